@@ -1,0 +1,1 @@
+"""The worlds that learners live in, their features, and their exact solutions."""
