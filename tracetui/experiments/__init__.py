@@ -1,0 +1,1 @@
+"""Settings, seekable runs, sweeps and their results. Nothing here knows about terminals."""

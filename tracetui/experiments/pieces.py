@@ -1,0 +1,126 @@
+"""Cuts a sweep into pieces that each learn in lockstep, and adds up what they measured.
+
+The cut depends on the sweep alone, so results are the same whoever runs the pieces.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from math import ceil
+
+import numpy as np
+
+from tracetui.arrays import Floats
+from tracetui.experiments.batch import learner_type
+from tracetui.experiments.settings import Settings
+
+CELLS_IN_STEP = 10_000
+"""Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
+NUMBERS_HELD = 10_000_000
+TAPE_STEPS = 2_000_000
+CONTROL_PAIRS = 150_000
+WORTH_SHARING = 30e6
+"""Updates in a sweep from which a second process pays for itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    series: Sequence[Settings]
+    """They differ in λ or n alone."""
+    alpha: Floats
+    """Shaped (series, columns)."""
+    runs: range
+    place: tuple[slice, slice]
+    """Its rows and columns in the sweep."""
+    episodes_a_tape: int
+
+
+@dataclass(eq=False)
+class Tally:
+    """Every array begins with the axes (series, columns)."""
+
+    runs: Floats
+    total: Floats
+    """The sum of the runs' scores."""
+    spread: Floats
+    """The sum of their squared distances from their mean."""
+    sums: dict[str, Floats]
+    """Anything else that was measured, summed over runs."""
+
+    @classmethod
+    def of(cls, scores: Floats, sums: dict[str, Floats]) -> "Tally":
+        """From scores shaped (runs, series, columns)."""
+        total = scores.sum(0)
+        spread = np.square(scores - total / len(scores)).sum(0)
+        return cls(np.full(total.shape, float(len(scores))), total, spread, sums)
+
+    def add(self, other: "Tally", place: tuple[slice, slice]) -> None:
+        """The pairwise update of Chan, Golub and LeVeque."""
+        had = self.runs[place]
+        gap = other.total / other.runs - self.total[place] / np.maximum(had, 1)
+        between = np.where(had > 0, gap**2 * had * other.runs / (had + other.runs), 0)
+        self.spread[place] += other.spread + between
+        self.total[place] += other.total
+        self.runs[place] += other.runs
+        for name, amount in other.sums.items():
+            if name not in self.sums:
+                self.sums[name] = np.zeros(self.runs.shape + amount.shape[2:])
+            self.sums[name][place] += amount
+
+
+def updates(settings: Settings, cells: int, runs: int, steps: float) -> float:
+    """About how much work a sweep is, in units of one cell's step on walk19."""
+    if settings.control:
+        weight = 5 + settings.world.states * settings.world.actions / 25
+    elif learner_type(settings).ONE_EPISODE_A_TAPE:
+        weight = steps / settings.episodes / 4
+    else:
+        features = settings.feature_set
+        weight = 1 + features.size / (10 if features.index is None else 300)
+    return (cells + 4) * runs * steps * weight
+
+
+def cut(series: Sequence[Settings], alpha: Floats, runs: int, steps: float) -> list[Piece]:
+    """`steps` is the expected length of a run. Early runs come first, so that curves firm up."""
+    large = updates(series[0], alpha.size, runs, steps) > WORTH_SHARING
+    pieces, first = [], 0
+    for _, members in groupby(series, key=lambda each: (each.features, each.trace)):
+        rows = range(first, first + len(list(members)))
+        pieces += _cut_group(series, alpha, rows, runs, steps, 2 if large else 1)
+        first = rows.stop
+    return sorted(pieces, key=lambda piece: piece.runs.start)
+
+
+def _cut_group(
+    series: Sequence[Settings], alpha: Floats, rows: range, runs: int, steps: float, fewest: int
+) -> Iterator[Piece]:
+    settings = series[rows.start]
+    episode_steps = steps / settings.episodes
+    columns = _split(range(alpha.shape[1]), 256)
+    width = len(columns[0])
+    if settings.control:
+        pairs = settings.world.states * settings.world.actions
+        lanes, most_runs = max(CONTROL_PAIRS // pairs, 200) // width, runs
+    else:
+        learner = learner_type(settings)
+        held = learner.scratch(settings.feature_set.stored, width, min(steps, 10 * episode_steps))
+        lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
+        most_runs = max(int(TAPE_STEPS / min(steps, 10 * episode_steps)), 8)
+    row_parts = _split(rows, lanes)
+    most_runs = min(most_runs, lanes // len(row_parts[0]))
+    if len(row_parts) * len(columns) < fewest:
+        most_runs = min(most_runs, ceil(runs / fewest))
+    run_parts = _split(range(runs), most_runs)
+    episodes_a_tape = max(int(TAPE_STEPS / len(run_parts[0]) / episode_steps), 1)
+    for row_part in row_parts:
+        for column_part in columns:
+            place = np.s_[row_part.start : row_part.stop, column_part.start : column_part.stop]
+            for run_part in run_parts:
+                yield Piece(series[place[0]], alpha[place], run_part, place, episodes_a_tape)
+
+
+def _split(whole: range, most: int) -> list[range]:
+    """Parts of nearly equal length, the longest first."""
+    count = ceil(len(whole) / max(most, 1))
+    edges = [ceil(part * len(whole) / count) for part in range(count + 1)]
+    return [whole[first:last] for first, last in pairwise(edges)]

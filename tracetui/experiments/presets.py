@@ -1,0 +1,68 @@
+"""Named sweeps. Each is the options that one would otherwise type."""
+
+from dataclasses import dataclass
+
+BOOK_LAMBDAS = "0,0.4,0.8,0.9,0.95,0.975,0.99,1"
+BOOK_ALPHAS = "0.01:0.1:0.01,0.12:0.3:0.02,0.35:1:0.05"
+
+
+@dataclass(frozen=True)
+class Preset:
+    summary: str
+    options: dict[str, str]
+    view: str = "alpha"
+    """The plot that it opens with."""
+    log: bool = False
+    """Plot on a log axis, so that divergence stays in the picture."""
+    tuning_episodes: int | None = None
+    """Keep only each curve's best α, found by a first sweep of this many episodes."""
+
+
+DEFAULT_GRID = {"lam": "0,0.5,0.9,1", "n": "1,2,4,8,16", "alpha": "0.05:1:0.05", "runs": "100"}
+
+PRESETS = {
+    "classic": Preset("a U-curve per λ, with replacing traces", {}),
+    "traces": Preset(
+        "replacing against accumulating at λ = 0.9",
+        {"trace": "replacing,accumulating", "lam": "0.9"},
+        log=True,
+    ),
+    "curves": Preset(
+        "50 episodes, each λ at its best α over the first 10",
+        {"episodes": "50"},
+        view="episodes",
+        tuning_episodes=10,
+    ),
+    "fig7.2": Preset(
+        "the book's n-step TD",
+        {"method": "n-step", "n": "1,2,4,8,16,32,64,128,256,512", "alpha": BOOK_ALPHAS},
+    ),
+    "fig12.3": Preset(
+        "the book's off-line λ-return",
+        {"method": "lambda-return", "lam": BOOK_LAMBDAS, "alpha": BOOK_ALPHAS},
+    ),
+    "fig12.6": Preset(
+        "the book's TD(λ), with accumulating traces",
+        {"trace": "accumulating", "lam": BOOK_LAMBDAS, "alpha": BOOK_ALPHAS},
+    ),
+    "fig12.8": Preset(
+        "the book's true online TD(λ), with dutch traces",
+        {"trace": "dutch", "lam": BOOK_LAMBDAS, "alpha": BOOK_ALPHAS},
+    ),
+    "true-online": Preset(
+        "van Seijen & Sutton's figure 3: three traces, overlapping features",
+        {
+            "task": "drift",
+            "features": "recent,cumulative",
+            "trace": "accumulating,replacing,dutch",
+            "lam": "0:0.9:0.1,0.95,1",
+            "alpha": "0.01:1.5:0.01",
+        },
+        view="lambda",
+    ),
+    "control": Preset(
+        "Sarsa(λ) in the maze; the default for any gridworld",
+        {"task": "maze", "lam": "0,0.5,0.8,0.9", "alpha": "0.1:1:0.1", "runs": "30"}
+        | {"episodes": "50"},
+    ),
+}

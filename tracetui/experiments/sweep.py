@@ -1,0 +1,128 @@
+"""What a sweep is: a grid of learners, with a row for each curve and a column for each α."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from typing import Any
+
+from tracetui import limits
+from tracetui.errors import Refusal, quoted
+from tracetui.experiments.options import OPTIONS, Values, command_line, read_options
+from tracetui.experiments.presets import DEFAULT_GRID, PRESETS
+from tracetui.experiments.settings import Settings, resolve
+from tracetui.rules.methods import METHODS
+
+AXES = tuple(name for name, option in OPTIONS.items() if option.axis)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    preset: str
+    series: tuple[Settings, ...]
+    """One for each row. They differ in features, trace, λ and n; their own α is not used."""
+    alphas: tuple[float, ...]
+    runs: int
+
+    @property
+    def base(self) -> Settings:
+        """Stands for the settings that every cell has in common."""
+        return self.series[0]
+
+    @property
+    def tuning_episodes(self) -> int | None:
+        return PRESETS[self.preset].tuning_episodes
+
+    def values(self) -> dict[str, Any]:
+        values = self.base.values() | {"runs": self.runs}
+        for name in set(AXES) & set(values):
+            values[name] = tuple(dict.fromkeys(getattr(each, name) for each in self.series))
+        values["alpha"] = self.alphas
+        return {name: values[name] for name in OPTIONS if name in values}
+
+    def departures(self) -> dict[str, Any]:
+        """The fewest options that lead from the preset to this sweep."""
+        values, given = self.values(), {}
+        if "states" in values:  # the task stands for its name alone, and `states` for its size
+            values["task"] = OPTIONS["task"].read(self.base.task.name)
+        usual = _grid(self.preset, given).values()
+        for name in ("task", "states", "method", "walks", *values):
+            if name in values and name not in given and values[name] != usual.get(name):
+                given[name] = values[name]
+                usual = _grid(self.preset, given).values()
+                usual["task"] = values["task"]
+        return {name: given[name] for name in values if name in given}
+
+    def command(self) -> str:
+        return command_line(["sweep", self.preset], self.departures())
+
+    @property
+    def expected_steps(self) -> float:
+        """In one run. For control it is a guess, which only sizes the work."""
+        base = self.base
+        if base.control:
+            return base.episodes * min(base.cap or 0, 2.0 * base.world.states)
+        if base.walks:
+            return base.episodes * base.walks.ends[-1] / len(base.walks)
+        return base.episodes * base.chain.expected_steps
+
+
+def make_sweep(preset: str | None, given: Values) -> Sweep:
+    """`given` is from `read_options(..., sweep=True)`, and overrides the preset."""
+    if preset is None:
+        named = {name: given[name] for name in ("task", "method") if name in given}
+        preset = "control" if resolve(named).control else "classic"
+    if preset not in PRESETS:
+        raise Refusal(f"{quoted(preset)} is not a preset; there are {', '.join(PRESETS)}")
+    sweep = _grid(preset, given)
+    _check_size(sweep)
+    return sweep
+
+
+def _grid(preset: str, given: Values) -> Sweep:
+    inherited = read_options(DEFAULT_GRID | PRESETS[preset].options, sweep=True)
+    base = resolve(_first(given), _first(inherited))
+    axes = {
+        name: given.get(name) or inherited.get(name) or (getattr(base, name),)
+        for name in AXES
+        if getattr(base, name) is not None
+    }
+    if "trace" in axes and "trace" not in given:
+        traces = METHODS[base.method].traces
+        axes["trace"] = tuple(each for each in axes["trace"] if each in traces) or (base.trace,)
+    if (cells := prod(map(len, axes.values()))) > limits.CELLS:
+        raise Refusal(f"the grid has {cells:,} cells; the limit is {limits.CELLS:,}")
+    alphas = tuple(sorted(axes.pop("alpha")))
+    for name in ("features", "trace"):
+        for value in axes.get(name, ()):
+            base.change(**{name: value})
+    series = tuple(
+        replace(base, **dict(zip(axes, values, strict=True)), alpha=alphas[0])
+        for values in product(*axes.values())
+    )
+    return Sweep(preset, series, alphas, _runs(base, given.get("runs"), inherited["runs"]))
+
+
+def _first(values: Values) -> dict[str, Any]:
+    return {name: value[0] if name in AXES else value for name, value in values.items()}
+
+
+def _runs(base: Settings, given: int | None, usual: int) -> int:
+    if base.walks is None:
+        return given or usual
+    held = f"{quoted(base.walks.name)} has {len(base.walks):,} episodes"
+    runs, spare = divmod(len(base.walks), base.episodes)
+    if given is None and spare:
+        raise Refusal(f"{held}, which do not divide into runs of {base.episodes:,}")
+    if given is not None and given > runs:
+        raise Refusal(f"{held}, too few for {given:,} runs of {base.episodes:,}")
+    return given or runs
+
+
+def _check_size(sweep: Sweep) -> None:
+    cells = len(sweep.series) * len(sweep.alphas)
+    if (points := cells * sweep.base.episodes) > limits.CURVE_POINTS:
+        raise Refusal(f"cells x episodes is {points:,}; the limit is {limits.CURVE_POINTS:,}")
+    if (updates := cells * sweep.runs * sweep.expected_steps) > limits.UPDATES:
+        raise Refusal(
+            f"cells x runs x steps is about {updates:.0e}; the limit is {limits.UPDATES:.0e}"
+        )
