@@ -93,7 +93,7 @@ class Agents:
         self.settings, self._dice = settings, Dice(settings, self._runs)
 
     def act(self) -> Move:
-        """Take the chosen action, choose the next, and learn. `Move.cut_traces` is left to `cut`."""
+        """Take the chosen action, choose the next, and learn. Cutting traces is left to `cut`."""
         world, w = self.settings.world, self.td.memory.w
         pair = outcome = self.pair
         if not world.deterministic:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -98,7 +99,8 @@ class Control:
     def frame(self) -> GridFrame:
         agent, move, world = self._agent, self._move, self.settings.world
         next_state, next_action = divmod(agent.pair.item(), world.actions)
-        state, terminal, step = next_state, False, {}
+        state, terminal = next_state, False
+        step: dict[str, Any] = {}
         if move is not None:
             state, action = divmod(move.pair.item(), world.actions)
             next_state = world.arrival.take(move.outcome).item()

@@ -77,14 +77,23 @@ def _read(name: str, value: object, sweep: bool) -> Any:
         return list(value)
     else:
         text = ",".join(map(str, value))
-    try:
+
+    def read(text: str) -> Any:
         if option.axis and sweep:
             return parsing.several(text, option.read, ranges=option.numeric)
         if option.axis and ("," in text or (option.numeric and ":" in text)):
             raise Refusal(f"{quoted(text)} is not a single value; only a sweep takes a list")
         return option.read(text)
+
+    return read_named(option.flag, read, text)
+
+
+def read_named(name: str, read: Callable[[str], parsing.Value], value: object) -> parsing.Value:
+    """Read a value, and name its option in any refusal."""
+    try:
+        return read(str(value))
     except Refusal as refusal:
-        raise Refusal(f"{option.flag}: {refusal}") from None
+        raise Refusal(f"{name}: {refusal}") from None
 
 
 def write_option(name: str, value: Any) -> str:
@@ -94,7 +103,7 @@ def write_option(name: str, value: Any) -> str:
     if name in ("task", "walks"):
         return str(value.name)
     values = value if isinstance(value, tuple) else (value,)
-    if isinstance(values[0], float) or OPTIONS[name].axis and OPTIONS[name].numeric:
+    if OPTIONS[name].numeric and name != "seed":  # a float could not hold every seed
         return parsing.write_numbers(values)
     return ",".join(map(str, values))
 

@@ -83,7 +83,8 @@ def updates(settings: Settings, cells: int, runs: int, steps: float) -> float:
 def cut(series: Sequence[Settings], alpha: Floats, runs: int, steps: float) -> list[Piece]:
     """`steps` is the expected length of a run. Early runs come first, so that curves firm up."""
     large = updates(series[0], alpha.size, runs, steps) > WORTH_SHARING
-    pieces, first = [], 0
+    pieces: list[Piece] = []
+    first = 0
     for _, members in groupby(series, key=lambda each: (each.features, each.trace)):
         rows = range(first, first + len(list(members)))
         pieces += _cut_group(series, alpha, rows, runs, steps, 2 if large else 1)

@@ -1,6 +1,5 @@
 """One prediction learner, stepped along its walk: a sweep with one lane."""
 
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,6 +27,8 @@ class WalkFrame:
     """Steps taken in this episode."""
     state: int
     next_state: int
+    upcoming: int | None
+    """Where the next step leads, unless the episode is over."""
     alpha: float
     weights: Floats
     weights_before: Floats
@@ -54,7 +55,11 @@ class WalkFrame:
 
     @property
     def action(self) -> str:
-        return "right" if self.next_state > self.state else "left"
+        return _direction(self.state, self.next_state)
+
+    @property
+    def next_action(self) -> str | None:
+        return None if self.upcoming is None else _direction(self.next_state, self.upcoming)
 
     @property
     def value(self) -> float:
@@ -99,6 +104,10 @@ class WalkFrame:
     def values_of(self, weights: Floats) -> Floats:
         with np.errstate(all="ignore"):
             return self.settings.feature_set.values(weights)[0, :, 0]
+
+
+def _direction(state: int, next_state: int) -> str:
+    return "R" if next_state > state else "L"
 
 
 def _rms(settings: Settings, weights: Floats) -> float:
@@ -165,6 +174,7 @@ class Prediction:
             age=self.age,
             state=int(tape.state[self.age - 1, 0]) if self.age else start,
             next_state=int(tape.arrival[self.age - 1, 0]) if self.age else start,
+            upcoming=int(tape.arrival[self.age, 0]) if self.age < len(tape) else None,
             alpha=learner.alpha.item(),
             weights=learner.w.copy(),
             weights_before=self._before,

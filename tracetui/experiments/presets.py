@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+VIEWS = ("alpha", "heat", "lambda", "episodes", "cost")
+"""The ways to plot a sweep."""
 BOOK_LAMBDAS = "0,0.4,0.8,0.9,0.95,0.975,0.99,1"
 BOOK_ALPHAS = "0.01:0.1:0.01,0.12:0.3:0.02,0.35:1:0.05"
 

@@ -19,7 +19,7 @@ from tracetui.experiments.sweep import Sweep
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-Progress = Callable[[float, Callable[[], SweepResult | None]], None]
+Progress = Callable[[float, Callable[[], SweepResult | None]], object]
 """Is told the share done, and how to get the result so far."""
 
 
@@ -52,7 +52,7 @@ def _run_grid(
     work = pieces.cut(sweep.series, alpha, sweep.runs, sweep.expected_steps)
     size = pieces.updates(sweep.base, alpha.size, sweep.runs, sweep.expected_steps)
     jobs = min(jobs or (cores() if size > pieces.WORTH_SHARING else 1), len(work))
-    total = Tally(*np.zeros((3, *alpha.shape)), sums={})
+    total = Tally(np.zeros(alpha.shape), np.zeros(alpha.shape), np.zeros(alpha.shape), {})
 
     def so_far() -> SweepResult:
         return SweepResult.of(sweep, alpha, total)

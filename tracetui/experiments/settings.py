@@ -75,7 +75,8 @@ class Settings(Shared):
 
     def departures(self, defaults: Values | None = None) -> dict[str, Any]:
         """The fewest options that lead from the defaults to these settings."""
-        values, given = self.values(), {}
+        values = self.values()
+        given: dict[str, Any] = {}
         for name in ("task", "states", "method", "walks", *values):
             usual = resolve(given, defaults).values().get(name)
             value = values.get(name)

@@ -8,7 +8,7 @@ from typing import Any
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
 from tracetui.experiments.options import OPTIONS, Values, command_line, read_options
-from tracetui.experiments.presets import DEFAULT_GRID, PRESETS
+from tracetui.experiments.presets import DEFAULT_GRID, PRESETS, VIEWS
 from tracetui.experiments.settings import Settings, resolve
 from tracetui.rules.methods import METHODS
 
@@ -32,6 +32,11 @@ class Sweep:
     def tuning_episodes(self) -> int | None:
         return PRESETS[self.preset].tuning_episodes
 
+    @property
+    def views(self) -> tuple[str, ...]:
+        """Weights updated are counted in prediction only."""
+        return tuple(view for view in VIEWS if view != "cost" or not self.base.control)
+
     def values(self) -> dict[str, Any]:
         values = self.base.values() | {"runs": self.runs}
         for name in set(AXES) & set(values):
@@ -41,7 +46,8 @@ class Sweep:
 
     def departures(self) -> dict[str, Any]:
         """The fewest options that lead from the preset to this sweep."""
-        values, given = self.values(), {}
+        values = self.values()
+        given: dict[str, Any] = {}
         if "states" in values:  # the task stands for its name alone, and `states` for its size
             values["task"] = OPTIONS["task"].read(self.base.task.name)
         usual = _grid(self.preset, given).values()

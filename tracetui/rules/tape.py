@@ -63,7 +63,8 @@ class Tape(Shared):
         """Prepare states, whose last axis is the lanes, for `vector`."""
         if self.coding.index is None:
             return states
-        return self.coding.index.take(states) + self._first_row[: states.shape[-1]]
+        rows: Ints = self.coding.index.take(states) + self._first_row[: states.shape[-1]]
+        return rows
 
     def vector(self, keys: Ints) -> Vector:
         matrix = self.coding.matrix

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Chain(Shared):
 
     @cached_property
     def terminal(self) -> Bools:
-        return np.arange(self.states + 2) % (self.states + 1) == 0
+        return np.pad(np.zeros(self.states, bool), 1, constant_values=True)
 
     @cached_property
     def reward(self) -> Floats:
@@ -47,11 +48,11 @@ class Chain(Shared):
 
     def true_values(self, gamma: float) -> Floats:
         """v = P(r + γv), for states 1 to `states`."""
-        return _solve(self, gamma)[0]
+        return _solve(self, gamma)[:, 0]
 
     @property
     def expected_steps(self) -> float:
-        return float(_solve(self, 1.0)[1][self.start - 1])
+        return float(_solve(self, 1.0)[self.start - 1, 1])
 
 
 @lru_cache(maxsize=32)
@@ -61,9 +62,9 @@ def _solve(chain: Chain, gamma: float) -> Floats:
     transition = np.zeros((chain.states, chain.states + 2))
     np.add.at(transition, (np.arange(chain.states)[:, None], moves), 1 / len(chain.jumps))
     per_step = np.stack([chain.reward[moves].mean(1), np.ones(chain.states)], 1)
-    solution: Floats = np.linalg.solve(np.eye(chain.states) - gamma * transition[:, 1:-1], per_step)
+    solution = np.linalg.solve(np.eye(chain.states) - gamma * transition[:, 1:-1], per_step)
     solution.flags.writeable = False
-    return solution.T
+    return cast(Floats, solution)
 
 
 def random_walk(states: int) -> Chain:

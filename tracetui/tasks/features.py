@@ -34,6 +34,12 @@ class Features(Shared):
             return weights[..., :-1, :]
         return weights.take(self.home, -2)
 
+    def combine(self, amounts: Floats) -> Floats:
+        """Σ amount(s)·x(s) over all states, shaped as the weights of one lane."""
+        if self.matrix is not None:
+            return (amounts @ self.matrix)[None, :, None]
+        return np.bincount(self.home, amounts[1:-1], self.stored).astype(float)[None, :, None]
+
     def weights_for(self, value: float) -> Floats:
         """Weights that give every non-terminal state this value."""
         weights = np.zeros(self.stored)

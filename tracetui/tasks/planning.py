@@ -29,8 +29,10 @@ class Performance(NamedTuple):
 def evaluate(world: World, policies: Ints, cap: int) -> Outcome:
     """Follow policies shaped (policies, states) by passing probability along, not by sampling."""
     totals = np.zeros((3, len(policies)))
+    state: Ints
     policy, state = np.nonzero(np.broadcast_to(world.start, policies.shape))
-    mass, earned = world.start[state], np.zeros(len(state))
+    mass: Floats = world.start[state]
+    earned: Floats = np.zeros(len(state))
     # Without chance, a path longer than the number of states is a loop.
     for step in range(1, min(cap, world.states) + 1 if world.deterministic else cap + 1):
         pair = state, policies[policy, state]
@@ -48,7 +50,7 @@ def evaluate(world: World, policies: Ints, cap: int) -> Outcome:
         if not world.deterministic:  # paths that meet go on as one
             places, merged = np.unique(policy * world.states + state, return_inverse=True)
             policy, state = np.divmod(places, world.states)
-            mass, earned = np.bincount(merged, mass) * 1.0, np.bincount(merged, earned) * 1.0
+            mass, earned = (np.bincount(merged, each).astype(float) for each in (mass, earned))
     return Outcome(*totals)
 
 

@@ -50,7 +50,8 @@ class RandomWalks:
     def take(self, episodes: int) -> tuple[Ints, Ints]:
         """Arrivals shaped (steps, runs) and each run's length, past which they mean nothing."""
         chain, runs = self._chain, len(self._streams)
-        for run in np.flatnonzero(self._surplus):  # hand back what the last call drew and left
+        # Hand back what the last call drew and did not use.
+        for run in np.flatnonzero(self._surplus).tolist():
             bits = self._streams[run].bit_generator
             assert isinstance(bits, PCG64)
             bits.advance(-int(self._surplus[run]))

@@ -22,7 +22,7 @@ class Recording(Shared):
     name: str
     packed: bytes = field(repr=False)
     """The arrivals of every episode, end to end, as bytes so that recordings can be compared."""
-    ends: tuple[int, ...] = field(repr=False)
+    ends: tuple[int, ...] = field(repr=False, compare=False)
     """Where each episode begins in them, and where the last one ends."""
 
     def __len__(self) -> int:

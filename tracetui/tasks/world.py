@@ -85,4 +85,4 @@ class World(Shared):
 def _edges(probability: Floats) -> Floats:
     """Running sums that end on exactly 1, so that no draw falls past the last real outcome."""
     sums = probability.cumsum(-1)
-    return sums / sums[..., -1:]
+    return np.asarray(sums / sums[..., -1:])
