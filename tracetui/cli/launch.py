@@ -1,0 +1,93 @@
+"""`tracetui` and `tracetui tour`: check the options and the terminal, then start the app."""
+
+import locale
+import os
+import sys
+from math import inf
+
+from tracetui import limits
+from tracetui.app.scene import APP_DEFAULTS, TABS, Launch, make_scene
+from tracetui.cli.parser import Parser, given_options, look_option
+from tracetui.drawing.glyphs import MODES, THEMES, choose_glyphs
+from tracetui.errors import Refusal
+from tracetui.experiments.options import RUN_OPTIONS, read_named
+from tracetui.experiments.parsing import choice, number, whole
+
+DESCRIPTION = f"""\
+Watch eligibility traces at work. Press ? in the app for its keys.
+
+  tracetui [options]         the app; it pauses after {APP_DEFAULTS["episodes"]} episodes
+  tracetui tour              the app, on a guided tour
+  tracetui sweep [PRESET]    a grid of learners, and the book's figures
+  tracetui steps             one learner, a row a step
+  tracetui returns           the forward view against the backward view
+  tracetui check FILE.py     find the bug in your own TD(lambda)
+
+Each has its own --help."""
+EXAMPLES = """\
+examples:
+  tracetui --trace accumulating --alpha 0.9 --speed 30
+  tracetui --task maze
+  tracetui --tab compare --learner lambda=0 --learner lambda=0.9,trace=dutch
+"""
+
+
+def run(words: list[str]) -> int:
+    launch, mouse = parse_launch(words)
+    _need_a_terminal()
+    from tracetui.app.tui import run_app
+
+    return run_app(launch, mouse)
+
+
+def parse_launch(words: list[str]) -> tuple[Launch, bool]:
+    """Also returns whether to use the mouse."""
+    parser = Parser("", "[tour] [options]", DESCRIPTION, EXAMPLES)
+    parser.add_options(RUN_OPTIONS)
+    group = parser.add_argument_group("the app")
+    group.add_argument("--speed", metavar="N|max", default="8", help="steps a second (8)")
+    group.add_argument("--paused", action="store_true", help="wait for a key before stepping")
+    group.add_argument("--step", metavar="N", default="0", help="start at this step")
+    group.add_argument("--tab", metavar="NAME", help=", ".join(TABS))
+    learner = "one of 2 to 4 learners side by side, as lambda=0.5,trace=dutch"
+    group.add_argument("--learner", metavar="SETTINGS", action="append", default=[], help=learner)
+    group.add_argument("--no-mouse", action="store_true", help="leave the mouse to the terminal")
+    parser.add_looks()
+    tour = words[:1] == ["tour"]
+    arguments = parser.parse_args(words[tour:])
+
+    flat_out = arguments.speed.lower() == "max"
+    launch = Launch(
+        make_scene(
+            given_options(arguments),
+            arguments.tab and read_named("--tab", choice(TABS), arguments.tab),
+            arguments.learner,
+            read_named("--step", whole(0, limits.STEPS), arguments.step),
+        ),
+        speed=inf if flat_out else read_named("--speed", number(0.1, 1e9), arguments.speed),
+        paused=arguments.paused,
+        tour=tour,
+        glyphs=choose_glyphs(look_option(arguments, "glyphs", MODES), _terminal_encoding()),
+        theme=look_option(arguments, "theme", THEMES),
+    )
+    return launch, not arguments.no_mouse
+
+
+def _terminal_encoding() -> str:
+    """In the C locale Python writes UTF-8 regardless, so its streams do not tell."""
+    return (
+        "ascii" if sys.flags.utf8_mode and locale.getencoding() != "UTF-8" else sys.stderr.encoding
+    )
+
+
+def _need_a_terminal() -> None:
+    # Textual reads standard input and draws on standard error.
+    if os.name != "posix":
+        cause = "the app needs Linux, macOS or WSL"
+    elif not (os.isatty(0) and os.isatty(2)):
+        cause = "the app needs a terminal (over SSH, use ssh -t)"
+    elif os.environ.get("TERM", "dumb") in ("dumb", "unknown", ""):
+        cause = "the app needs a terminal that can move its cursor, and TERM says this one cannot"
+    else:
+        return
+    raise Refusal(f"{cause}; tracetui sweep and tracetui steps work anywhere")

@@ -1,0 +1,94 @@
+"""Where a subcommand's result goes, and in which format."""
+
+import argparse
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from tracetui.cli.parser import look_option
+from tracetui.drawing.glyphs import MODES, THEMES, choose_glyphs, spell
+from tracetui.errors import Refusal, quoted
+from tracetui.experiments.formats import WRITERS
+from tracetui.experiments.options import read_named
+from tracetui.experiments.parsing import choice
+from tracetui.files import write_text
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from tracetui.drawing.canvas import Canvas
+
+
+class Output:
+    def __init__(self, arguments: argparse.Namespace, inputs: Iterable[str | None] = ()) -> None:
+        self.file: str | None = None if arguments.output == "-" else arguments.output
+        ending = os.path.splitext(self.file or "")[1].lower().lstrip(".")
+        implied = ending if ending in WRITERS else "table"
+        self.format = read_named(
+            "--format", choice(("table", *WRITERS)), arguments.format or implied
+        )
+        if implied not in ("table", self.format):
+            raise Refusal(f"--format {self.format} does not go with the name {quoted(self.file)}")
+        if self.file == "":
+            raise Refusal("--output: the file name is empty")
+        if self.file and os.path.isfile(self.file):
+            for name in filter(None, inputs):
+                if os.path.exists(name) and os.path.samefile(name, self.file):
+                    raise Refusal(f"--output: {quoted(self.file)} is an input, and would be lost")
+        encoding = "utf-8" if self.file else sys.stdout.encoding
+        self.glyphs = choose_glyphs(look_option(arguments, "glyphs", MODES), encoding)
+        self._theme = look_option(arguments, "theme", THEMES)
+        self._terminal = self.file is None and sys.stdout.isatty()
+        self.width = min(max(shutil.get_terminal_size().columns, 40), 120) if self._terminal else 80
+
+    def write(self, chunks: Iterable[str]) -> None:
+        if self.format == "table":
+            chunks = (spell(chunk, self.glyphs) for chunk in chunks)
+        if self.file:
+            write_text(self.file, chunks)
+        else:
+            sys.stdout.writelines(chunks)
+
+    def canvas(self, height: int, width: int | None = None) -> "Canvas":
+        from tracetui.drawing.canvas import Canvas, Look
+
+        return Canvas(width or self.width, height, Look(self.glyphs))
+
+    def picture(self, canvas: "Canvas") -> str:
+        if not self._terminal:
+            return canvas.plain()
+        from rich.console import Console
+
+        from tracetui.drawing.ansi import printable
+        from tracetui.drawing.theme import Theme, colours_of
+
+        console = Console()
+        return printable(
+            canvas, Theme(self._theme, colours_of(console.color_system, console.no_color))
+        )
+
+
+@contextmanager
+def progress_bar(shown: bool = True) -> Iterator["Callable[[float], None]"]:
+    """On standard error, if that is a terminal and the work takes long enough to need one."""
+    began = monotonic()
+    due, drawn = began + 0.5, False
+    shown = shown and sys.stderr.isatty()
+
+    def report(share: float) -> None:
+        nonlocal due, drawn
+        if shown and share and (now := monotonic()) > due:
+            left = (now - began) * (1 - share) / share
+            bar = f"[{'#' * int(20 * share):.<20}] {share:4.0%}  {left:,.0f} s left"
+            print(f"\r{bar:<45}", end="", file=sys.stderr, flush=True)
+            due, drawn = now + 0.2, True
+
+    try:
+        yield report
+    finally:
+        if drawn:
+            print(f"\r{'':45}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,63 @@
+"""`tracetui sweep`: a grid of learners."""
+
+from collections.abc import Iterator
+
+from tracetui import limits
+from tracetui.cli.output import Output, progress_bar
+from tracetui.cli.parser import Parser, given_options
+from tracetui.drawing.glyphs import spell
+from tracetui.experiments.formats import WRITERS
+from tracetui.experiments.options import SWEEP_OPTIONS, read_named
+from tracetui.experiments.parsing import choice, whole
+from tracetui.experiments.presets import PRESETS, VIEWS
+from tracetui.experiments.records import sweep_records
+from tracetui.experiments.runner import run_sweep
+from tracetui.experiments.sweep import make_sweep
+
+DESCRIPTION = """\
+Run a grid of learners on the same walks. Options override the preset.
+A LIST is like 0,0.5,0.9, and for numbers also an inclusive range like 0.05:1:0.05.
+
+presets (the default is classic):
+"""
+EXAMPLES = """\
+examples:
+  tracetui sweep
+  tracetui sweep --trace accumulating --lambda 0.9 --log
+  tracetui sweep fig12.6 --view heat
+  tracetui sweep --lambda 0:1:0.1 --runs 1000 --output grid.csv
+  tracetui sweep --task cliff --method watkins
+"""
+
+
+def run(words: list[str]) -> int:
+    presets = "".join(f"  {name:<13}{preset.summary}\n" for name, preset in PRESETS.items())
+    parser = Parser("sweep", "[PRESET] [options]", spell(DESCRIPTION + presets, "ascii"), EXAMPLES)
+    parser.add_argument("preset", nargs="?", metavar="PRESET", help="see above")
+    parser.add_options(SWEEP_OPTIONS, lists=True)
+    parser.add_argument("--jobs", metavar="N", help="processes; large sweeps use every core")
+    parser.add_argument("--view", metavar="NAME", help=f"the plot: {', '.join(VIEWS)}")
+    parser.add_argument("--log", action="store_true", help="plot on a log axis")
+    parser.add_output()
+    parser.add_looks()
+    arguments = parser.parse_args(words)
+
+    sweep = make_sweep(arguments.preset, given_options(arguments, sweep=True))
+    preset = PRESETS[sweep.preset]
+    view = read_named("--view", choice(sweep.views), arguments.view or preset.view)
+    jobs = arguments.jobs
+    jobs = None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs)
+    output = Output(arguments, [arguments.walks, arguments.task])
+
+    def chunks() -> Iterator[str]:  # a generator, so that a bad --output fails before the work
+        with progress_bar() as report:
+            result = run_sweep(sweep, jobs, progress=lambda share, _: report(share))
+        if output.format == "table":
+            from tracetui.cli.sweep_table import sweep_table
+
+            yield from sweep_table(output, result, view, arguments.log or preset.log)
+        else:
+            yield from WRITERS[output.format](sweep_records(result, output.format == "json"))
+
+    output.write(chunks())
+    return 0

@@ -1,0 +1,64 @@
+"""Pictures are drawn in Unicode. This is how they are spelled where a terminal has less."""
+
+import re
+import unicodedata
+
+MODES = ("auto", "braille", "blocks", "ascii")
+THEMES = ("dark", "light")
+"""Named here, so that the command line can check them without loading Rich."""
+
+WORDS = str.maketrans(
+    {"λ": "lambda", "α": "alpha", "γ": "gamma", "δ": "delta", "ε": "eps", "τ": "tau"}
+    | {"…": "...", "±": "+-", "∞": "inf", "Σ": "sum", "ⁿ": "^(n", "⁻": "-", "¹": "1)"}
+)
+"""Spellings that take more room, and so must be made before text is laid out."""
+
+SIGNS = {
+    "-": "−–─━╌",
+    "|": "│┃▌▐▏▎▕▊▋▍",
+    "+": "┌┐└┘╭╮╰╯├┤┬┴┼✚",
+    "#": "█▇▆▉■",
+    "=": "▅▄",
+    "_": "▁▂▃",
+    '"': "▔▀",
+    ".": "·",
+    "*": "×◆",
+    "@": "●◉",
+    "o": "○",
+    "^": "↑△",
+    "A": "▲",
+    "v": "↓",
+    "V": "▼",
+    ">": "→►",
+    "<": "←◄",
+    "%": "□▒",
+    "&": "◇",
+    "~": "≈",
+    "'": "′",
+    "d": "Δ",
+}
+_BY_SIGN = {fancy: plain for plain, fancies in SIGNS.items() for fancy in fancies}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+def cells(char: str) -> int:
+    """How many columns a printable character takes."""
+    if unicodedata.category(char) in ("Mn", "Me"):
+        return 0
+    return 2 if unicodedata.east_asian_width(char) in "WF" else 1
+
+
+def to_ascii(text: str) -> str:
+    """Keeps every column where it is."""
+    return _NOT_ASCII.sub(lambda match: _BY_SIGN.get(match[0]) or "?" * cells(match[0]), text)
+
+
+def spell(text: str, glyphs: str) -> str:
+    """For running text, whose width may change."""
+    return to_ascii(text.translate(WORDS)) if glyphs == "ascii" else text
+
+
+def choose_glyphs(mode: str, encoding: str | None) -> str:
+    if mode != "auto":
+        return mode
+    return "braille" if (encoding or "").lower().replace("-", "") == "utf8" else "ascii"

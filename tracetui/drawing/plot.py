@@ -1,0 +1,164 @@
+"""Line plots: axes, curves that can be told apart without colour, and a legend outside the data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+
+from tracetui.arrays import Floats
+from tracetui.drawing.axes import Axis
+from tracetui.drawing.canvas import Action, Canvas, Span
+from tracetui.drawing.raster import draw_lines
+from tracetui.drawing.theme import SERIES
+
+MARKS = "○■△◆×□▼◇✚▲"
+CURSOR = "●"
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x: Floats
+    y: Floats
+    ink: str = "value"
+    mark: str = ""
+    label: str = ""
+
+    @classmethod
+    def numbered(cls, index: int, x: Floats, y: Floats, label: str) -> "Curve":
+        return cls(x, y, *series_style(index), label)
+
+    @property
+    def swatch(self) -> Span:
+        return self.mark or "─", self.ink
+
+
+def series_style(index: int) -> tuple[str, str]:
+    """An ink and a mark."""
+    return f"series{index % SERIES}", MARKS[index % len(MARKS)]
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    curves: Sequence[Curve]
+    x_label: str = ""
+    log_x: bool = False
+    log_y: bool = False
+    whole_x: bool = False
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    """A curve that leaves it gets an arrow at the edge."""
+    cursor: tuple[float, float] | None = None
+    on_click: Callable[[int, int], Action] | None = None
+    """Is told the curve and the point that are nearest to the click."""
+
+
+def draw_plot(canvas: Canvas, plot: Plot) -> None:
+    if canvas.width < 14 or canvas.height < 4:
+        return
+    curves = [_thinned(curve, 2 * canvas.width) for curve in plot.curves]
+    widths = np.array(plot.x_range or np.concatenate([[], *(c.x for c in plot.curves)]))
+    x_axis = Axis.over(widths, plot.log_x, plot.whole_x)
+    heights = np.array(plot.y_range or np.concatenate([[], *(c.y for c in curves)]))
+    y_axis = Axis.over(heights, plot.log_y).padded()
+    area = _draw_axes(canvas, x_axis, y_axis, plot.x_label)
+
+    def cells(x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+        with np.errstate(all="ignore"):
+            across = np.clip(x_axis.place(x) * area.width, 0, area.width - 1)
+            return np.floor(across), np.floor((1 - y_axis.place(y)) * area.height - 1e-9)
+
+    draw_lines(area, [(x_axis.place(c.x), y_axis.place(c.y), c.ink) for c in curves])
+    for index, curve in enumerate(curves):
+        _draw_marks(area, curve, *cells(curve.x, curve.y), phase=(index + 0.5) / len(curves))
+    if plot.cursor is not None:
+        column, row = map(float, cells(*plot.cursor))
+        if isfinite(column):
+            row = min(max(row, 0), area.height - 1) if isfinite(row) else 0
+            area.text(int(column), int(row), CURSOR, "truth bold")
+    if (on_click := plot.on_click) and curves:
+
+        def nearest(x: int, y: int) -> Action:
+            distances = [
+                np.nan_to_num(np.hypot(columns - x, 2 * (np.clip(rows, -1, 1e4) - y)), nan=1e9)
+                for columns, rows in (cells(curve.x, curve.y) for curve in plot.curves)
+            ]
+            curve = int(np.argmin([each.min(initial=np.inf) for each in distances]))
+            return on_click(curve, int(distances[curve].argmin()))
+
+        area.clickable(nearest)
+
+
+def _thinned(curve: Curve, most: int) -> Curve:
+    """Means over stretches, where a curve has more points than there are dots across."""
+    if len(curve.x) <= most:
+        return curve
+    starts = np.linspace(0, len(curve.x), most, endpoint=False).astype(int)
+    sizes = np.diff(starts, append=len(curve.x))
+    with np.errstate(all="ignore"):
+        x, y = (np.add.reduceat(each, starts) / sizes for each in (curve.x, curve.y))
+    return Curve(x, y, curve.ink, curve.mark, curve.label)
+
+
+def _draw_axes(canvas: Canvas, x_axis: Axis, y_axis: Axis, x_label: str) -> Canvas:
+    """Returns the area inside the axes."""
+    height = canvas.height - 2
+    y_ticks = y_axis.ticks(max(height * 2 // 3, 3))
+    left = max([4, *(len(label) for _, label in y_ticks)]) + 1
+    area = canvas.view(left + 1, 0, canvas.width - left - 2, height)
+    for row in range(height):
+        canvas.text(left, row, "│", "faint")
+    for place, label in y_ticks:
+        row = min(max(int((1 - place) * height), 0), height - 1)
+        canvas.line(0, row, [(label.rjust(left), "dim"), ("┤", "faint")])
+    canvas.text(left, height, "└" + "─" * area.width, "faint")
+    free = 0
+    for place, label in x_axis.ticks(max(area.width // 7, 2)):
+        column = left + 1 + min(int(place * area.width), area.width - 1)
+        start = min(column - len(label) // 2, canvas.width - len(label))
+        if start >= free:
+            canvas.text(column, height, "┬", "faint")
+            free = canvas.text(start, height + 1, label, "dim") + 1
+    if x_label:
+        canvas.right(height, [(f" {x_label} ", "dim")], margin=3)
+    return area
+
+
+def _draw_marks(area: Canvas, curve: Curve, columns: Floats, rows: Floats, phase: float) -> None:
+    """A few marks along the curve, and an arrow wherever it leaves the picture."""
+    placed = np.isfinite(columns) & ~np.isnan(rows)
+    inside = placed & (rows >= 0) & (rows < area.height)
+    if curve.mark and len(points := np.flatnonzero(inside)):
+        marks = max(area.width // 22, 2)
+        for point in points[((np.arange(marks) + phase) / marks * len(points)).astype(int)]:
+            area.text(int(columns[point]), int(rows[point]), curve.mark, curve.ink)
+    outside = placed & ~inside
+    beside_inside = np.append(inside[1:], False) | np.insert(inside[:-1], 0, False)
+    for point in np.flatnonzero(outside & (beside_inside | ~inside.any()))[:8]:
+        row, arrow = (0, "↑") if rows[point] < 0 else (area.height - 1, "↓")
+        area.text(int(columns[point]), row, arrow, curve.ink)
+
+
+def legend(curves: Sequence[Curve], gap: str = "  ") -> list[Span]:
+    line: list[Span] = []
+    for curve in curves:
+        line += [(gap * bool(line), "text"), curve.swatch, (f" {curve.label}", "dim")]
+    return line
+
+
+def robust_range(values: Floats, lower_is_better: bool) -> tuple[float, float] | None:
+    """A range that leaves out the few far worse values, which would flatten all the rest."""
+    turn = 1 if lower_is_better else -1
+    bad = turn * values[np.isfinite(values)]
+    if not len(bad):
+        return None
+    best, usual = bad.min(), np.quantile(bad, 0.75)
+    worst = min(bad.max(), usual + max(2 * (usual - best), abs(usual), 1))
+    low, high = sorted((float(turn * best), float(turn * worst)))
+    return low, high
+
+
+def steady_end(episodes: int) -> int:
+    """An axis that grows in jumps holds still in between, which is calmer and costs fewer bytes."""
+    ends = (digit * 10**power for power in range(1, 10) for digit in (1, 2, 5))
+    return int(next(end for end in ends if end >= episodes))

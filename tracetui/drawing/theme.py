@@ -1,0 +1,104 @@
+"""What each ink looks like, by theme and by how many colours the terminal has.
+
+An ink is a name from the palette, then any of `bold`, `reverse` and `on NAME`. The colours come
+from the 256-colour cube, since SSH does not pass on that a terminal has more, and they contrast
+blue with orange, which colour-blind people can tell apart.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+from rich.color import Color
+from rich.style import Style
+
+from tracetui.drawing.glyphs import THEMES
+
+
+class Shades(NamedTuple):
+    dark: int
+    light: int
+    dark16: int | None = None
+    light16: int | None = None
+
+
+def _ramp(name: str, *shades: tuple[int, ...]) -> dict[str, Shades]:
+    return {f"{name}{index}": Shades(*each) for index, each in enumerate(shades)}
+
+
+PALETTE = {
+    "page": Shades(234, 231),
+    "band": Shades(236, 254),
+    "text": Shades(253, 235),
+    "dim": Shades(247, 241),
+    "faint": Shades(241, 248),
+    "key": Shades(117, 25, 14, 4),
+    "value": Shades(32, 74, 12, 4),
+    "truth": Shades(231, 16, 15, 0),
+    "moved": Shades(214, 166, 11, 3),
+    "alarm": Shades(213, 127, 13, 5),
+    "wall": Shades(243, 246),
+    "black": Shades(16, 16),
+    "white": Shades(231, 231),
+    # Faint to full. With 16 colours the faint ones stay bright, or they would vanish.
+    **_ramp("trace", *[(*pair, 11, 3) for pair in ((94, 223), (130, 216), (172, 208), (214, 166))]),
+    **_ramp(
+        "series",
+        (75, 26, 12, 4),
+        (214, 166, 11, 3),
+        (43, 30, 14, 6),
+        (218, 162, 13, 5),
+        (229, 94, 15, 0),
+        (141, 91, 10, 2),
+        (250, 242, 9, 1),
+        (202, 124, 6, 12),
+        (123, 18, 3, 13),
+        (149, 64, 7, 8),
+    ),
+    # Backgrounds, low to high.
+    **_ramp("heat", (235, 255), (17, 195), (18, 189), (19, 153), (25, 117), (26, 111)),
+    **_ramp("level", *[(each, each) for each in (227, 185, 149, 78, 37, 31, 25, 61, 54, 53)]),
+}
+SERIES = 10
+HEATS = 6
+SOLID = ("value", "moved", "key")
+"""Backgrounds that carry meaning by being there, and so are kept as reverse video."""
+
+
+class Theme(NamedTuple):
+    name: str = "dark"
+    colours: int = 256
+    """256, 16 or 0."""
+
+    def number(self, name: str) -> int | None:
+        if self.colours == 0:
+            return None
+        return PALETTE[name][THEMES.index(self.name) + 2 * (self.colours == 16)]
+
+    def style(self, ink: str, page: bool = True) -> Style:
+        """Without `page`, the terminal's own background and text colour show through."""
+        return _style(self, ink, page)
+
+
+@cache
+def _style(theme: Theme, ink: str, page: bool) -> Style:
+    name, *words = ink.split()
+    ground = words[words.index("on") + 1] if "on" in words else "page"
+    fore, back = theme.number(name), theme.number(ground)
+    if not page and ground == "page":
+        fore, back = None if name in ("text", "truth") else fore, None
+    if name == "page" and fore is None:  # text cut out of a solid colour
+        fore, back = back, None
+    return Style(
+        color=Color.default() if fore is None else Color.from_ansi(fore),
+        bgcolor=Color.default() if back is None else Color.from_ansi(back),
+        bold="bold" in words,
+        dim=name == "faint" and fore is None,
+        reverse=("reverse" in words) != (ground in SOLID and back is None),
+    )
+
+
+def colours_of(color_system: str | None, no_color: bool) -> int:
+    """From Rich's reading of the terminal."""
+    if no_color or color_system is None:
+        return 0
+    return 256 if color_system in ("256", "truecolor") else 16
