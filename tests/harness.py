@@ -1,0 +1,83 @@
+"""Drives the real app without a terminal: a fake clock, and sweeps that finish at once."""
+
+import shlex
+from contextlib import asynccontextmanager
+from functools import cache
+
+from tracetui.app.sweeps import Sweeps
+from tracetui.app.tui import TraceApp
+from tracetui.cli.launch import parse_launch
+from tracetui.experiments.runner import run_sweep
+
+sweep_result = cache(run_sweep)
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now
+
+
+class InstantSweeps(Sweeps):
+    def _start(self, job):
+        self._report(job, 1.0, sweep_result(job.sweep))
+
+
+class User:
+    def __init__(self, app, pilot, clock):
+        self.app, self.pilot, self.clock, self.workspace = app, pilot, clock, app.workspace
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.settle()
+
+    async def fill(self, **fields):
+        """Open the form, set its fields, and apply it."""
+        await self.press("o")
+        for entry in self.app.screen.query("Input"):
+            entry.value = str(fields.get(entry.name, entry.value))
+        await self.press("enter")
+
+    async def click(self, text):
+        y, row = next((y, row) for y, row in enumerate(self.text.split("\n")) if text in row)
+        await self.pilot.click(offset=(row.index(text), y))
+        await self.settle()
+
+    async def wait(self, seconds):
+        for _ in range(round(seconds * 40)):
+            self.clock.now += 1 / 40
+            self._catch_up()
+        await self.settle()
+
+    def _catch_up(self):
+        while self.app.tick() <= 0:
+            pass
+
+    async def settle(self):
+        self._catch_up()
+        await self.pilot.pause()
+
+    @property
+    def frame(self):
+        return self.workspace.page.player.frames[0]
+
+    @property
+    def text(self):
+        """What is on the screen, dialogs included."""
+        strips = self.app.screen._compositor.render_strips()
+        return "".join(strip.text.rstrip() + "\n" for strip in strips)
+
+
+@asynccontextmanager
+async def use(options="", size=(80, 24), sweeps=InstantSweeps, colours=256):
+    launch, _ = parse_launch(
+        shlex.split(f"{options} --glyphs braille" if "--glyphs" not in options else options)
+    )
+    clock = Clock()
+    app = TraceApp(launch, clock, sweeps, colours)
+    app.look = app.look._replace(curves=True)
+    async with app.run_test(size=size) as pilot:
+        user = User(app, pilot, clock)
+        await user.settle()
+        yield user

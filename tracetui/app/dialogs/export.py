@@ -1,0 +1,120 @@
+"""Saves the screen, its data or its walk, and shows the command that reproduces it."""
+
+import asyncio
+import io
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+from rich.console import Console
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from tracetui.app.dialogs.dialog import Dialog
+from tracetui.app.workspace import Workspace, sentence
+from tracetui.drawing.canvas import Canvas
+from tracetui.drawing.theme import Theme
+from tracetui.errors import Refusal, inert, quoted
+from tracetui.experiments.formats import WRITERS
+from tracetui.files import write_text
+
+KINDS = {
+    ".svg": "the screen, as a picture",
+    ".csv": "its data",
+    ".json": "its data, with the settings and vectors",
+    ".txt": "the walk so far, as a walks file",
+}
+
+
+def as_svg(canvas: Canvas, theme: Theme) -> str:
+    console = Console(width=canvas.width, height=canvas.height, file=io.StringIO(), record=True)
+    for y in range(canvas.height):
+        spans = ((text, theme.style(ink)) for text, ink in canvas.spans(y))
+        console.print(Text.assemble(*spans), no_wrap=True)
+    return console.export_svg(title="tracetui")
+
+
+class ExportDialog(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "kind(-1)", priority=True),
+        Binding("down", "kind(1)", priority=True),
+    ]
+
+    def __init__(self, workspace: Workspace, canvas: Canvas, theme: str) -> None:
+        super().__init__("Export", "↑↓ kind · enter save · esc cancel", canvas.look.glyphs)
+        self._workspace, self._canvas, self._theme = workspace, canvas, Theme(theme)
+        self._may_replace = ""
+        self._saving = False
+        self._cancelled = threading.Event()
+
+    def contents(self) -> Iterable[Widget]:
+        yield self.words("This command reproduces the screen:")
+        yield self.words(inert(self._workspace.page.command()), "command")
+        yield Static(id="kinds")
+        yield self.field("file", "file", f"tracetui-{self._workspace.tab}.svg")
+        yield self.words("", "hint")
+
+    @property
+    def _file(self) -> str:
+        return self.query_one(Input).value.strip()
+
+    @property
+    def _ending(self) -> str:
+        return os.path.splitext(self._file)[1].lower()
+
+    def on_input_changed(self) -> None:
+        self._may_replace = ""
+        lines = (
+            Text(f" {ending:6}{what} ", "bold reverse" if ending == self._ending else "")
+            for ending, what in KINDS.items()
+        )
+        self.query_one("#kinds", Static).update(Text("\n").join(lines))
+        self.hint("The name's ending picks what is saved.")
+
+    def action_kind(self, direction: int) -> None:
+        endings = list(KINDS)
+        at = endings.index(self._ending) + direction if self._ending in endings else 0
+        entry = self.query_one(Input)
+        entry.value = os.path.splitext(self._file)[0] + endings[at % len(endings)]
+
+    def on_input_submitted(self) -> None:
+        if not self._saving:
+            self._saving = True
+            self.run_worker(self._save(self._file, self._ending))
+
+    async def _save(self, name: str, ending: str) -> None:
+        try:
+            if ending not in KINDS:
+                raise Refusal(f"the name must end in one of {', '.join(KINDS)}")
+            if os.path.lexists(os.path.expanduser(name)) and name != self._may_replace:
+                self._may_replace = name
+                raise Refusal(f"{quoted(name)} exists; press enter again to replace it")
+            self.hint("Saving…")
+            await asyncio.to_thread(write_text, name, self._until_cancelled(self._chunks(ending)))
+        except Refusal as refusal:
+            self.hint(sentence(refusal), problem=True)
+        else:
+            self._workspace.do_say(f"Saved {quoted(name)}.")
+            self.action_close()
+        finally:
+            self._saving = False
+
+    def _chunks(self, ending: str) -> Iterable[str]:
+        page = self._workspace.page
+        if ending == ".svg":
+            return [as_svg(self._canvas, self._theme)]
+        if ending == ".txt":
+            return page.walks()
+        return WRITERS[ending[1:]](page.records(vectors=ending == ".json"))
+
+    def _until_cancelled(self, chunks: Iterable[str]) -> Iterator[str]:
+        for chunk in chunks:
+            if self._cancelled.is_set():
+                raise Refusal("cancelled")
+            yield chunk
+
+    def on_unmount(self) -> None:
+        self._cancelled.set()

@@ -1,0 +1,123 @@
+"""Every key, declared once. The footer, help, palette and the docs' table come from here."""
+
+from dataclasses import dataclass
+
+from tracetui.app.scene import TABS
+from tracetui.drawing.canvas import Action
+
+PLAYING = ("walk", "compare", "returns", "control")
+SWEEP = ("sweep",)
+SIGNS = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc"}
+
+
+@dataclass(frozen=True)
+class Key:
+    actions: dict[str, Action]
+    """By key."""
+    help: str
+    tabs: tuple[str, ...] = TABS
+    hint: str = ""
+    """Its word in the footer, if it has a place there."""
+    shown: str = ""
+    """Its keys in the footer, if not just the first."""
+
+    @property
+    def keys(self) -> str:
+        return " ".join(SIGNS.get(key, key) for key in self.actions)
+
+
+def _both(down: str, up: str, action: str, *first: object) -> dict[str, Action]:
+    return {down: (action, *first, -1), up: (action, *first, 1)}
+
+
+def _same(keys: str, *action: object) -> dict[str, Action]:
+    return dict.fromkeys(keys.split(), action)
+
+
+KEYS = (
+    Key(_same("space", "play"), "play or pause", PLAYING, "play"),
+    Key(_same("s right", "step", 1), "one step", PLAYING, "step"),
+    Key(_same("c", "lambdas"), "compare λ = 0, 0.5, 0.9 and 1, or go back", ("compare",), "four λ"),
+    Key(_same("z", "traces"), "compare the three traces, or go back", ("compare",), "3 traces"),
+    Key(
+        _both("up", "down", "next"),
+        "choose the learner that keys change",
+        ("compare",),
+        "pick",
+        "↑↓",
+    ),
+    Key(_both("up", "down", "next"), "choose the two views to compare", ("returns",), "pair", "↑↓"),
+    Key(_same("e", "episode"), "to the episode's end", PLAYING, "episode"),
+    Key(_both("P", "p", "next_preset"), "previous and next preset", SWEEP, "preset", "p"),
+    Key(
+        {**_both("left", "right", "across"), **_both("up", "down", "down")},
+        "move the cursor",
+        SWEEP,
+        "cursor",
+        "←→↑↓",
+    ),
+    Key(_same("enter", "open_cell"), "watch the cursor's cell learn", SWEEP, "watch"),
+    Key(
+        _same("v", "view"), "next plot: by α, heat map, by λ, episodes, computation", SWEEP, "view"
+    ),
+    Key(_same("t", "toggle_trace"), "replacing or accumulating traces", TABS, "trace"),
+    Key(_same("c", "example"), "the book's example 12.1, or go back", ("control",), "example"),
+    Key(_both("l", "L", "adjust", "lam"), "λ down and up (n, for n-step)", PLAYING, "λ", "l/L"),
+    Key(_both("a", "A", "adjust", "alpha"), "α down and up", PLAYING, "α", "a/A"),
+    Key(_same("o", "form"), "options: exact values, task, method", TABS, "options"),
+    Key(
+        {**_both("-", "+", "speed"), "=": ("speed", 1)},
+        "slower and faster",
+        PLAYING,
+        "speed",
+        "+/-",
+    ),
+    Key(_same("b left", "step", -1), "one step back", PLAYING, "back"),
+    Key(
+        {",": ("steer", "L"), ".": ("steer", "R")}, "steer left and right", PLAYING, "steer", ",/."
+    ),
+    Key({"up": ("steer", "U"), "down": ("steer", "D")}, "steer up and down", ("control",)),
+    Key(_same("d", "switch_trace", "dutch"), "dutch traces on or off", TABS, "dutch"),
+    Key(_same("k", "switch_trace", "clearing"), "clearing traces on or off", ("control", "sweep")),
+    Key(_same("m", "next_method"), "next method", TABS, "method"),
+    Key(_both("g", "G", "adjust", "gamma"), "γ down and up"),
+    Key(_both("w", "W", "adjust", "epsilon"), "ε down and up", ("control", "sweep"), "ε", "w/W"),
+    Key({**_both("l", "L", "down"), **_both("a", "A", "across")}, "the cursor's λ and α", SWEEP),
+    Key(_same("v", "view"), "the chart alone, or go back", ("walk", "compare", "control"), "chart"),
+    Key(_same("y", "log"), "log axis on or off", SWEEP, "log"),
+    Key({"i": ("add",), "u": ("remove",)}, "add a learner, and remove one", ("compare",)),
+    Key(_same("r", "restart"), "restart", TABS, "restart"),
+    Key(_same("n", "new_seed"), "restart with a new seed"),
+    Key(_same("x", "export"), "export the screen, its data or the walk", TABS, "export"),
+    Key({str(index + 1): ("tab", index) for index in range(len(TABS))}, "tabs"),
+    Key(_same("T", "tour"), "take the guided tour"),
+    Key(_both("[", "]", "turn"), "in the tour, back and forward"),
+    Key(_same("escape", "back_out"), "close, cancel a sweep, or leave the tour"),
+    Key(_same(": ctrl+p", "palette"), "command palette"),
+    Key(_same("?", "help"), "help", TABS, "help"),
+    Key(_same("q ctrl+c", "quit"), "quit", TABS, "quit"),
+)
+
+
+def keys_on(tab: str) -> list[Key]:
+    return [key for key in KEYS if tab in key.tabs]
+
+
+def action_for(pressed: str, tab: str) -> Action:
+    """A key that does not apply here gives an action that says why."""
+    for key in keys_on(tab):
+        if pressed in key.actions:
+            return key.actions[pressed]
+    name = SIGNS.get(pressed, pressed)
+    for key in KEYS:
+        if pressed in key.actions:
+            return "say", f"{name} ({key.help}) works on {where(key)}."
+    return "say", f"{name} does nothing. Press ? for the keys."
+
+
+def where(key: Key) -> str:
+    if key.tabs == TABS:
+        return "every tab"
+    if key.tabs == PLAYING:
+        return "every tab but Sweep"
+    return ", ".join(tab.title() for tab in TABS if tab in key.tabs)

@@ -1,0 +1,97 @@
+"""The Compare tab: two to four learners on the same walk."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from tracetui.app.pages.playing import PlayingPage
+from tracetui.app.player import Player, Transport
+from tracetui.app.scene import Scene, walk_options
+from tracetui.drawing.canvas import Canvas, Line
+from tracetui.drawing.compare import ROWS_EACH, draw_compare
+from tracetui.drawing.walk import draw_errors, draw_settings, errors_of
+from tracetui.errors import Refusal
+from tracetui.experiments.prediction import WalkFrame
+from tracetui.experiments.settings import Settings
+
+Lineup = Sequence[dict[str, Any]]
+PAIR: Lineup = [{"trace": trace} for trace in ("replacing", "accumulating")]
+TRACES: Lineup = [*PAIR, {"trace": "dutch"}]
+LAMBDAS: Lineup = [{"lam": lam} for lam in (0.0, 0.5, 0.9, 1.0)]
+MOST = 4
+
+
+def _line_up(base: Settings, lineup: Lineup) -> list[Settings]:
+    try:
+        return [base.change(**each) for each in lineup]
+    except Refusal:  # the base's method has no such setting
+        return [base.change(method="td", **each) for each in lineup]
+
+
+class ComparePage(PlayingPage):
+    """It opens on the Walk tab's learner, and does so again when that tab changes task."""
+
+    tab = "compare"
+
+    def __init__(self, walk: Player, transport: Transport) -> None:
+        self._walk = walk
+        self._base = self._seen = walk.learners[0]
+        self._lineup: Lineup | None = PAIR
+        super().__init__(Player(_line_up(self._base, PAIR)), transport)
+
+    def open(self, scene: Scene) -> None:
+        self._base, self._seen = scene.settings, self._walk.learners[0]
+        self._lineup = None if scene.learners else PAIR
+        learners = scene.learners or tuple(_line_up(scene.settings, PAIR))
+        super().open(replace(scene, learners=learners))
+
+    def enter(self) -> None:
+        walk = self._walk.learners[0]
+        if (walk.task, walk.walks) != (self._seen.task, self._seen.walks):
+            self.open(Scene(self.tab, walk))
+
+    def note(self) -> Line:
+        return [("The keys change the highlighted learner. i adds one, and u removes it.", "dim")]
+
+    def draw(self, canvas: Canvas) -> None:
+        frames = cast(list[WalkFrame], self.player.frames)
+        selected = min(self.selected, len(frames) - 1)
+        top, body = canvas.rows(canvas.height > 4)
+        draw_settings(top, frames[selected], [])
+        spare = body.height - 2 - 2 * (ROWS_EACH + 2)
+        lower = body.height if self.chart_only else min(spare, body.height // 3) * (spare >= 8)
+        learners, chart = body.rows(body.height - lower)
+        if learners.height:
+            draw_compare(learners, frames, selected)
+        if chart.height:
+            chart.reuse(draw_errors, *map(errors_of, frames))
+
+    def _switch(self, lineup: Lineup) -> None:
+        lineup = PAIR if self._lineup is lineup else lineup
+        self.show(_line_up(self._base.change(**walk_options(self.settings)), lineup))
+        self._lineup = lineup
+
+    def do_lambdas(self) -> None:
+        self._switch(LAMBDAS)
+
+    def do_traces(self) -> None:
+        self._switch(TRACES)
+
+    def do_select(self, index: int) -> None:
+        self.selected = min(index, len(self.player.runs) - 1)
+
+    def do_next(self, direction: int) -> None:
+        self.selected = (self.selected + direction) % len(self.player.runs)
+
+    def do_add(self) -> str:
+        if len(self.player.runs) == MOST:
+            raise Refusal("four learners is the most")
+        self.show([*self.player.learners, self.settings])
+        self.selected = len(self.player.runs) - 1
+        return "Added a copy. Change it with t, d, l, a, m or o."
+
+    def do_remove(self) -> None:
+        if len(learners := self.player.learners) == 2:
+            raise Refusal("two learners is the fewest")
+        del learners[self.selected]
+        self.show(learners)

@@ -1,0 +1,117 @@
+"""What every tab has. A method `do_NAME` is the action NAME: it returns a message, or refuses."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tracetui.app.player import Player, next_stop
+from tracetui.app.scene import Scene
+from tracetui.drawing.canvas import Canvas, Line
+from tracetui.drawing.wording import SYMBOLS
+from tracetui.errors import Refusal
+from tracetui.experiments.records import Records
+from tracetui.experiments.settings import Settings
+from tracetui.rules.methods import METHODS
+
+_TWENTIETHS = [round(k / 20, 2) for k in range(21)]
+STOPS: dict[str, Sequence[float]] = {
+    "lam": [*_TWENTIETHS[:19:2], 0.95, 0.975, 0.99, 1.0],
+    "n": [2**power for power in range(10)],
+    "alpha": [0.01, 0.02, *_TWENTIETHS[1:]],
+    "gamma": [*_TWENTIETHS[:19:2], 0.95, 0.99, 1.0],
+    "epsilon": [0.0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1.0],
+}
+
+
+class Page(ABC):
+    player: Player | None = None
+
+    def __init__(self) -> None:
+        self._plain_trace = "replacing"
+
+    @property
+    @abstractmethod
+    def settings(self) -> Settings:
+        """Of the learner that the keys change."""
+
+    @abstractmethod
+    def open(self, scene: Scene) -> None: ...
+
+    @abstractmethod
+    def change(self, **values: Any) -> str | Scene | None:
+        """A value of None restores a default. Settings that belong on another tab give a scene."""
+
+    @abstractmethod
+    def draw(self, canvas: Canvas) -> None: ...
+
+    @abstractmethod
+    def form(self) -> dict[str, str]:
+        """The text of each option that the form offers."""
+
+    @abstractmethod
+    def submit(self, edited: dict[str, str]) -> str | Scene | None:
+        """Take the fields that the user changed. An empty one asks for its default."""
+
+    @abstractmethod
+    def command(self) -> str:
+        """The command line that reproduces the screen."""
+
+    @abstractmethod
+    def records(self, vectors: bool) -> Records: ...
+
+    def walks(self) -> Iterator[str]:
+        raise Refusal("only the random walks can be saved as a walks file")
+
+    def enter(self) -> None:
+        return None
+
+    def leave(self) -> None:
+        return None
+
+    def work(self, deadline: float) -> bool:
+        """Do a slice of whatever the picture is waiting for. Returns whether there was any."""
+        return False
+
+    def note(self) -> Line:
+        """For the line above the keys, when there is no message."""
+        return []
+
+    def do_toggle_trace(self) -> str | Scene | None:
+        trace = self.settings.trace
+        other = "accumulating" if trace == "replacing" else "replacing"
+        return self.change(trace=other)
+
+    def do_switch_trace(self, trace: str) -> str | Scene | None:
+        current = self.settings.trace
+        if current in ("replacing", "accumulating"):
+            self._plain_trace = current
+        return self.change(trace=self._plain_trace if current == trace else trace)
+
+    def do_next_method(self) -> str | Scene | None:
+        settings = self.settings
+        names = list(METHODS)
+        at = names.index(settings.method)
+        for name in names[at + 1 :] + names[:at]:
+            try:
+                settings.change(task=settings.task, method=name)
+            except Refusal:  # it is for the other kind of task, or for shorter walks
+                continue
+            return self.change(method=name)
+        return None
+
+    def do_adjust(self, name: str, direction: int) -> str | Scene | None:
+        name = "n" if name == "lam" and self.settings.lam is None else name
+        symbol, value = SYMBOLS.get(name, name), getattr(self.settings, name)
+        if value is None:
+            raise Refusal(f"{symbol} has no meaning for {METHODS[self.settings.method].title}")
+        if (moved := next_stop(STOPS[name], value, direction)) == value:
+            raise Refusal(f"{symbol} is as {'high' if direction > 0 else 'low'} as this key goes")
+        return self.change(**{name: moved})
+
+    def do_new_seed(self) -> str:
+        seed = (self.settings.seed + 1) % 2**63
+        self.change(seed=seed, walks=None, steer=None)
+        return f"Seed {seed}."
+
+    def do_back_out(self) -> str | None:
+        return None

@@ -1,0 +1,172 @@
+"""What the tabs that play runs have in common."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from tracetui import limits
+from tracetui.app.pages.page import Page
+from tracetui.app.player import Player, Transport
+from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture, walk_options, write_learner
+from tracetui.drawing.wording import count
+from tracetui.errors import Refusal
+from tracetui.experiments.options import RUN_OPTIONS, read_options, write_option
+from tracetui.experiments.records import Records, describe, frames, run_command, step_records
+from tracetui.experiments.settings import Settings
+from tracetui.experiments.walk import walk_of
+from tracetui.tasks.walks_file import format_walks
+
+ANOTHER_WALK = ("task", "seed", "walks")
+
+
+class PlayingPage(Page):
+    tab: str
+    player: Player
+
+    def __init__(self, player: Player, transport: Transport) -> None:
+        super().__init__()
+        self.player, self.transport = player, transport
+        self.selected = 0
+        self.chart_only = False
+
+    @property
+    def settings(self) -> Settings:
+        return self.player.learners[self.selected]
+
+    def open(self, scene: Scene) -> None:
+        self.selected = 0
+        self.show(scene.learners or [scene.settings], 0)
+        self.player.go(scene.step, scene.episode)
+        self.chart_only = scene.view == "chart"
+
+    def show(self, learners: Sequence[Settings], step: int | None = None) -> None:
+        self.selected = min(self.selected, len(learners) - 1)
+        self.player.change(learners, step)
+
+    def work(self, deadline: float) -> bool:
+        seeking = self.player.seeking
+        self.player.work(deadline)
+        return seeking
+
+    def change(self, **values: Any) -> str | Scene | None:
+        old = self.settings
+        new = old.change(**values)
+        need_picture(new)
+        if new.control != old.control:
+            return Scene("control" if new.control else "walk", new)
+        walk = walk_options(new)
+        learners = [
+            new if index == self.selected else each.change(**self.shared(values) | walk)
+            for index, each in enumerate(self.player.learners)
+        ]
+        return self.replay(learners, any(getattr(old, n) != getattr(new, n) for n in ANOTHER_WALK))
+
+    def shared(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The part of a change, beyond the walk, that reaches the other learners too."""
+        return {}
+
+    def replay(self, learners: Sequence[Settings], another_walk: bool) -> str | None:
+        self.show(learners, 0 if another_walk else None)
+        return None
+
+    def form(self) -> dict[str, str]:
+        values = self.settings.values()
+        return {
+            name: write_option(name, values[name]) if name in values else "" for name in RUN_OPTIONS
+        }
+
+    def submit(self, edited: dict[str, str]) -> str | Scene | None:
+        emptied = {name: APP_DEFAULTS.get(name) for name, text in edited.items() if not text}
+        return self.change(
+            **emptied, **read_options({name: text or None for name, text in edited.items()})
+        )
+
+    def command(self) -> str:
+        base, *others = learners = self.player.learners
+        words = ["--tab", self.tab] * (self.tab in ("compare", "returns"))
+        words += ["--paused", "--step", str(self.player.steps[0])]
+        if others:
+            base = base.change(tau=None)  # a learner can name its own τ, but not the lack of one
+            words += chain(*(("--learner", write_learner(base, each)) for each in learners))
+        return run_command(words, base, APP_DEFAULTS)
+
+    def records(self, vectors: bool) -> Records:
+        """Every step so far. Side by side, each learner's rows carry its number."""
+        logs = [
+            step_records(settings, frames(settings, step), vectors)
+            for settings, step in zip(self.player.learners, self.player.steps, strict=True)
+        ]
+        if not any(self.player.steps):
+            raise Refusal("no step has been taken yet, so there is no data")
+        if len(logs) == 1:
+            return logs[0]
+        rows = ({"learner": n} | row for n, log in enumerate(logs, 1) for row in log.rows)
+        learners = [describe(each.values()) for each in self.player.learners]
+        return Records("steps", rows, {"command": self.command(), "learners": learners})
+
+    def walks(self) -> Iterator[str]:
+        """The episode under way is written to its end, since a walks file holds whole episodes."""
+        if self.settings.control:
+            return super().walks()
+        walk = walk_of(self.settings)
+        episodes = [walk.episode(index) for index in range(self.player.frames[0].episode)]
+        return format_walks(self.settings.chain, episodes)
+
+    def more_episodes(self) -> int:
+        settings = self.settings
+        most = len(settings.walks) if settings.walks and not settings.steer else limits.EPISODES
+        return min(10 * settings.episodes, most)
+
+    def ending(self) -> str:
+        done, more = self.settings.episodes, self.more_episodes()
+        offer = f"space plays on to {more:,}" if more > done else "n starts on new walks"
+        return f"Finished {count(done, 'episode')}: {offer}, and r restarts."
+
+    def do_play(self) -> str | None:
+        if self.player.done:
+            if (more := self.more_episodes()) <= self.settings.episodes:
+                return self.ending()
+            self.player.extend(more)
+        self.transport.set(not self.transport.playing)
+        return None
+
+    def do_speed(self, direction: int) -> None:
+        speed = self.transport.speed
+        self.transport.shift(direction)
+        if self.transport.speed == speed:
+            raise Refusal(f"that is as {'fast' if direction > 0 else 'slow'} as it goes")
+
+    def _by_hand(self, forward: bool = True) -> None:
+        self.transport.set(False)
+        if forward and self.player.done:
+            raise Refusal(self.ending())
+
+    def do_step(self, direction: int) -> None:
+        self._by_hand(direction > 0)
+        if direction < 0 and not any(self.player.steps):
+            raise Refusal("this is the first step")
+        self.player.move(direction)
+
+    def do_episode(self) -> None:
+        self._by_hand()
+        self.player.finish_episode()
+
+    def do_go(self, step: int) -> None:
+        self.transport.set(False)
+        self.player.go(step)
+
+    def do_steer(self, letter: str) -> None:
+        self._by_hand()
+        step = self.player.steps[0]
+        steer = (*(move for move in self.settings.steer or () if move[0] < step), (step, letter))
+        self.show([each.change(steer=steer) for each in self.player.learners], step + 1)
+
+    def do_restart(self) -> None:
+        self.player.go(0)
+
+    def do_view(self) -> None:
+        self.chart_only = not self.chart_only
+
+    def do_back_out(self) -> str | None:
+        self.chart_only = False
+        return None

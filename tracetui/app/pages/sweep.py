@@ -1,0 +1,163 @@
+"""The Sweep tab: presets, an editable grid, and a cursor on its cells."""
+
+from dataclasses import replace
+from typing import Any
+
+from tracetui.app.pages.page import Page
+from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture
+from tracetui.app.sweeps import Job, Sweeps
+from tracetui.drawing.canvas import Canvas, Line
+from tracetui.drawing.chrome import draw_choices, job_status
+from tracetui.drawing.sweep import describe_sweep, draw_sweep
+from tracetui.drawing.sweep_views import groups
+from tracetui.errors import Refusal
+from tracetui.experiments.around import grid_options
+from tracetui.experiments.options import OPTIONS, SWEEP_OPTIONS, read_options, write_option
+from tracetui.experiments.presets import PRESETS
+from tracetui.experiments.records import Records, sweep_records
+from tracetui.experiments.results import Cell, SweepResult
+from tracetui.experiments.settings import OF_THE_TASK, Settings
+from tracetui.experiments.sweep import make_sweep
+
+
+class SweepPage(Page):
+    view: str
+
+    def __init__(self, sweeps: Sweeps, scene: Scene) -> None:
+        super().__init__()
+        self._sweeps = sweeps
+        self.open(scene)
+
+    def open(self, scene: Scene) -> None:
+        try:
+            self._load(scene.preset, grid_options(scene.settings))
+        except Refusal:  # the usual grid on this task is over a limit
+            self._load(scene.preset, {})
+        self.view = scene.view or self.view
+
+    def _load(self, preset: str | None, given: dict[str, Any], fresh: bool = True) -> None:
+        self.sweep, self._given = make_sweep(preset, given), given
+        self._described = describe_sweep(self.sweep)
+        self._cursor: Cell | None = None
+        if fresh or self.view not in self.sweep.views:
+            usual = PRESETS[self.sweep.preset]
+            self.view, self.log = usual.view, usual.log
+
+    @property
+    def settings(self) -> Settings:
+        return self.sweep.base
+
+    @property
+    def job(self) -> Job:
+        return self._sweeps.want("tab", self.sweep)
+
+    @property
+    def result(self) -> SweepResult:
+        if (result := self.job.result) is None:
+            raise Refusal("the sweep has no results yet")
+        return result
+
+    @property
+    def cursor(self) -> Cell:
+        """It rests on the best cell until the user moves it."""
+        return self._cursor or self.result.ranking()[0]
+
+    def change(self, **values: Any) -> None:
+        self._edit({n: (v,) if OPTIONS[n].axis else v for n, v in values.items()})
+
+    def _edit(self, values: dict[str, Any]) -> None:
+        """Earlier edits that the new ones leave with no meaning are dropped."""
+        kept = {name: each for name, each in self._given.items() if name not in values}
+        if "task" in values:
+            kept = {name: kept[name] for name in kept if name not in OF_THE_TASK}
+        given = {name: each for name, each in values.items() if each is not None}
+        preset = self.sweep.preset
+        if "task" in given and preset in ("classic", "control"):
+            preset = make_sweep(None, {"task": given["task"], "runs": 1}).preset
+        if "method" in given or "task" in given:
+            for name in list(kept):
+                try:
+                    make_sweep(preset, given | {name: kept[name]})
+                except Refusal:
+                    del kept[name]
+        self._load(preset, kept | given, fresh=False)
+
+    def form(self) -> dict[str, str]:
+        values = self.sweep.values()
+        return {
+            name: write_option(name, values[name]) if name in values else ""
+            for name in SWEEP_OPTIONS
+        }
+
+    def submit(self, edited: dict[str, str]) -> None:
+        typed = read_options({name: text or None for name, text in edited.items()}, sweep=True)
+        self._edit(dict.fromkeys(edited) | typed)
+
+    def command(self) -> str:
+        usual = PRESETS[self.sweep.preset]
+        view = f" --view {self.view}" * (self.view != usual.view)
+        return self.sweep.command() + view + " --log" * (self.log and not usual.log)
+
+    def records(self, vectors: bool) -> Records:
+        return sweep_records(self.result, vectors)
+
+    def note(self) -> Line:
+        job = self.job
+        if job.share < 1:
+            return [*job_status(job.share, job.stopped), ("  esc cancels" * job.running, "dim")]
+        return [(f"{self.sweep.preset}: {PRESETS[self.sweep.preset].summary}", "dim")]
+
+    def draw(self, canvas: Canvas) -> None:
+        names, about, body = canvas.rows(canvas.height > 6, canvas.height > 12)
+        draw_choices(names, list(PRESETS), list(PRESETS).index(self.sweep.preset), "preset")
+        about.text(1, 0, self._described)
+        if (result := self.job.result) is not None:
+            body.reuse(draw_sweep, result, self.view, self.log, self.cursor)
+        else:
+            body.centre(body.height // 2, self.job.stopped or "learning…", "dim")
+
+    def do_preset(self, index: int) -> None:
+        self._load(list(PRESETS)[index], {})
+
+    def do_next_preset(self, direction: int) -> None:
+        self.do_preset((list(PRESETS).index(self.sweep.preset) + direction) % len(PRESETS))
+
+    def do_view(self) -> None:
+        views = self.sweep.views
+        self.view = views[(views.index(self.view) + 1) % len(views)]
+
+    def do_log(self) -> None:
+        if self.view == "heat" or self.result.measure == "return":
+            raise Refusal("this plot has no axis that can be logarithmic")
+        self.log = not self.log
+
+    def do_across(self, direction: int) -> None:
+        self._move(*((direction, 0) if self.view == "lambda" else (0, direction)))
+
+    def do_down(self, direction: int) -> None:
+        self._move(direction * (len(groups(self.result)[0]) if self.view == "lambda" else 1), 0)
+
+    def _move(self, rows: int, columns: int) -> None:
+        result, (row, column) = self.result, self.cursor
+        row = (row + rows) % len(result.series)
+        if rows and self.view not in ("alpha", "heat"):  # these plots show each row's best α
+            column = int(result.best[row])
+        self._cursor = row, min(max(column + columns, 0), result.alpha.shape[1] - 1)
+
+    def do_open_cell(self, cell: Cell | None = None) -> Scene:
+        self._cursor = cell or self.cursor
+        settings = self.result.settings(self._cursor)
+        need_picture(settings)
+        if not settings.walks:
+            settings = replace(settings, episodes=max(settings.episodes, APP_DEFAULTS["episodes"]))
+        return Scene("control" if settings.control else "walk", settings)
+
+    def do_restart(self) -> str | None:
+        if not self.job.stopped:
+            return "This sweep would give the same numbers again. n takes a new seed."
+        self._sweeps.forget_stopped()
+        return None
+
+    def do_back_out(self) -> str | None:
+        self._sweeps.cancel(self.job)
+        return None

@@ -1,0 +1,41 @@
+"""The widget that shows a canvas, and sends only the cells that have changed."""
+
+from collections.abc import Callable
+
+from rich.segment import Segment
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tracetui.drawing.ansi import patch
+from tracetui.drawing.canvas import Canvas
+from tracetui.drawing.theme import Theme
+
+
+class Picture(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, draw: Callable[[int, int], Canvas], palette: Theme) -> None:
+        super().__init__()
+        self._draw, self.palette = draw, palette
+        self.canvas = Canvas(0, 0)
+
+    def repaint(self, send: Callable[[str], None] | None) -> None:
+        """Textual resends a changed row from its left edge, with colour codes around every run.
+
+        That is several times the bytes, so on a terminal the changes go straight to `send`.
+        """
+        old, self.canvas = self.canvas, self._draw(*self.size)
+        if send is None or (old.width, old.height) != self.size:
+            self.refresh()
+        elif changes := patch(old, self.canvas, self.palette):
+            send(changes)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if (self.canvas.width, self.canvas.height) != self.size:
+            self.canvas = self._draw(*self.size)
+        return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
+
+    def render_line(self, y: int) -> Strip:
+        spans = self.canvas.spans(y) if y < self.canvas.height else []
+        return Strip([Segment(text, self.palette.style(ink)) for text, ink in spans])

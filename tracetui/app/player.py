@@ -1,0 +1,140 @@
+"""Runs that step together, and the clock that plays them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
+from time import perf_counter
+
+from tracetui.experiments.run import Frame, Run
+from tracetui.experiments.settings import Settings
+
+SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 500, 2000, 8000, inf)
+SHORTEST_WAIT = 1 / 120
+LINGER_UP_TO = 8
+LINGER_SECONDS = 1.0
+
+
+def next_stop(stops: Sequence[float], value: float, direction: int) -> float:
+    """The nearest stop in that direction, or the value itself if there is none."""
+    if direction > 0:
+        return min((stop for stop in stops if stop > value), default=value)
+    return max((stop for stop in stops if stop < value), default=value)
+
+
+class Player:
+    """Moves are goals, which `work` reaches in slices. `frames` are from the last goal reached."""
+
+    def __init__(self, learners: Sequence[Settings]) -> None:
+        self.runs = [Run(settings) for settings in learners]
+        self.frames: list[Frame] = [run.frame for run in self.runs]
+        self._goals: list[tuple[float, float]] = []
+        self._slices = 0
+
+    @property
+    def learners(self) -> list[Settings]:
+        return [run.settings for run in self.runs]
+
+    @property
+    def seeking(self) -> bool:
+        return bool(self._goals)
+
+    @property
+    def replaying(self) -> bool:
+        """Seeking, and for long enough that the user should be told."""
+        return self.seeking and self._slices > 10
+
+    @property
+    def done(self) -> bool:
+        return not self.seeking and all(run.done for run in self.runs)
+
+    @property
+    def steps(self) -> list[int]:
+        """Where each run is, or is on its way to."""
+        if self._goals and self._goals[0][1] == inf:
+            return [int(step) for step, _ in self._goals]
+        return [run.step for run in self.runs]
+
+    @property
+    def progress(self) -> float:
+        return sum(run.step for run in self.runs) / max(sum(self.steps), 1)
+
+    def go(self, step: float, episode: float = inf) -> None:
+        self._goals = [(step, episode)] * len(self.runs)
+
+    def move(self, steps: float, within_episode: bool = False) -> None:
+        self._goals = [
+            (max(step + steps, 0), run.finished + 1 if within_episode else inf)
+            for run, step in zip(self.runs, self.steps, strict=True)
+        ]
+
+    def finish_episode(self) -> None:
+        """Asked again before it gets there, it goes one episode further."""
+        pending = [episode for _, episode in self._goals] or [inf] * len(self.runs)
+        self._goals = [
+            (inf, 1 + (run.finished if episode == inf else episode))
+            for run, episode in zip(self.runs, pending, strict=True)
+        ]
+
+    def extend(self, episodes: int) -> None:
+        for run in self.runs:
+            run.change(replace(run.settings, episodes=episodes))
+        self.move(0)
+
+    def sprint(self, deadline: float) -> None:
+        """As many steps as there is time for: the first run sets the distance."""
+        lead = next(run for run in self.runs if not run.done)
+        steps, now = self.steps, perf_counter()
+        began = lead.step
+        lead.seek(deadline=now + (deadline - now) / len(self.runs))
+        self._goals = [(step + lead.step - began, inf) for step in steps]
+
+    def change(self, learners: Sequence[Settings], step: int | None = None) -> None:
+        """Replay with other settings, by default to the same step."""
+        step = self.steps[0] if step is None else step
+        del self.runs[len(learners) :]
+        for run, settings in zip(self.runs, learners, strict=False):
+            run.change(settings)
+        self.runs += map(Run, learners[len(self.runs) :])
+        self.go(step)
+
+    def work(self, deadline: float) -> None:
+        goals = zip(self.runs, self._goals, strict=False)
+        self._slices += self.seeking
+        if self._goals and all(run.seek(*goal, deadline) for run, goal in goals):
+            self._goals, self._slices = [], 0
+            self.frames = [run.frame for run in self.runs]
+
+
+class Transport:
+    """Says how many steps are due. Frames are drawn apart from this, and do not set the pace."""
+
+    def __init__(self, speed: float, playing: bool) -> None:
+        self.speed, self.playing = speed, playing
+        self._due_at: float | None = None
+
+    @property
+    def lingers(self) -> bool:
+        """At a reading pace, the step that ends an episode stays on screen for a moment."""
+        return self.speed <= LINGER_UP_TO
+
+    def set(self, playing: bool) -> None:
+        self.playing, self._due_at = playing, None
+
+    def shift(self, direction: int) -> None:
+        self.speed, self._due_at = next_stop(SPEEDS, self.speed, direction), None
+
+    def take(self, now: float) -> int:
+        if self._due_at is None:
+            self._due_at = now + 1 / self.speed
+        if now + 1e-9 < self._due_at:
+            return 0
+        self._due_at = max(self._due_at, now - 1)  # time lost to a stall is not all made up
+        steps = int((now - self._due_at) * self.speed + 1e-6) + 1
+        self._due_at += steps / self.speed
+        return steps
+
+    def linger(self, now: float) -> None:
+        self._due_at = now + max(LINGER_SECONDS, 1 / self.speed)
+
+    def wait(self, now: float) -> float:
+        return max((self._due_at or now) - now, SHORTEST_WAIT)
