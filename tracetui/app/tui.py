@@ -115,7 +115,7 @@ class TraceApp(App[None]):
                     await self._wake.wait()
 
     def tick(self) -> float:
-        """Learn for a moment, and paint if the link allows. Returns the seconds to the next tick."""
+        """Learn a little, and paint if the link allows. Returns the seconds to the next tick."""
         if len(self.screen_stack) != 1 or self._exit:
             return inf
         return min(self.workspace.tick(self._clock()), self._paint())

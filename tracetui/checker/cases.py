@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tracetui.experiments.options import read_options
 from tracetui.experiments.settings import Settings, resolve
 from tracetui.tasks.chain import Chain
 
 # A task's options, and the moves of each episode.
-SCRIPTS: dict[str, list[tuple[dict[str, object], str]]] = {
+SCRIPTS: dict[str, list[tuple[dict[str, Any], str]]] = {
     "td": [
         *(({"states": 3}, moves) for moves in ("RR", "LL", "RLRR", "RR RR", "RR LL", "LRLRRR")),
         ({"states": 3}, "RR RLRR"),

@@ -24,6 +24,8 @@ class Columns:
     count: int
     left: int
     pitch: int
+    named: bool = False
+    """The strips have no headings, so the gutter holds their names in place of their scales."""
 
     @classmethod
     def across(cls, width: int, states: int, gutter: int = GUTTER) -> "Columns":
@@ -65,6 +67,16 @@ class Columns:
         return list(np.where(-low > high, low, high).tolist())
 
 
+def _draw_gutter(
+    canvas: Canvas, columns: Columns, ticks: dict[int, str], name: tuple[int, str, str]
+) -> None:
+    if columns.named:
+        canvas.text(columns.left - 2, *name)
+    else:
+        for row, text in ticks.items():
+            canvas.text(columns.left - 3, row, text.rjust(2), "dim")
+
+
 def draw_bar(
     canvas: Canvas, x: int, width: int, zero: int, eighths: int, ink: str, kept: int | None = None
 ) -> None:
@@ -94,8 +106,8 @@ def draw_values(
     above = below or canvas.height
     if not canvas.height or not above:
         return
-    for row, text in ((above + below - 1, "−1" if below else "0"), (above - 1, "0"), (0, "+1")):
-        canvas.text(columns.left - 3, row, text.rjust(2), "dim")
+    ticks = {above + below - 1: "−1", above - 1: "0", 0: "+1"}
+    _draw_gutter(canvas, columns, ticks, (above - 1, "V", "key bold"))
     canvas.text(columns.left, above - 1, "▁" * (columns.right - columns.left), "faint")
     earlier = columns.means(values if before is None else before)
     heights = zip(columns.means(values), earlier, columns.means(truth), strict=True)
@@ -135,10 +147,10 @@ def trace_ink(trace: float) -> str:
 
 def draw_traces(canvas: Canvas, columns: Columns, traces: Floats) -> None:
     """Bars that fade in height and brightness. The top row is above the cap of 1, for numbers."""
-    numbered = canvas.height > 1
+    numbered = canvas.height > (1 if columns.bar >= 3 else 2)
     rows = canvas.height - numbered
-    canvas.text(columns.left - 2, canvas.height - 1, "0", "dim")
-    canvas.text(columns.left - 2, int(numbered), "1", "dim")
+    ticks = {canvas.height - 1: "0", int(numbered): "1"}
+    _draw_gutter(canvas, columns, ticks, (canvas.height - 1, "z", "moved bold"))
     for column, trace in enumerate(columns.peaks(traces)):
         x = columns.x(column)
         if not abs(trace) >= 0.005:
@@ -158,12 +170,15 @@ def draw_traces(canvas: Canvas, columns: Columns, traces: Floats) -> None:
 
 def draw_changes(canvas: Canvas, columns: Columns, change: Floats, ink: str) -> None:
     """How far each value moved: its number, or where there is no room, its direction."""
-    canvas.text(columns.left - 3, 0, "ΔV", "dim")
-    for column, moved in enumerate(columns.peaks(change)):
-        if abs(moved) >= 0.005:
-            room = max(min(columns.pitch, 5), 1)
-            text = (room >= 4 and brief(moved, room, sign=True)) or ("↑" if moved > 0 else "↓")
-            canvas.text(columns.x(column), 0, text.center(columns.bar), ink)
+    moves = {column: by for column, by in enumerate(columns.peaks(change)) if abs(by) >= 0.005}
+    arrows = {column: "↑" if by > 0 else "↓" for column, by in moves.items()}
+    # Signs would run the numbers together, so where they all agree the label carries it.
+    signed = columns.bar > 3 or len(set(arrows.values())) != 1
+    canvas.text(columns.left - 3, 0, "ΔV" if signed else f"V{max(arrows.values())}", "dim")
+    for column, by in moves.items():
+        text = brief(by, min(columns.pitch, 5), True) if signed else brief(abs(by), columns.bar)
+        text = text if columns.pitch >= 4 and text else arrows[column]
+        canvas.text(columns.x(column), 0, text.center(columns.bar), ink)
 
 
 def across(share: float, width: int) -> str:

@@ -1,12 +1,13 @@
 """Several learners on the same walk."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tracetui.drawing.bars import GUTTER, Columns
 from tracetui.drawing.canvas import Canvas
 from tracetui.drawing.plot import series_style
 from tracetui.drawing.walk import draw_learner, draw_walker, error_status
-from tracetui.drawing.wording import differing, label
+from tracetui.drawing.wording import differing, label, number
 from tracetui.experiments.prediction import WalkFrame
 from tracetui.experiments.settings import Settings
 
@@ -30,6 +31,7 @@ def draw_compare(canvas: Canvas, frames: Sequence[WalkFrame], selected: int) -> 
     columns = Columns.across(width, states)
     if columns.pitch == 1 and (tight := Columns.across(width, states, GUTTER - 1)).pitch > 1:
         columns = tight
+    columns = replace(columns, named=True)
     top = 1 + (canvas.height >= 2 + down * ROWS_EACH)
     height = (canvas.height - top) // down
     labels = learner_labels([frame.settings for frame in frames])
@@ -42,7 +44,11 @@ def draw_compare(canvas: Canvas, frames: Sequence[WalkFrame], selected: int) -> 
         name = (labels[index], "text bold reverse" if index == selected else "text bold")
         top_rule = panel.view(0, 0, width - (abreast > 1), 1)
         top_rule.heading([(f"{mark} ", ink), name])
-        top_rule.right(0, [(" ", "text"), *error_status(frame), (" ", "text")])
+        status = [(" ", "text"), *error_status(frame), (" ", "text")]
+        if frame.traces is not None and (peak := float(frame.traces.max())) > 1.005:
+            piled = [(f" z {number(peak, 1)} ", "moved bold"), *status]
+            status = list(top_rule.fitting([piled, status], width - len(labels[index]) - 7))
+        top_rule.right(0, status)
         body = panel.view(0, 1)
         values = min(max(body.height * 3 // 4, 2) // 2 * 2, max(body.height - 1, 0))
         traces, bars = body.rows(body.height - values)

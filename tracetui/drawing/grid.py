@@ -117,7 +117,7 @@ def _heat(frame: GridFrame, best: Floats) -> list[int]:
     low, high = best[learned].min(), best[learned].max()
     with np.errstate(all="ignore"):
         share = np.nan_to_num((best - low) / (high - low), nan=1.0)
-    shade = np.clip(1 + share * (HEATS - 1), 1, HEATS - 1).astype(int)
+    shade = 1 + (np.clip(share, 0, 0.999) * (HEATS - 1)).astype(int)
     return list(np.where(learned, shade, 0).tolist())
 
 
@@ -132,7 +132,7 @@ def draw_value_grid(canvas: Canvas, frame: GridFrame, with_traces: bool = False)
         undecided = len(greedy) in (0, len(letters))
         arrows = "·" if undecided else "".join(ARROWS[letter] for letter in greedy)
         ink = "faint" if undecided else "text bold"
-        if with_traces and (trace := frame.traces[state].max()) >= FAINTEST:
+        if with_traces and (trace := float(frame.traces[state].max())) >= FAINTEST:
             arrows, ink = _trace_arrow(letters[frame.traces[state].argmax()], trace)
         mark, mark_ink = _occupant(frame, state, symbol) or ("", "text")
         arrows = "" if mark and (undecided and ink == "faint") else arrows[: cell.width - len(mark)]

@@ -103,7 +103,7 @@ def _thinned(curve: Curve, most: int) -> Curve:
 def _draw_axes(canvas: Canvas, x_axis: Axis, y_axis: Axis, x_label: str) -> Canvas:
     """Returns the area inside the axes."""
     height = canvas.height - 2
-    y_ticks = y_axis.ticks(max(height * 2 // 3, 3))
+    y_ticks = y_axis.ticks(max(height // 2, 3))
     left = max([4, *(len(label) for _, label in y_ticks)]) + 1
     area = canvas.view(left + 1, 0, canvas.width - left - 2, height)
     for row in range(height):

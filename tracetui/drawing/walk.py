@@ -1,10 +1,11 @@
 """The Walk tab's picture: walker, traces, values and the update, and the error by episode."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from tracetui.drawing.bars import Columns, draw_changes, draw_traces, draw_values
+from tracetui.drawing.bars import GUTTER, Columns, draw_changes, draw_traces, draw_values
 from tracetui.drawing.canvas import Canvas, Line, Span
 from tracetui.drawing.plot import Curve, Plot, draw_plot, steady_end
 from tracetui.drawing.sweep_views import untaught_error
@@ -40,6 +41,7 @@ def draw_walk(canvas: Canvas, frame: WalkFrame) -> None:
     """As the canvas gets lower, the strips shrink and then lose their headings."""
     columns = Columns.across(canvas.width, frame.settings.chain.states)
     roomy = canvas.height >= 14
+    columns = replace(columns, named=not roomy)
     spare = canvas.height - (6 if roomy else 1 + (canvas.height >= 6))
     values = max(spare * 18 // 25, 2) // 2 * 2 if spare > 2 else max(spare - 1, 0)
     walker, traces, bars, changes, update = canvas.rows(
@@ -49,7 +51,8 @@ def draw_walk(canvas: Canvas, frame: WalkFrame) -> None:
     if roomy:
         whose = "state" if frame.settings.features == "table" else "feature"
         traces = traces.heading(
-            [("trace z", "moved bold")], [(f"each {whose}'s share of the next surprise δ", "dim")]
+            [("trace z", "moved bold")],
+            [(f"each {whose}'s share of this step's surprise δ", "dim")],
         )
         key = [("█", "value"), (" learned   ", "dim"), ("─", "truth"), (" true", "dim")]
         bars = bars.heading([("value V", "key bold")], key)
@@ -78,11 +81,16 @@ def draw_walker(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:
         canvas.text(x, 0, "·", "faint")
         if column % (every + 4 * shared) == 0 and x + len(text := str(first + 1)) <= canvas.width:
             canvas.text(x - (len(text) - 1) // 2, 1, text, "dim")
-    ends = {0: columns.left - 3, chain.states + 1: min(columns.right + 1, canvas.width - 2)}
+    room = 2 if columns.left >= GUTTER else 1  # for a reward; with less, its sign stands for it
+    ends = {
+        0: columns.left - room - 1,
+        chain.states + 1: min(columns.right + 1, canvas.width - room),
+    }
     for state, x in ends.items():
         reward = chain.reward[state]
-        text = " │" if state < chain.leftmost else number(reward, 0, sign=bool(reward)).rjust(2)
-        canvas.text(x, 0, text, "page bold on moved" if state == frame.next_state else "text bold")
+        text = "│" if state < chain.leftmost else number(reward, 0, sign=bool(reward))[:room]
+        ink = "page bold on moved" if state == frame.next_state else "text bold"
+        canvas.text(x, 0, text.rjust(room), ink)
     origin = columns.middle(frame.state)
     target = ends[frame.next_state] if frame.end else columns.middle(frame.next_state)
     if frame.step:

@@ -38,6 +38,7 @@ class ComparePage(PlayingPage):
         self._base = self._seen = walk.learners[0]
         self._lineup: Lineup | None = PAIR
         super().__init__(Player(_line_up(self._base, PAIR)), transport)
+        self.player.go(walk.steps[0])
 
     def open(self, scene: Scene) -> None:
         self._base, self._seen = scene.settings, self._walk.learners[0]
@@ -48,7 +49,7 @@ class ComparePage(PlayingPage):
     def enter(self) -> None:
         walk = self._walk.learners[0]
         if (walk.task, walk.walks) != (self._seen.task, self._seen.walks):
-            self.open(Scene(self.tab, walk))
+            self.open(Scene(self.tab, walk, step=self._walk.steps[0]))
 
     def note(self) -> Line:
         return [("The keys change the highlighted learner. i adds one, and u removes it.", "dim")]
