@@ -1,0 +1,53 @@
+"""Imports run one way, and each library stays in its own layer."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tracetui
+
+ROOT = Path(tracetui.__file__).parent
+LAYERS = ["cli", "app", "drawing", "api", "checker", "experiments", "tasks", "rules"]
+LOWEST_USER = {"textual": "app", "rich": "drawing", "plotext": "drawing"}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_from_below(layer):
+    above = LAYERS[: LAYERS.index(layer)]
+    banned = [f"tracetui.{each}." for each in above]
+    banned += [library for library, user in LOWEST_USER.items() if user in above]
+    files = [*(ROOT / layer).rglob("*.py"), *ROOT.glob(f"{layer}.py")]
+    assert files
+    for path in files:
+        assert not [name for name in imports(path) if name.startswith(tuple(banned))], path
+
+
+def test_one_module_talks_to_plotext():
+    users = [path.name for path in ROOT.rglob("*.py") if "plotext" in imports(path)]
+    assert users == ["raster.py"]
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import tracetui; tracetui.sweep(runs=1)", {"textual", "rich", "plotext"}),
+        ("main(['sweep', '--format', 'csv'])", {"textual", "rich", "plotext"}),
+        ("main(['sweep']); main(['steps']); main(['returns'])", {"textual"}),
+    ],
+)
+def test_headless_work_does_not_load_the_app(code, absent):
+    script = f"import sys; from tracetui.cli.main import main; {code}; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    loaded = set(done.stdout.decode().splitlines()[-1].split())
+    assert "numpy" in loaded and not loaded & absent

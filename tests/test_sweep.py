@@ -1,0 +1,77 @@
+"""Sweeps give the same result however they are cut up, and whoever runs the pieces."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import tracetui
+from tracetui.experiments import pieces, pool
+
+SWEEPS = [
+    {"runs": 300, "trace": "replacing,accumulating", "episodes": 2},
+    {"task": "maze", "runs": 40, "episodes": 2},
+]
+
+
+def assert_identical(one, other):
+    for name in ("score", "stderr", "diverged", "curves"):
+        assert_array_equal(getattr(one, name), getattr(other, name))
+
+
+@pytest.mark.parametrize("options", SWEEPS, ids=str)
+def test_results_do_not_depend_on_jobs_or_on_the_executor(options):
+    alone = tracetui.sweep(jobs=1, **options)
+    assert_identical(alone, tracetui.sweep(jobs=3, **options))
+    with ThreadPoolExecutor(2) as threads:
+        assert_identical(alone, tracetui.sweep(executor=threads, **options))
+    # Spawned workers share nothing with this process, like those of a cluster.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as processes:
+        assert_identical(alone, tracetui.sweep(executor=processes, **options))
+        assert processes.submit(abs, -1).result() == 1  # it is still the caller's to use
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"tau": 4}, {"method": "n-step"}, {"method": "lambda-return"}, {"task": "maze"}],
+    ids=str,
+)
+def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
+    options |= {"runs": 9, "episodes": 5, "alpha": "0.1,0.3"}
+    whole = tracetui.sweep(**options)
+    for name, small in {"CELLS_IN_STEP": 10, "TAPE_STEPS": 300, "CONTROL_PAIRS": 7}.items():
+        monkeypatch.setattr(pieces, name, small)
+    shares = []
+    cut = tracetui.sweep(progress=shares.append, **options)
+    assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
+    for name in ("score", "stderr", "curves"):
+        assert_allclose(getattr(cut, name), getattr(whole, name), rtol=1e-9)
+
+
+def test_a_small_sweep_starts_no_process(monkeypatch):
+    monkeypatch.delattr(pool, "local_pool")
+    assert tracetui.sweep().complete
+
+
+def test_an_interrupted_sweep_leaves_no_worker():
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tracetui.sweep(runs=5000, jobs=2, progress=interrupt)
+    assert not multiprocessing.active_children()
+
+
+def test_options_override_the_preset():
+    result = tracetui.sweep("fig12.6", lam=np.array([0.5, 0.8]), runs=2)
+    assert [(each.trace, each.lam) for each in result.series] == [
+        ("accumulating", 0.5),
+        ("accumulating", 0.8),
+    ]
+    assert result.rms.shape == (2, 34)
+
+
+def test_a_single_run_has_no_standard_error():
+    assert np.isnan(tracetui.sweep(runs=1).stderr).all()
