@@ -14,7 +14,7 @@ from tracetui.arrays import Floats, Ints
 from tracetui.experiments import run
 from tracetui.experiments.options import read_named, read_options
 from tracetui.experiments.parsing import whole
-from tracetui.experiments.records import frames, step_row
+from tracetui.experiments.records import step_row
 from tracetui.experiments.results import SweepResult
 from tracetui.experiments.returns import Agreement, ForwardView, agreements, frame_at, look_ahead
 from tracetui.experiments.runner import run_sweep
@@ -82,7 +82,7 @@ class Steps:
 
 def steps(**options: object) -> Steps:
     """Run one learner and log every step."""
-    rows = [step_row(frame, vectors=True) for frame in frames(resolve(read_options(options)))]
+    rows = [step_row(frame, vectors=True) for frame in run.frames(resolve(read_options(options)))]
     columns: dict[str, Any] = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     if rows[0]["traces"] is None:
         columns["traces"] = None

@@ -7,6 +7,8 @@ class Refusal(ValueError):
 
 def inert(text: str) -> str:
     """Spell out control characters, so that the text cannot drive a terminal."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 

@@ -103,7 +103,7 @@ class UndiscountedTarget(Replay):
     name = "γ missing from the target"
 
     def prepare(self) -> None:
-        self.td.gamma = 1.0
+        self.td.gamma = np.array(1.0)
 
 
 class NoDiscount(UndiscountedDecay, UndiscountedTarget):

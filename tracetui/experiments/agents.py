@@ -8,7 +8,7 @@ import numpy as np
 from tracetui.arrays import Blocks, Bools, Floats, Ints, Shared
 from tracetui.experiments.settings import Settings
 from tracetui.rules.control import ballots, epsilon_greedy
-from tracetui.rules.memory import Memory
+from tracetui.rules.listed import exact_memory
 from tracetui.rules.methods import METHODS
 from tracetui.rules.td import TD, TRACES, step_size
 from tracetui.rules.vectors import OneHot
@@ -68,10 +68,8 @@ class Agents:
         weights = np.full((len(run), self._pairs, 1), settings.initial)
         weights[:, -world.actions :] = 0  # the spare state that every terminal step leads to
         self._alpha = alpha[:, None]
-        trace = TRACES[settings.trace]
-        self.td = TD(
-            Memory(weights), trace, self._alpha.copy(), lam[:, None], settings.gamma, world.actions
-        )
+        memory, trace = exact_memory(weights), TRACES[settings.trace]
+        self.td = TD(memory, trace, self._alpha.copy(), lam[:, None], settings.gamma, world.actions)
         self.step = 0
         self.episode = np.zeros(len(run), int)
         """Counted from 0."""

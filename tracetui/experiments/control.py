@@ -80,7 +80,8 @@ class Control:
         self.settings = settings
         self._agent.adopt(settings)
 
-    def advance(self) -> None:
+    def advance(self, most: float = 1) -> None:
+        """Take one step."""
         agent = self._agent
         if self._ended:
             agent.restart(self._lane)

@@ -18,7 +18,8 @@ CELLS_IN_STEP = 10_000
 """Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
 NUMBERS_HELD = 10_000_000
 TAPE_STEPS = 2_000_000
-CONTROL_PAIRS = 150_000
+CONTROL_LANES = 800
+CONTROL_PAIRS = 2_000_000
 WORTH_SHARING = 30e6
 """Updates in a sweep from which a second process pays for itself."""
 
@@ -82,7 +83,9 @@ def updates(settings: Settings, cells: int, runs: int, steps: float) -> float:
 
 def cut(series: Sequence[Settings], alpha: Floats, runs: int, steps: float) -> list[Piece]:
     """`steps` is the expected length of a run. Early runs come first, so that curves firm up."""
-    large = updates(series[0], alpha.size, runs, steps) > WORTH_SHARING
+    size = updates(series[0], alpha.size, runs, steps)
+    # Where a step is little work, its time is numpy's overhead, which each half would pay in full.
+    large = size > WORTH_SHARING and size / steps > CELLS_IN_STEP / 2
     pieces: list[Piece] = []
     first = 0
     for _, members in groupby(series, key=lambda each: (each.features, each.trace)):
@@ -101,7 +104,7 @@ def _cut_group(
     width = len(columns[0])
     if settings.control:
         pairs = settings.world.states * settings.world.actions
-        lanes, most_runs = max(CONTROL_PAIRS // pairs, 200) // width, runs
+        lanes, most_runs = min(CONTROL_LANES, CONTROL_PAIRS // pairs) // width, runs
     else:
         learner = learner_type(settings)
         held = learner.scratch(settings.feature_set.stored, width, min(steps, 10 * episode_steps))

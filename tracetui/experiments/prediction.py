@@ -132,22 +132,28 @@ class Prediction:
         """Go on under settings that differ in episodes still to come."""
         self.settings = settings
 
-    def advance(self) -> None:
+    def advance(self, most: float = 1) -> None:
+        """Take at least one step, and stop at the episode's end or after a moment's work."""
         learner = self._learner
         if self.finished == self.episode:
             self._begin_episode()
+        steps = int(min(most, learner.STEPS_A_MOMENT, len(self._tape) - self.age))
+        if steps > 1:
+            self._learn(steps - 1)
         self._before = learner.w.copy()
-        self.step += 1
-        self.age += 1
-        last = self.age == len(self._tape)
-        self._updating = self._updated
-        self._updated = self.age if last else learner.ready(self.age)
-        for t in range(self._updating, self._updated):
-            learner.update(t)
-        if last:
+        self._learn(1)
+        if self.age == len(self._tape):
             self._last_traces = self._traces()
             self.finished += 1
             self.history.record(self.finished, _rms(self.settings, learner.finish(slice(None))))
+
+    def _learn(self, steps: int) -> None:
+        self.step += steps
+        self.age += steps
+        self._updating = self._updated
+        self._updated = self.age if self.age == len(self._tape) else self._learner.ready(self.age)
+        for t in range(self._updating, self._updated):
+            self._learner.update(t)
 
     def _begin_episode(self) -> None:
         settings, learner = self.settings, self._learner

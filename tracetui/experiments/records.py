@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from tracetui.experiments.options import Values, command_line, write_option
 from tracetui.experiments.prediction import WalkFrame
 from tracetui.experiments.results import SweepResult
 from tracetui.experiments.returns import agreements, look_ahead
-from tracetui.experiments.run import Frame, Run
+from tracetui.experiments.run import Frame
 from tracetui.experiments.settings import Settings
 
 Row = dict[str, Any]
@@ -68,13 +67,6 @@ def sweep_records(result: SweepResult, vectors: bool) -> Records:
     sweep = result.sweep
     about = {"command": sweep.command(), "settings": describe(sweep.values())}
     return Records("cells", rows(), about | {"preset": sweep.preset, "measure": result.measure})
-
-
-def frames(settings: Settings, last_step: float = inf) -> Iterator[Frame]:
-    run = Run(settings)
-    while not run.done and run.step < last_step:
-        run.seek(run.step + 1)
-        yield run.frame
 
 
 def step_row(frame: Frame, vectors: bool = False) -> Row:

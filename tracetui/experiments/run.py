@@ -1,5 +1,6 @@
 """A run that can be sought to any step. What it shows depends on its settings and that step."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from math import inf
 from time import perf_counter
@@ -12,6 +13,19 @@ from tracetui.experiments.settings import Settings
 
 Frame = WalkFrame | GridFrame
 Stepper = Prediction | Control
+
+
+def _start(settings: Settings) -> Stepper:
+    return Control(settings) if settings.control else Prediction(settings)
+
+
+def frames(settings: Settings, last_step: float = inf) -> Iterator[Frame]:
+    """Every step of a run, once."""
+    stepper = _start(settings)
+    advance = np.errstate(all="ignore")(stepper.advance)
+    while stepper.finished < settings.episodes and stepper.step < last_step:
+        advance()
+        yield stepper.frame()
 
 
 class Run:
@@ -58,7 +72,7 @@ class Run:
             self._stepper = here = self._restore(step, episode)
         with np.errstate(all="ignore"):
             while here.step < step and here.finished < episode:
-                here.advance()
+                here.advance(min(step - here.step, self.SPACING - here.step % self.SPACING))
                 if here.step % self.SPACING == 0:
                     self._save()
                 if perf_counter() > deadline:
@@ -88,7 +102,7 @@ class Run:
     def _restore(self, step: float, episode: float = inf) -> Stepper:
         usable = [each.step for each in self._before(episode) if each.step <= step]
         if not usable:
-            return Control(self.settings) if self.settings.control else Prediction(self.settings)
+            return _start(self.settings)
         stepper = deepcopy(self._checkpoints[max(usable)])
         stepper.adopt(self.settings)
         return stepper

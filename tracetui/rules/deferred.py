@@ -16,7 +16,7 @@ def quickest_memory(weights: Floats, trace_columns: int, one_hot: bool) -> Memor
     _, features, columns = weights.shape
     if not one_hot or weights.size < 20_000:
         return Memory(weights, trace_columns)
-    if trace_columns == 1 and columns >= 4 and features <= 150:
+    if trace_columns == 1 and columns >= 4 and features <= 600:
         return StackedMemory(weights)
     if features * columns > 60:
         return SparseMemory(weights, trace_columns)

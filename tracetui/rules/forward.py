@@ -113,6 +113,7 @@ class OnlineLambdaReturn(Learner):
     """
 
     ONE_EPISODE_A_TAPE = True
+    STEPS_A_MOMENT = 1
 
     def load(self, tape: Tape) -> None:
         super().load(tape)

@@ -27,6 +27,8 @@ class Learner(ABC):
     """Learns from a tape, one step's update at a time, in every lane at once."""
 
     ONE_EPISODE_A_TAPE: ClassVar[bool] = False
+    STEPS_A_MOMENT: ClassVar[int] = 32
+    """How many steps one lane can take without keeping a user waiting."""
 
     def __init__(self, weights: Floats, parameters: Parameters, tape: Tape) -> None:
         self.w = weights

@@ -10,8 +10,13 @@ NEGLIGIBLE = 1e-150
 DECAYS_BETWEEN_SWEEPS = 64
 
 
+def _for_every_feature(by_lane: Floats) -> Floats | float:
+    """Setting up a broadcast takes longer than a single lane's arithmetic does."""
+    return by_lane.item() if by_lane.size == 1 else by_lane[:, None]
+
+
 class Memory:
-    """Does each operation at once, as written. `deferred` has two quicker equivalents."""
+    """Does each operation at once, as written. `deferred` and `listed` have quicker equivalents."""
 
     def __init__(self, weights: Floats, trace_columns: int = 1) -> None:
         self.w = weights
@@ -28,10 +33,13 @@ class Memory:
 
     def decay(self, factor: Floats) -> None:
         """z ← factor·z"""
-        self.z *= factor[:, None]
+        self.z *= _for_every_feature(factor)
+        self._count_decay(self.z)
+
+    def _count_decay(self, traces: Floats) -> None:
         self._decays += 1
         if self._decays % DECAYS_BETWEEN_SWEEPS == 0:
-            self.z *= np.abs(self.z) > NEGLIGIBLE
+            traces *= np.abs(traces) > NEGLIGIBLE
 
     def bump(self, x: Vector, amount: Floats | float) -> None:
         """z ← z + amount·x"""
@@ -43,7 +51,7 @@ class Memory:
 
     def credit(self, amount: Floats) -> None:
         """w ← w + amount·z"""
-        self.w += amount[:, None] * self.z
+        self.w += _for_every_feature(amount) * self.z
 
     def nudge(self, x: Vector, amount: Floats) -> None:
         """w ← w + amount·x"""

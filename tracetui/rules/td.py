@@ -69,7 +69,7 @@ class TD:
         self.memory = memory
         self.trace = trace
         self.alpha = alpha
-        self.gamma = gamma
+        self.gamma = np.array(gamma)  # numpy would convert a float at every step
         self.decay = gamma * lam
         self._actions = np.arange(actions)[:, None]
         self._old_value = np.zeros_like(alpha)

@@ -9,7 +9,7 @@ from tracetui.app.player import Player, Transport
 from tracetui.app.scene import Scene, walk_options
 from tracetui.drawing.canvas import Canvas, Line
 from tracetui.drawing.compare import ROWS_EACH, draw_compare
-from tracetui.drawing.walk import draw_errors, draw_settings, errors_of
+from tracetui.drawing.walk import draw_errors, draw_settings
 from tracetui.errors import Refusal
 from tracetui.experiments.prediction import WalkFrame
 from tracetui.experiments.settings import Settings
@@ -65,7 +65,7 @@ class ComparePage(PlayingPage):
         if learners.height:
             draw_compare(learners, frames, selected)
         if chart.height:
-            chart.reuse(draw_errors, *map(errors_of, frames))
+            chart.reuse(draw_errors, *self.charted())
 
     def _switch(self, lineup: Lineup) -> None:
         lineup = PAIR if self._lineup is lineup else lineup

@@ -8,7 +8,7 @@ from tracetui.app.player import Player, Transport
 from tracetui.app.scene import make_scene
 from tracetui.drawing.canvas import Canvas, Line
 from tracetui.drawing.control import control_height, draw_control, draw_episodes, narrate_control
-from tracetui.drawing.walk import draw_settings, errors_of
+from tracetui.drawing.walk import draw_settings
 from tracetui.errors import Refusal
 from tracetui.experiments.control import GridFrame
 from tracetui.experiments.settings import Settings
@@ -55,7 +55,7 @@ class ControlPage(PlayingPage):
         if maps.height:
             draw_control(maps, frames)
         if chart.height >= CHART_NEEDS or self.chart_only:
-            chart.reuse(draw_episodes, *map(errors_of, frames))
+            chart.reuse(draw_episodes, *self.charted())
 
     def do_steer(self, letter: str) -> None:
         if len(set(self.player.steps)) > 1:

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from time import monotonic
 from typing import Any
 
 from tracetui import limits
 from tracetui.app.pages.page import Page
 from tracetui.app.player import Player, Transport
 from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture, walk_options, write_learner
+from tracetui.drawing.walk import Errors, errors_of
 from tracetui.drawing.wording import count
 from tracetui.errors import Refusal
 from tracetui.experiments.options import RUN_OPTIONS, read_options, write_option
-from tracetui.experiments.records import Records, describe, frames, run_command, step_records
+from tracetui.experiments.records import Records, describe, run_command, step_records
+from tracetui.experiments.run import frames
 from tracetui.experiments.settings import Settings
 from tracetui.experiments.walk import walk_of
 from tracetui.tasks.walks_file import format_walks
 
 ANOTHER_WALK = ("task", "seed", "walks")
+CHART_LAGS_ABOVE = 120
+CHART_LAG_SECONDS = 0.4
 
 
 class PlayingPage(Page):
@@ -28,6 +33,8 @@ class PlayingPage(Page):
         self.player, self.transport = player, transport
         self.selected = 0
         self.chart_only = False
+        self._charted: tuple[Errors, ...] = ()
+        self._chart_due = 0.0
 
     @property
     def settings(self) -> Settings:
@@ -42,6 +49,15 @@ class PlayingPage(Page):
     def show(self, learners: Sequence[Settings], step: int | None = None) -> None:
         self.selected = min(self.selected, len(learners) - 1)
         self.player.change(learners, step)
+
+    def charted(self) -> tuple[Errors, ...]:
+        """A chart takes longer to draw than all the rest, so in fast play it lags a little."""
+        now = tuple(map(errors_of, self.player.frames))
+        hurried = self.transport.playing and self.transport.speed > CHART_LAGS_ABOVE
+        same_runs = [each[:2] for each in now] == [each[:2] for each in self._charted]
+        if not (hurried and same_runs and monotonic() < self._chart_due):
+            self._charted, self._chart_due = now, monotonic() + CHART_LAG_SECONDS
+        return self._charted
 
     def work(self, deadline: float) -> bool:
         seeking = self.player.seeking

@@ -14,7 +14,6 @@ from tracetui.drawing.walk import (
     draw_settings,
     draw_walk,
     error_status,
-    errors_of,
     narrate,
 )
 from tracetui.experiments.around import sweeps_around
@@ -56,7 +55,7 @@ class WalkPage(PlayingPage):
             draw_walk(strips, self.frame)
         errors, panel = charts.split(charts.width * 2 // 5 if charts.width >= 70 else charts.width)
         if errors.height:
-            errors.reuse(draw_errors, errors_of(self.frame))
+            errors.reuse(draw_errors, *self.charted())
         if panel.height and panel.width:
             self._draw_panel(panel)
         else:
