@@ -91,6 +91,10 @@ class Terminal:
             self.send(b"\x1b[1;1R")
         self._asked = max(self._asked, len(self.raw) - 3)
 
+    @property
+    def backlog(self):
+        return len(self._link)
+
     def read_for(self, seconds):
         """Returns the number of bytes that arrived."""
         before, end = len(self.raw), time.perf_counter() + seconds

@@ -29,15 +29,13 @@ class Empty(App):
     def compose(self): yield Static("tracetui")
 Empty().run()
 """
-# The same app, but every step is drawn in full, whatever the link can carry.
+# The same app, but Textual draws every step in full, whatever the link can carry.
 REDRAW_EVERYTHING = """
-from tracetui.app import picture, terminal, workspace
+from textual.app import App, active_app
+from tracetui.app import glass, terminal, tui, workspace
 from tracetui.cli.main import main
-from tracetui.drawing.canvas import Canvas
-def repaint(self, send):
-    self.canvas = self._draw(*self.size)
-    self.refresh()
-picture.Picture.repaint = repaint
+tui.TraceApp._display = App._display
+glass.Glass.show = lambda *_: active_app.get().picture.refresh()
 terminal.SturdyDriver.wait = lambda self, for_a_key: 0
 workspace.Workspace.frame_seconds = 1 / 30
 main()
@@ -132,7 +130,8 @@ def run():
     with started(f"{LONG} --speed 30", baseline=True) as terminal:
         figure("30 steps/s", terminal.read_for(4) / 4000, "kB/s")
     with started(f"{LONG} --speed 30", baseline=True, rate=32_000) as terminal:
-        figure("32 kB/s link, after 2 s of play: pause", pause_takes(terminal, 1), "ms")
+        queued = terminal.backlog / 32_000
+        figure("32 kB/s link, after 2 s of play: queued ahead of a key", queued, "s")
 
     section("At rest and under load")
     with started(f"{LONG} --speed max", rate=8_000) as terminal:

@@ -1,4 +1,4 @@
-"""The widget that shows a canvas, and sends only the cells that have changed."""
+"""The widget that shows a canvas."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,6 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tracetui.drawing.ansi import patch
 from tracetui.drawing.canvas import Canvas
 from tracetui.drawing.theme import Theme
 
@@ -20,20 +19,13 @@ class Picture(Widget):
         self._draw, self.palette = draw, palette
         self.canvas = Canvas(0, 0)
 
-    def repaint(self, send: Callable[[str], None] | None) -> None:
-        """Textual resends a changed row from its left edge, with colour codes around every run.
-
-        That is several times the bytes, so on a terminal the changes go straight to `send`.
-        """
-        old, self.canvas = self.canvas, self._draw(*self.size)
-        if send is None or (old.width, old.height) != self.size:
-            self.refresh()
-        elif changes := patch(old, self.canvas, self.palette):
-            send(changes)
+    def redraw(self) -> Canvas:
+        self.canvas = self._draw(*self.size)
+        return self.canvas
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if (self.canvas.width, self.canvas.height) != self.size:
-            self.canvas = self._draw(*self.size)
+            self.redraw()
         return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:

@@ -8,6 +8,7 @@ import os
 import re
 import select
 import signal
+import sys
 import termios
 import threading
 from codecs import getincrementaldecoder
@@ -19,10 +20,12 @@ from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
+from tracetui.app.glass import Glass
 from tracetui.app.link import RETRY_SECONDS, Link
 from tracetui.drawing.glyphs import to_ascii
 
 EXIT_SECONDS = 0.7
+BREATHER_SECONDS = 0.002
 ESCAPE_SECONDS = 0.3
 SEQUENCE_SECONDS = 2.0
 ASK_CURSOR = "\x1b[6n"
@@ -53,9 +56,13 @@ def _modern_mouse(report: re.Match[bytes]) -> bytes:
 
 class SturdyDriver(LinuxDriver):
     ascii_only = False
+    _heard = False
 
     def start_application_mode(self) -> None:
-        self.link = Link()
+        self.link, self.glass = Link(), Glass(self.write)
+        # Input and output each pass through a thread, which by default waits 5 ms for every turn
+        # while the app is learning.
+        sys.setswitchinterval(0.001)
         # By default these kill the program with the terminal still in raw mode.
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
             signal.signal(number, lambda number, _: self.leave(128 + number))
@@ -79,7 +86,13 @@ class SturdyDriver(LinuxDriver):
         if isinstance(message, events.CursorPosition):
             self.link.answered()
         else:
+            self._heard = True
             super().process_message(message)
+
+    def breather(self) -> float:
+        """Seconds to stay idle. Input takes many turns of the event loop to reach its handler."""
+        heard, self._heard = self._heard, False
+        return BREATHER_SECONDS * heard
 
     def run_input_thread(self) -> None:
         parser = XTermParser()

@@ -5,15 +5,19 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from math import inf
 from time import monotonic
 from typing import Any, ClassVar
 
+from rich.console import RenderableType
 from textual import events
+from textual._compositor import LayoutUpdate
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from tracetui.app.glass import overlay
 from tracetui.app.keys import keys_on
 from tracetui.app.looks import textual_theme
 from tracetui.app.picture import Picture
@@ -108,7 +112,7 @@ class TraceApp(App[None]):
         while True:
             self._wake.clear()
             if (delay := self.tick()) <= 0:
-                await asyncio.sleep(0)
+                await asyncio.sleep(self.terminal.breather() if self.terminal else 0)
                 continue
             with suppress(TimeoutError):
                 async with asyncio.timeout(None if delay == inf else delay):
@@ -130,8 +134,35 @@ class TraceApp(App[None]):
                 return wait
             self._next_frame = now + self.workspace.frame_seconds
         self._for_a_key = False
-        self.picture.repaint(terminal.write if terminal else None)
+        self.picture.redraw()
+        if terminal is None:
+            self.picture.refresh()
+        else:
+            terminal.glass.show(self.picture.canvas, self.picture.palette)
         return inf
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        """Where Textual would write to the terminal. Its output goes through the glass instead."""
+        terminal, canvas, palette = self.terminal, self.picture.canvas, self.picture.palette
+        if (
+            terminal is not None
+            and renderable is not None
+            and not (self._batch_count or self._exit)
+        ):
+            if not isinstance(screen, MainScreen):
+                whole = screen._compositor.render_update(True, self._background_screens)
+                assert isinstance(whole, LayoutUpdate)
+                canvas = overlay(canvas, map(chain.from_iterable, whole.strips), palette)
+            terminal.glass.show(canvas, palette)
+        super()._display(screen, None if terminal else renderable)
+
+    def on_resize(self) -> None:
+        self._send_everything()
+
+    def _send_everything(self) -> None:
+        if self.terminal is not None:
+            self.terminal.glass.forget()
+        self.changed()
 
     def changed(self) -> None:
         self.workspace.stale = True
@@ -143,7 +174,6 @@ class TraceApp(App[None]):
     def resume(self) -> None:
         """A dialog has closed. The clock did not run while it was open."""
         self.workspace.transport.set(self.workspace.transport.playing)
-        self.picture.repaint(None)
         self.changed()
 
     def perform(self, action: Action) -> None:
@@ -184,7 +214,7 @@ class TraceApp(App[None]):
     def do_theme(self, name: str) -> None:
         self.picture.palette = self.picture.palette._replace(name=name)
         self._use_theme(self.picture.palette)
-        self.picture.refresh()
+        self._send_everything()
 
     def _use_theme(self, palette: Theme) -> None:
         theme = textual_theme(palette)

@@ -10,10 +10,14 @@ BRIDGE = 4
 """Sending this many unchanged cells again is no dearer than jumping over them."""
 
 
-def patch(old: Canvas, new: Canvas, theme: Theme) -> str:
-    """Turns a screen that shows `old` into one that shows `new`, which has the same size."""
+def patch(old: Canvas | None, new: Canvas, theme: Theme) -> str:
+    """Turns a screen that shows `old`, or anything at all, into one that shows `new`."""
     out: list[str] = []
     pen: str | None = None
+    if old is None:
+        # Not every terminal erases to the pen's background, so even blanks are sent.
+        old = Canvas(new.width, new.height)
+        old.chars = [["\0"] * new.width] * new.height
     for y, (chars, inks) in enumerate(zip(new.chars, new.inks, strict=True)):
         old_chars, old_inks = old.chars[y], old.inks[y]
         if chars == old_chars and inks == old_inks:

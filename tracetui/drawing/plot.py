@@ -56,7 +56,7 @@ class Plot:
 def draw_plot(canvas: Canvas, plot: Plot) -> None:
     if canvas.width < 14 or canvas.height < 4:
         return
-    curves = [_thinned(curve, 2 * canvas.width) for curve in plot.curves]
+    curves = [_thinned(curve, canvas.width) for curve in plot.curves]
     widths = np.array(plot.x_range or np.concatenate([[], *(c.x for c in plot.curves)]))
     x_axis = Axis.over(widths, plot.log_x, plot.whole_x)
     heights = np.array(plot.y_range or np.concatenate([[], *(c.y for c in curves)]))
@@ -90,7 +90,7 @@ def draw_plot(canvas: Canvas, plot: Plot) -> None:
 
 
 def _thinned(curve: Curve, most: int) -> Curve:
-    """Means over stretches, where a curve has more points than there are dots across."""
+    """Means over stretches, where a curve has more points than there are cells across."""
     if len(curve.x) <= most:
         return curve
     starts = np.linspace(0, len(curve.x), most, endpoint=False).astype(int)

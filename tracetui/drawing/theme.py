@@ -1,8 +1,8 @@
 """What each ink looks like, by theme and by how many colours the terminal has.
 
-An ink is a name from the palette, then any of `bold`, `reverse` and `on NAME`. The colours come
-from the 256-colour cube, since SSH does not pass on that a terminal has more, and they contrast
-blue with orange, which colour-blind people can tell apart.
+An ink is a name from the palette or a colour's number, then any of `bold`, `dim`, `reverse` and
+`on NAME`. The colours come from the 256-colour cube, since SSH does not pass on that a terminal has
+more, and they contrast blue with orange, which colour-blind people can tell apart.
 """
 
 from functools import cache
@@ -70,8 +70,10 @@ class Theme(NamedTuple):
     """256, 16 or 0."""
 
     def number(self, name: str) -> int | None:
-        if self.colours == 0:
+        if self.colours == 0 or name == "default":
             return None
+        if name.isdecimal():
+            return int(name)
         return PALETTE[name][THEMES.index(self.name) + 2 * (self.colours == 16)]
 
     def style(self, ink: str, page: bool = True) -> Style:
@@ -92,7 +94,7 @@ def _style(theme: Theme, ink: str, page: bool) -> Style:
         color=Color.default() if fore is None else Color.from_ansi(fore),
         bgcolor=Color.default() if back is None else Color.from_ansi(back),
         bold="bold" in words,
-        dim=name == "faint" and fore is None,
+        dim="dim" in words or (name == "faint" and fore is None),
         reverse=("reverse" in words) != (ground in SOLID and back is None),
     )
 
