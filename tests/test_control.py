@@ -4,6 +4,8 @@ from numpy.testing import assert_allclose
 
 import tracetui
 from tests import plain
+from tracetui.experiments import agents
+from tracetui.rules.listed import ListedMemory
 from tracetui.tasks.catalog import load_task
 from tracetui.tasks.grids import EXAMPLE_PATH
 from tracetui.tasks.planning import optimum
@@ -119,3 +121,11 @@ def test_the_defaults_learn_a_good_path(task):
     result = tracetui.sweep(task=task, lam=defaults.lam, alpha=defaults.alpha, episodes=100)
     assert result.extras["greedy_finished"][0, 0] >= 0.7
     assert result.extras["greedy_steps"][0, 0] < 2 * optimum(defaults.world, 1000).steps + 5
+
+
+@every_learner
+def test_listing_the_traced_pairs_changes_no_bit(method, trace, monkeypatch):
+    options = {"task": "cliff", "method": method, "trace": trace, "runs": 3, "episodes": 6}
+    whole_table = tracetui.sweep(alpha="0.1,0.5", **options)
+    monkeypatch.setattr(agents, "exact_memory", ListedMemory)
+    assert np.array_equal(tracetui.sweep(alpha="0.1,0.5", **options).curves, whole_table.curves)

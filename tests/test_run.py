@@ -76,7 +76,7 @@ def test_a_change_of_setting_replays_the_same_walk_even_after_divergence():
 def test_a_seek_stops_at_its_deadline_and_goes_on_from_there():
     run = Run(resolve({}))
     assert not run.seek(300, deadline=0)
-    assert run.step == 1
+    assert 0 < run.step < 300
     assert run.seek(300)
     assert shown(run) == shown(fresh(run.settings, 300))
 

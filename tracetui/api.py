@@ -96,9 +96,12 @@ def returns(step: int = 1, **options: object) -> tuple[ForwardView, dict[str, Ag
 
 
 def check(
-    target: str | os.PathLike[str], trace: str | None = None, timeout: float = 10.0
+    target: str | os.PathLike[str],
+    trace: str | None = None,
+    timeout: float = 10.0,
+    method: str | None = None,
 ) -> "list[Verdict]":
     """Check `FILE.py` or `FILE.py:name`: a verdict for each function. The file is run."""
-    from tracetui.checker.verdict import check_file
+    from tracetui.checker.verdict import check_file, read_demands
 
-    return check_file(os.fspath(target), trace, timeout)
+    return check_file(os.fspath(target), *read_demands(trace, timeout, method))

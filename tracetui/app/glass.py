@@ -58,9 +58,7 @@ def _ink(style: Style, colours: int) -> str:
         if colour.triplet is not None and colours == 256:
             # Rich's own rounding would move the page's grey by a shade.
             return str(min(range(16, 256), key=lambda number: _distance(colour, number)))
-        return str(
-            colour.number if colours == 256 else colour.downgrade(ColorSystem.STANDARD).number
-        )
+        return str((colour if colours == 256 else colour.downgrade(ColorSystem.STANDARD)).number)
 
     flags = (flag for flag in ("bold", "dim", "reverse") if getattr(style, flag))
     return " ".join([name(style.color), *flags, "on", name(style.bgcolor)])

@@ -144,11 +144,7 @@ class TraceApp(App[None]):
     def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
         """Where Textual would write to the terminal. Its output goes through the glass instead."""
         terminal, canvas, palette = self.terminal, self.picture.canvas, self.picture.palette
-        if (
-            terminal is not None
-            and renderable is not None
-            and not (self._batch_count or self._exit)
-        ):
+        if terminal and renderable is not None and not (self._batch_count or self._exit):
             if not isinstance(screen, MainScreen):
                 whole = screen._compositor.render_update(True, self._background_screens)
                 assert isinstance(whole, LayoutUpdate)

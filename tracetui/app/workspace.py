@@ -48,7 +48,8 @@ class Workspace:
     @property
     def frame_seconds(self) -> float:
         """Every step is drawn while the eye can follow. Past that, frames would only cost bytes."""
-        return 1 / 20 if self.transport.speed < 30 else 1 / 16
+        speed = self.transport.speed
+        return 1 / (20 if speed < 30 else 16 if speed < inf else 10)
 
     def page_of(self, tab: str) -> Page:
         if tab not in self._pages:

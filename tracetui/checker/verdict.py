@@ -12,6 +12,8 @@ from tracetui.checker.cases import Case, cases
 from tracetui.checker.child import probe
 from tracetui.checker.mistakes import MISTAKES, Replay
 from tracetui.errors import Refusal
+from tracetui.experiments.options import OPTIONS, read_named
+from tracetui.experiments.parsing import choice, number
 from tracetui.experiments.records import run_command
 from tracetui.files import read_text
 from tracetui.rules.methods import METHODS
@@ -58,9 +60,18 @@ class Verdict:
     counterexample: Counterexample | None = None
 
 
-def check_file(
-    target: str, trace: str | None, timeout: float, method: str | None = None
-) -> list[Verdict]:
+def read_demands(
+    trace: str | None, timeout: object, method: str | None
+) -> tuple[str | None, float, str | None]:
+    """The arguments of `check_file` after the first, as the user gave them."""
+    return (
+        None if trace is None else read_named("--trace", OPTIONS["trace"].read, trace),
+        read_named("--timeout", number(0.1, 3600), timeout),
+        None if method is None else read_named("--method", choice(FUNCTIONS.values()), method),
+    )
+
+
+def check_file(target: str, trace: str | None, timeout: float, method: str | None) -> list[Verdict]:
     """`target` is FILE or FILE:name. A named function is Sarsa if `method` or its name says so."""
     file, _, name = target.rpartition(":")
     if not (file and name.isidentifier()) or os.path.exists(target):

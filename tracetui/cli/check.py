@@ -8,13 +8,12 @@ import numpy as np
 
 from tracetui.checker.child import stop_all
 from tracetui.checker.templates import TEMPLATES
-from tracetui.checker.verdict import Counterexample, Verdict, check_file
+from tracetui.checker.verdict import Counterexample, Verdict, check_file, read_demands
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser
 from tracetui.errors import Refusal, inert
 from tracetui.experiments.formats import WRITERS
-from tracetui.experiments.options import OPTIONS, read_named
-from tracetui.experiments.parsing import choice, number
+from tracetui.experiments.options import OPTIONS
 from tracetui.experiments.records import Records, Row
 from tracetui.experiments.runner import cores
 
@@ -45,9 +44,7 @@ def run(words: list[str]) -> int:
     parser.add_argument("--template", action="store_true", help="print a starting file")
     parser.add_output()
     arguments = parser.parse_intermixed_args(words)
-    method = arguments.method and read_named("--method", choice(TEMPLATES), arguments.method)
-    trace = arguments.trace and read_named("--trace", OPTIONS["trace"].read, arguments.trace)
-    timeout = read_named("--timeout", number(0.1, 3600), arguments.timeout)
+    trace, timeout, method = read_demands(arguments.trace, arguments.timeout, arguments.method)
     if arguments.template:
         if arguments.files or arguments.output:
             raise Refusal("--template takes no file; use tracetui check --template > my_td.py")
@@ -61,9 +58,7 @@ def run(words: list[str]) -> int:
     verdicts: list[Verdict] = []
     with ThreadPoolExecutor(cores()) as pool, progress_bar() as report:
         try:
-            results = pool.map(
-                lambda each: check_file(each, trace or None, timeout, method or None), targets
-            )
+            results = pool.map(lambda each: check_file(each, trace, timeout, method), targets)
             for done, found in enumerate(results, 1):
                 verdicts += found
                 report(done / len(targets))

@@ -80,7 +80,7 @@ class TD:
         δ ← r + γv′ − v
         w ← w + αδz, or with a dutch trace, w + α(δ + v − v_old)·z − α(v − v_old)·x
         """
-        delta = reward + self.gamma * next_value - value
+        delta: Floats = reward + self.gamma * next_value - value
         self.trace.mark(self, x)
         if self.trace.true_online:
             drift = value - self._old_value
