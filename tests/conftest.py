@@ -1,5 +1,12 @@
+import asyncio
+import inspect
+import shlex
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tracetui.cli.main import main
 
 settings.register_profile(
     "seeded",
@@ -22,3 +29,29 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("TRACETUI_GLYPHS", "TRACETUI_THEME", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command line in this process: status, standard output and standard error."""
+
+    def run(line):
+        before = signal.getsignal(signal.SIGTERM)
+        try:
+            status = main(shlex.split(line))
+        except SystemExit as leaving:
+            status = leaving.code
+        finally:
+            signal.signal(signal.SIGTERM, before)
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Runs the tests that are coroutines."""
+    if inspect.iscoroutinefunction(test := pyfuncitem.obj):
+        asyncio.run(test(*map(pyfuncitem.funcargs.get, inspect.signature(test).parameters)))
+        return True
+    return None

@@ -1,6 +1,6 @@
 """The scripted episodes, from short to long. Each is a steered run of a real task."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ class Case:
     states: int
     """Terminal ones included."""
     actions: int
+    playable: bool = True
+    """If not, it is never a counterexample, and only tells mistakes apart."""
 
     @property
     def length(self) -> int:
@@ -74,7 +76,10 @@ def cases(method: str) -> tuple[Case, ...]:
         for alpha, gamma, lam in FOR_SHORT if len(script) <= SHORT else FOR_LONG:
             tuned = settings.change(alpha=alpha, gamma=float(gamma), lam=float(lam))
             found.append(Case(tuned, episodes, *size))
-    return tuple(sorted(found, key=lambda case: case.length))
+    found.sort(key=lambda case: case.length)
+    # Where only the last step pays, losing that reward looks like not learning at all.
+    tolls = tuple(step._replace(reward=step.reward - 0.25) for step in found[0].episodes[0])
+    return *found, replace(found[0], episodes=(tolls,), playable=False)
 
 
 def _play(settings: Settings, moves: str) -> tuple[Step, ...]:

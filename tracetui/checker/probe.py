@@ -43,7 +43,8 @@ class ScriptedEnv:
         if action != self.policy(0):
             raise Misuse("env.step() was not given the action that env.policy() chose")
         self._fresh = False
-        return tuple(self._steps.pop(0)[2:])
+        _, _, reward, next_state, done = self._steps.pop(0)
+        return next_state, reward, done
 
 
 def _entry(table: Any, key: Any) -> Any:

@@ -112,6 +112,8 @@ class _Judge:
 
     def first_failure(self, rules: type[Replay], trace: str) -> Counterexample | None:
         for case, initial, actual in zip(self.cases, self.initial, self.actual, strict=True):
+            if rules is Replay and not case.playable:
+                continue
             with np.errstate(all="ignore"):
                 expected = rules(case, trace, initial).run()
                 if _differs(case, expected, actual).any():
