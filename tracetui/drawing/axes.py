@@ -22,10 +22,10 @@ class Axis:
     @classmethod
     def over(cls, values: Floats, log: bool = False, whole: bool = False) -> "Axis":
         usable = values[(np.abs(values) <= LARGEST) & ((values > 0) | (not log))]
-        usable = np.log10(usable) if log else usable
+        usable = np.log10(usable.clip(1 / LARGEST)) if log else usable
         low, high = (float(usable.min()), float(usable.max())) if len(usable) else (0.0, 1.0)
         if high - low <= 1e-9 * max(abs(low), 1e-90):
-            margin = abs(low) / 10 or 1.0
+            margin = 1.0 if log else abs(low) / 10 or 1.0
             low, high = low - margin * (low != 0), high + margin
         return cls(low, high, log, whole)
 
@@ -47,7 +47,7 @@ class Axis:
             values, step = _round_numbers(low, high, most, self.whole)
             labels = [_label(value, step) for value in values]
         else:
-            powers, _ = _round_numbers(self.low, min(self.high, 308), most, whole=True)
+            powers, _ = _round_numbers(max(self.low, -308), min(self.high, 308), most, whole=True)
             values = [10.0**power for power in powers]
             if 3 * (self.high - self.low) <= most:
                 decades = range(floor(self.low), ceil(self.high))

@@ -6,8 +6,10 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+
+from tracetui.errors import Refusal
 
 
 @contextmanager
@@ -22,6 +24,8 @@ def local_pool(jobs: int) -> Iterator[Executor | None]:
     with ProcessPoolExecutor(jobs, context, initializer=_follow_parent) as pool:
         try:
             yield pool
+        except BrokenExecutor:
+            raise Refusal("a worker died, perhaps for lack of memory; try --jobs 1") from None
         except BaseException:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.kill()

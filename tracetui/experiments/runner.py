@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[float, Callable[[], SweepResult | None]], object]
 """Is told the share done, and how to get the result so far."""
+PIECES_AHEAD = 512
 
 
 def run_sweep(
@@ -58,7 +59,8 @@ def _run_grid(
         return SweepResult.of(sweep, alpha, total)
 
     with _executor(executor, jobs) as pool:
-        tallies = map(run_piece, work) if pool is None else _in_order(pool, work)
+        borrowed = executor is not None
+        tallies = map(run_piece, work) if pool is None else _in_order(pool, work, borrowed)
         for done, (piece, tally) in enumerate(zip(work, tallies, strict=True), 1):
             with np.errstate(all="ignore"):
                 total.add(tally, piece.place)
@@ -74,17 +76,18 @@ def _executor(given: "Executor | None", jobs: int) -> AbstractContextManager["Ex
     return local_pool(jobs)
 
 
-def _in_order(pool: "Executor", work: list[Piece], ahead: int = 512) -> Iterator[Tally]:
+def _in_order(pool: "Executor", work: list[Piece], borrowed: bool) -> Iterator[Tally]:
     pending: deque[Future[Tally]] = deque()
     try:
         for piece in work:
             pending.append(pool.submit(run_piece, piece))
-            if len(pending) > ahead:
+            if len(pending) > PIECES_AHEAD:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        for future in pending:
+        # Our own pool is killed instead, and would complain of futures that were cancelled.
+        for future in pending if borrowed else ():
             future.cancel()
 
 

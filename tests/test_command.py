@@ -1,0 +1,157 @@
+"""The headless commands: formats, files, refusals and ways of ending."""
+
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import tracetui
+from tests.terminal import TRACETUI, Terminal, alive, descendants, wait_until
+from tracetui.experiments.presets import PRESETS, VIEWS
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_a_bare_sweep_prints_the_published_table_and_a_plot(command):
+    status, out, err = command("sweep")
+    assert (status, err) == (0, "")
+    words = " ".join(out.split())
+    for best in ("0.80 0.345", "0.70 0.262", "0.40 0.256", "0.25 0.362"):
+        assert best in words
+    assert "RMS error against α" in out and any("⠀" < char <= "⣿" for char in out)
+
+
+def test_the_explosion_is_stated_at_its_real_size(command):
+    assert "1.497e35" in command("sweep --trace accumulating --lambda 0.9")[1]
+
+
+def test_csv_and_json_hold_the_numbers_of_the_python_api_in_full(command):
+    options = "--trace accumulating --lambda 0,1 --alpha 0.1,1 --runs 5 --episodes 40"
+    result = tracetui.sweep(trace="accumulating", lam=[0, 1], alpha=[0.1, 1], runs=5, episodes=40)
+    table = rows(command(f"sweep {options} --format csv")[1])
+    assert ",".join(table[0]).startswith("method,trace,lambda,n,alpha,rms,stderr,diverged")
+    assert [float(row["rms"]) for row in table] == result.rms.ravel().tolist()
+    document = strict_json(command(f"sweep {options} --format json")[1])
+    assert document["format_version"] == 1 and document["settings"]["lambda"] == [0, 1]
+    assert [cell["rms"] for cell in document["cells"]] == [*result.rms.ravel()[:3], None]
+    assert document["cells"][3]["diverged"] == 5
+    again = command(document["command"].removeprefix("tracetui") + " --format json")[1]
+    assert strict_json(again) == document
+
+
+@pytest.mark.parametrize("task", ["walk5", "maze"])
+def test_steps(task, command):
+    log = tracetui.steps(task=task, episodes=2)
+    table = rows(command(f"steps --task {task} --episodes 2 --format csv")[1])
+    assert [float(row["delta"]) for row in table] == log.delta.tolist()
+    assert (table[-1]["end"], table[-1]["next_action"]) == ("terminal", "")
+    last = strict_json(command(f"steps --task {task} --episodes 2 --format json")[1])["steps"][-1]
+    assert (last["values"], last["traces"]) == (log.values[-1].tolist(), log.traces[-1].tolist())
+    assert "by episode" in command(f"steps --task {task} --episodes 2")[1]
+
+
+def test_returns(command):
+    table = rows(command("returns --lambda 0.8 --step 300 --format csv")[1])
+    assert [float(row["weight"]) for row in table[:3]] == pytest.approx([0.2, 0.16, 0.128])
+    assert float(table[-1]["weight_so_far"]) == pytest.approx(1)
+    assert command("returns --step 300")[1].count("zero") == 2
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_in_every_view(preset, view, command):
+    line = f"sweep {preset} --view {view} --runs 2 --episodes 2 --alpha 0.1,0.5 --glyphs ascii"
+    status, out, _ = command(line)
+    if (preset, view) == ("control", "cost"):
+        assert status == 2
+    else:
+        assert status == 0 and out.isascii() and "Best" in out and "?" not in out
+
+
+def test_help_and_version(command):
+    assert command("--version")[:2] == (0, f"tracetui {tracetui.__version__}\n")
+    assert all(preset in command("sweep --help")[1] for preset in PRESETS)
+    assert "with your rights" in command("check --help")[1]
+    for name in ("", "sweep", "steps", "returns", "check"):
+        status, out, _ = command(f"{name} --help")
+        assert status == 0 and "examples:" in out and out.isascii()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("sweep --alpha 0:1:1e-12", "limit"),
+        ("sweep --alpha nan", "finite"),
+        ("sweep --lambda 1.5", "between 0 and 1"),
+        ("sweep --runs 0", "--runs"),
+        ("sweep --runs 1000000000000", "--runs"),
+        ("sweep --jobs 0", "--jobs"),
+        ("sweep fig1", "not a preset"),
+        ("sweep --lamda 1", "--lamda"),
+        ("sweep --walks gone.txt", "no such file"),
+        ("sweep --output gone/out.csv", "cannot write"),
+        ("sweep --output out.csv --format json", "does not go with"),
+        ("steps --method n-step --trace dutch", "has no trace"),
+        ("steps --task '\x1b[2J'", r"\x1b[2J"),
+        ("--speed fast", "--speed"),
+        ("--theme pink", "dark, light"),
+        ("--task gym:Taxi-v4", "no map"),
+        ("swep", "swep"),
+        ("", "tracetui sweep"),
+        ("check", "--template"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(line, cause, command):
+    status, out, err = command(line)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err and "\x1b" not in err
+    assert not list(Path().iterdir())
+
+
+def test_an_ending_picks_the_format_and_an_input_is_never_overwritten(command):
+    Path("walks.csv").write_text("3,4,5,6\n")
+    assert command("steps --task walk5 --walks walks.csv --output log.json")[:2] == (0, "")
+    assert len(strict_json(Path("log.json").read_text())["steps"]) == 3
+    assert command("steps --task walk5 --walks walks.csv --output walks.csv")[0] == 2
+    assert Path("walks.csv").read_text() == "3,4,5,6\n"
+
+
+def test_a_closed_pipe_ends_quietly():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*TRACETUI, "steps", "--episodes", "1000000"], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(("ending", "status"), [("\x03", 130), (signal.SIGTERM, 143)])
+def test_an_interrupted_sweep_keeps_the_old_file_and_leaves_no_worker(ending, status):
+    Path("out.csv").write_text("old")
+    words = ["sweep", "--runs", "1000000", "--jobs", "2", "--output", "out.csv"]
+    with Terminal([*TRACETUI, *words]) as terminal:
+        terminal.see(r"\[\.+\] +\d+% .* s left")
+        workers = descendants(terminal.process.pid)
+        terminal.send(ending) if ending == "\x03" else terminal.process.send_signal(ending)
+        assert terminal.status() == status and "Traceback" not in terminal.text
+    assert workers
+    wait_until(lambda: not any(map(alive, workers)))
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"out.csv": "old"}
+
+
+def test_a_worker_that_dies_gets_one_line():
+    with Terminal([*TRACETUI, "sweep", "--runs", "1000000", "--jobs", "2"]) as terminal:
+        terminal.see("s left")
+        os.kill(descendants(terminal.process.pid)[0], signal.SIGKILL)
+        assert terminal.status() == 2
+        assert "worker died" in terminal.text and "Traceback" not in terminal.text
