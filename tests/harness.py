@@ -30,6 +30,7 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+        await self.app.typeahead.join()
         await self.settle()
 
     async def fill(self, **fields):

@@ -17,7 +17,7 @@ from pathlib import Path
 import pyte
 
 TRACETUI = [sys.executable, "-m", "tracetui"]
-PATIENCE = 30
+PATIENCE = 60
 """Seconds to wait for something that should happen. No test passes or fails on speed."""
 _KEYBOARD_MODES = re.compile(rb"\x1b\[[<>][0-9]*u|\x1b\[\?[0-9]+\$p")  # pyte prints these
 

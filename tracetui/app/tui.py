@@ -24,6 +24,7 @@ from tracetui.app.picture import Picture
 from tracetui.app.scene import TABS, Launch
 from tracetui.app.sweeps import Sweeps
 from tracetui.app.terminal import SturdyDriver
+from tracetui.app.typeahead import Typeahead
 from tracetui.app.workspace import Workspace
 from tracetui.drawing import raster
 from tracetui.drawing.canvas import Action, Canvas, Look
@@ -37,17 +38,8 @@ class MainScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self.app.picture
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop()
-        event.prevent_default()
-        typed = event.character if event.is_printable and event.key != "space" else None
-        # Some terminals report Shift and its like as keys of their own.
-        if typed or not event.key.split("+")[-1].startswith(("left_", "right_", "caps_", "iso_")):
-            self.app.perform(self.app.workspace.action_for(typed or event.key))
-
     def on_click(self, event: events.Click) -> None:
-        if action := self.app.picture.canvas.action_at(event.screen_x, event.screen_y):
-            self.app.perform(action)
+        self.app.click(event.screen_x, event.screen_y)
 
     def on_screen_resume(self) -> None:
         self.app.resume()
@@ -72,6 +64,7 @@ class TraceApp(App[None]):
         self.look = Look(launch.glyphs, curves=False)
         self._clock = clock
         self._wake = asyncio.Event()
+        self.typeahead = Typeahead()
         self._for_a_key = False
         self._next_frame = 0.0
         self.workspace = Workspace(launch, sweeps(self.changed, self.say))
@@ -85,6 +78,7 @@ class TraceApp(App[None]):
 
     def on_ready(self) -> None:
         self.run_worker(self._play())
+        self.run_worker(self.typeahead.deliver(self, self._press))
         threading.Thread(
             target=self._load_curves, args=[asyncio.get_running_loop()], daemon=True
         ).start()
@@ -170,7 +164,28 @@ class TraceApp(App[None]):
     def resume(self) -> None:
         """A dialog has closed. The clock did not run while it was open."""
         self.workspace.transport.set(self.workspace.transport.playing)
+        self._for_a_key = True
         self.changed()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.typeahead.put_nowait(event)
+        else:
+            await super().on_event(event)
+
+    async def _press(self, event: events.Key) -> None:
+        typed = event.character if event.is_printable and event.key != "space" else None
+        # Some terminals report Shift and its like as keys of their own.
+        modifier = event.key.split("+")[-1].startswith(("left_", "right_", "caps_", "iso_"))
+        if len(self.screen_stack) > 1:
+            await super().on_event(event)
+        elif typed or not modifier:
+            self.perform(self.workspace.action_for(typed or event.key))
+
+    def click(self, x: int, y: int) -> None:
+        # Until a key's answer is painted, the picture may be that of another tab.
+        if not self._for_a_key and (action := self.picture.canvas.action_at(x, y)):
+            self.perform(action)
 
     def perform(self, action: Action) -> None:
         if own := getattr(self, f"do_{action[0]}", None):

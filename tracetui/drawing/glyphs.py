@@ -38,6 +38,7 @@ SIGNS = {
     "d": "Δ",
 }
 _BY_SIGN = {fancy: plain for plain, fancies in SIGNS.items() for fancy in fancies}
+_TIMES = re.compile(r"(?<=[\w)∞])·(?=[\w(∞])")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -55,7 +56,7 @@ def to_ascii(text: str) -> str:
 
 def spell(text: str, glyphs: str) -> str:
     """For running text, whose width may change."""
-    return to_ascii(text.translate(WORDS)) if glyphs == "ascii" else text
+    return to_ascii(_TIMES.sub("*", text).translate(WORDS)) if glyphs == "ascii" else text
 
 
 def choose_glyphs(mode: str, encoding: str | None) -> str:

@@ -114,7 +114,7 @@ def draw_sweep_panel(
             if getattr(series, name) == getattr(live, name):
                 cursor = live.alpha, np.interp(live.alpha, source.alpha[row], source.score[row])
     picture, key = canvas.rows(canvas.height - 1)
-    draw_plot(picture, replace(plot, curves=curves, cursor=cursor))
+    draw_plot(picture, replace(plot, curves=curves, cursor=cursor, on_click=None))
     this: list[Span] = [(f"  {CURSOR}", "truth bold"), (" this learner", "dim")]
     if result.diverged.any():
         this += [("  ↑ some diverged", "alarm")]

@@ -1,0 +1,73 @@
+"""Random keys, clicks and resizes. Any exception in the app fails the test."""
+
+import random
+from dataclasses import replace
+
+import pytest
+from textual import events
+from textual.geometry import Size
+
+from tests.harness import InstantSweeps, sweep_result, use
+from tracetui.app.keys import KEYS
+
+PRESSED = [
+    *(name for key in KEYS for name in key.actions if name not in ("q", "ctrl+c")),
+    *("tab", "backspace", "f5", "é", "0", "9"),
+]
+DIALOGS = ("o", "x", "?", ":", "ctrl+p")
+STARTS = [
+    "",
+    "--alpha 1 --lambda 1 --trace accumulating --step 3000 --speed 120",
+    "--task drift --features cumulative --alpha 2 --glyphs ascii",
+    "--task walk1000 --features groups:7 --glyphs blocks",
+    "--task cliff --alpha 2 --lambda 1 --trace accumulating --cap 300 --step 2000",
+    "--states 1 --episodes 2 --gamma 0",
+]
+
+
+class SmallSweeps(InstantSweeps):
+    def _start(self, job):
+        series = tuple(replace(each, episodes=1) for each in job.sweep.series[:14])
+        small = replace(job.sweep, series=series, alphas=job.sweep.alphas[::9], runs=2)
+        self._report(job, 1.0, sweep_result(small))
+
+
+def random_size(luck):
+    return luck.choice([(20, 6), (300, 80), *[(luck.randint(20, 130), luck.randint(6, 45))] * 20])
+
+
+@pytest.mark.parametrize("options", STARTS)
+async def test_the_tabs(options):
+    luck = random.Random(options)
+    keys = [key for key in PRESSED if key not in DIALOGS]
+    async with use(options, sweeps=SmallSweeps) as user:
+        app, size = user.app, (80, 24)
+        for _ in range(700):
+            canvas = app._draw(*size)
+            assert {len(row) for row in canvas.chars} == {size[0]}
+            assert "ascii" not in options or canvas.plain().isascii()
+            if (chance := luck.random()) < 0.15:
+                size = random_size(luck)
+            elif chance < 0.3:
+                action = canvas.action_at(*map(luck.randrange, size))
+                if action and not hasattr(app, f"do_{action[0]}"):
+                    user.workspace.perform(*action)
+            else:
+                user.workspace.perform(*user.workspace.action_for(luck.choice(keys)))
+            user.clock.now += 0.1
+            user.workspace.tick(user.clock.now)
+
+
+@pytest.mark.parametrize("options", STARTS[:2])
+async def test_the_whole_app_with_its_dialogs(options):
+    luck = random.Random(options)
+    async with use(options, sweeps=SmallSweeps) as user:
+        for _ in range(40):
+            for name in luck.choices([*PRESSED, *DIALOGS, *["escape", "enter"] * 5], k=8):
+                user.app.post_message(events.Key(name, name if len(name) == 1 else None))
+            await user.press()
+            size = Size(*random_size(luck))
+            user.app.post_message(events.Resize(size, size))
+            await user.pilot.pause()
+            await user.pilot.click(offset=(luck.randrange(20), luck.randrange(5)))
+        assert user.app.is_running

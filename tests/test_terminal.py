@@ -1,0 +1,185 @@
+"""The real program in a pseudo-terminal: what a plain Textual app gets wrong."""
+
+import os
+import re
+import signal
+import subprocess
+import termios
+from pathlib import Path
+
+import pytest
+
+from tests.terminal import TRACETUI, alive, app, descendants, stat, wait_until
+from tracetui.app import link
+from tracetui.app.terminal import ESCAPE_KEY, split_input
+
+LONG_SWEEP = "--tab sweep --states 301"
+pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self"), reason="these read /proc")
+
+
+def workers_of(terminal):
+    terminal.see("esc cancels")
+    return terminal.until(lambda: descendants(terminal.process.pid))
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"), [("q", 0), ("\x03", 0), ("o\x03", 0), (signal.SIGTERM, 143)]
+)
+def test_ending_in_mid_sweep_restores_the_terminal_and_leaves_no_worker(ending, status):
+    with app(LONG_SWEEP) as terminal:
+        workers = workers_of(terminal)
+        terminal.send(ending) if isinstance(ending, str) else terminal.process.send_signal(ending)
+        assert terminal.status() == status and terminal.restored
+    wait_until(lambda: not any(map(alive, workers)))
+
+
+@pytest.mark.parametrize("ignore_hup", [False, True])
+def test_a_hang_up_ends_the_app_and_its_worker(ignore_hup):
+    with app(LONG_SWEEP, ignore_hup=ignore_hup) as terminal:
+        everyone = [terminal.process.pid, *workers_of(terminal)]
+        terminal.hang_up()
+        wait_until(lambda: not any(map(alive, everyone)))
+
+
+def test_sigterm_ends_it_even_when_nothing_reads_its_output():
+    with app("--speed max --episodes 100000", answers=False) as terminal:
+        terminal.see("playing")
+        termios.tcflow(terminal.slave, termios.TCOOFF)
+        terminal.process.terminate()
+        wait_until(lambda: not alive(terminal.process.pid))
+        assert termios.tcgetattr(terminal.slave) == terminal.modes_before
+
+
+def test_a_worker_that_dies_gives_a_message_and_the_app_goes_on():
+    with app(LONG_SWEEP) as terminal:
+        os.kill(workers_of(terminal)[0], signal.SIGKILL)
+        terminal.see("worker died")
+        terminal.send("p")
+        terminal.see("1.497e35")
+
+
+def test_it_needs_a_terminal():
+    done = subprocess.run(TRACETUI, capture_output=True, stdin=subprocess.DEVNULL, check=False)
+    assert done.returncode == 2 and b"tracetui sweep" in done.stderr
+    with app(env={"TERM": "dumb"}) as terminal:
+        assert terminal.status() == 2
+        assert b"tracetui sweep" in terminal.raw and b"\x1b" not in terminal.raw
+
+
+def test_paused_it_sends_nothing_and_does_not_wake():
+    with app("--paused") as terminal:
+        terminal.see("paused")
+        terminal.quiet(1)
+        ticks = stat(terminal.process.pid)[11:13]
+        assert terminal.read_for(0.5) == 0
+        assert sum(map(int, stat(terminal.process.pid)[11:13])) <= sum(map(int, ticks)) + 5
+
+
+def test_stray_bytes_old_mouse_reports_and_split_sequences():
+    with app("--paused", size=(120, 24)) as terminal:
+        terminal.see("paused")
+        terminal.send(b"\xff\x1b[M#\xd0\x22\x1b[99999999999999999999u")
+        terminal.read_for(0.1)
+        for piece in (b"\x1b[", b"C"):  # the right arrow
+            terminal.send(piece)
+            terminal.read_for(0.2)
+        terminal.see("step 1 ")
+
+
+def test_keys_that_arrive_together_reach_the_screens_that_they_open():
+    with app("--paused") as terminal:
+        terminal.see("paused")
+        terminal.send("sxquick.csv\rs?\x1bs")
+        terminal.see("step 3 ")
+        terminal.until(Path("quick.csv").exists)
+
+
+def test_a_sequence_is_held_until_it_is_whole():
+    assert split_input(b"s\x1b") == (b"s", b"\x1b")
+    assert split_input(b"\x1b[1;") == (b"", b"\x1b[1;")
+    assert split_input(b"\x1bq") == (ESCAPE_KEY + b"q", b"")
+    assert split_input(b"\x1b[M \xd0\x22") == (b"\x1b[<0;176;2M", b"")
+
+
+def test_frames_wait_until_the_terminal_has_had_the_ones_before():
+    line = link.Link()
+    for now in (0, 1):
+        line.sent(link.IN_FLIGHT + 1, now)
+        assert line.should_ask(now)
+        if now == 0:
+            line.answered()
+    assert line.wait(2, for_a_key=False) > 0 and line.wait(2, for_a_key=True) == 0
+    line.answered()
+    assert line.wait(2, for_a_key=False) == 0
+
+
+def tour_of_the_screens(terminal):
+    terminal.see("paused")
+    for keys, sign in [("ee?", "Help"), ("\x1bo", "Options"), ("\x1b:", "Search")]:
+        terminal.send(keys)
+        terminal.see(sign)
+        terminal.quiet(0.1)
+    terminal.send("\x1b")
+    terminal.until(lambda: "Search" not in terminal.text)
+    for key, sign in zip("2345", ["Best", "accumulating", "n-step returns", "greedy"], strict=True):
+        terminal.send(key)
+        terminal.see(sign)
+    return bytes(terminal.raw)
+
+
+@pytest.mark.parametrize(
+    ("options", "env"),
+    [("--glyphs ascii", {}), ("", {"TRACETUI_GLYPHS": "ascii"}), ("", {"LC_ALL": "C"})],
+)
+def test_every_byte_is_ascii(options, env):
+    with app(f"--paused {options}", env=env) as terminal:
+        sent = tour_of_the_screens(terminal)
+    assert sent.isascii() and b"\\u" not in sent
+
+
+def test_blocks_use_no_braille():
+    with app("--paused --glyphs blocks") as terminal:
+        assert not re.search("[⠀-⣿]", tour_of_the_screens(terminal).decode(errors="ignore"))
+
+
+@pytest.mark.parametrize(
+    ("env", "allowed"),
+    [
+        ({"TERM": "xterm"}, r"[34][0-7]|9[0-7]|10[0-7]"),
+        ({"TERM": "screen", "TRACETUI_THEME": "light"}, r"[34][0-7]|9[0-7]|10[0-7]"),
+        ({"NO_COLOR": "1"}, ""),
+    ],
+)
+def test_it_keeps_to_the_terminals_colours(env, allowed):
+    with app("--paused", env=env) as terminal:
+        pens = re.findall(r"\x1b\[([\d;]+)m", tour_of_the_screens(terminal).decode(errors="ignore"))
+        cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
+    for code in set(";".join(pens).split(";")):
+        assert re.fullmatch(f"0|1|2|22|7|27|39|49|{allowed}", code)
+    assert all(cell.fg != cell.bg or cell.fg == "default" for cell in cells)
+
+
+def test_the_mouse_works_unless_it_is_turned_off():
+    with app("--paused") as terminal:
+        x = terminal.see("3 Compare").start() + 1
+        terminal.send(f"\x1b[<0;{x};1M\x1b[<0;{x};1m")
+        terminal.see("accumulating")
+    with app("--paused --no-mouse") as terminal:
+        terminal.see("paused")
+        assert b"\x1b[?1000h" not in terminal.raw
+
+
+def test_resizes_and_dialogs_leave_nothing_behind():
+    with app("--paused --step 300") as terminal:
+        terminal.see("step 300")
+        terminal.quiet()
+        first = terminal.text
+        for size, keys in [((20, 6), "?"), ((300, 80), "\x1bo"), ((80, 24), "")]:
+            terminal.resize(*size)
+            terminal.send(keys)
+            terminal.quiet()
+        terminal.see("Options")
+        before = len(terminal.raw)
+        terminal.send("\x1b")
+        terminal.until(lambda: terminal.text == first)
+        assert len(terminal.raw) - before < 8000

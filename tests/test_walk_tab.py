@@ -1,0 +1,189 @@
+"""The Walk tab, and the keys and dialogs that the other tabs share with it."""
+
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tracetui
+from tests.harness import use
+from tracetui.app.keys import KEYS
+from tracetui.app.scene import TABS
+
+
+async def test_it_plays_from_the_start_and_space_pauses():
+    async with use("--speed 30") as user:
+        await user.wait(1)
+        assert user.frame.step == 30 and "playing" in user.text
+        await user.press("space")
+        await user.wait(1)
+        assert user.frame.step == 30 and "paused" in user.text
+        assert user.app.tick() == np.inf  # no timer is left running
+
+
+async def test_learning_keeps_its_pace_however_seldom_it_is_drawn():
+    async with use("--speed 2000") as user:
+        user.clock.now += 0.5
+        await user.settle()
+        assert user.frame.step == 1000
+
+
+async def test_step_back_episode_and_restart():
+    async with use() as user:
+        await user.press("s", "right", "s")
+        third = user.text
+        await user.press("e")
+        assert (user.frame.end, user.frame.finished) == ("terminal", 1) and "Reward" in user.text
+        await user.press("s")
+        assert np.count_nonzero(user.frame.traces) == 1 and "cleared" in user.text
+        await user.press("r", *"sssss", "b", "left")
+        assert user.text == third
+
+
+@pytest.mark.parametrize(
+    ("keys", "options"),
+    [
+        ("t", {"trace": "accumulating"}),
+        ("d", {"trace": "dutch"}),
+        ("tdd", {"trace": "accumulating"}),
+        ("l", {"lam": 0.8}),
+        ("AA", {"alpha": 0.5}),
+        ("g", {"gamma": 0.99}),
+        ("m", {"method": "offline-td"}),
+    ],
+)
+async def test_a_change_replays_the_same_walk_to_the_same_step(keys, options):
+    async with use("--paused --step 400") as user:
+        await user.press(*keys)
+        assert np.array_equal(user.frame.values, tracetui.Run(**options).seek(400).values)
+
+
+async def test_toggling_twice_gives_the_first_screen_again_even_after_divergence():
+    async with use("--paused --step 9000 --alpha 1 --lambda 1", (120, 40)) as user:
+        first = user.text
+        await user.press("t")
+        assert "diverged: RMS ∞" in user.text
+        await user.press("t")
+        assert user.text == first
+
+
+async def test_steering_a_loop_piles_up_an_accumulating_trace():
+    async with use("--trace accumulating") as user:
+        await user.press(*".,.,.")
+        assert user.frame.traces[9] == pytest.approx(1 + 0.9**2 + 0.9**4) and "2.5" in user.text
+        await user.press("t")
+        assert user.frame.traces[9] == 1
+
+
+async def test_it_pauses_after_its_episodes_and_offers_more():
+    async with use("--speed max --episodes 3") as user:
+        assert "Finished 3 episodes: space plays on to 30" in user.text
+        await user.press("space")
+        assert user.frame.finished == 30
+
+
+async def test_a_new_seed_and_the_speed_keys():
+    async with use("--paused --step 50") as user:
+        await user.press("n", "+", "+", "-")
+        assert (user.frame.step, user.frame.settings.seed) == (0, 18) and "15/s" in user.text
+
+
+async def test_the_sweep_panel_follows_the_trace():
+    async with use("--paused", (120, 40)) as user:
+        assert "this learner" in user.text and "diverged" not in user.text
+        await user.press("t")
+        assert "some diverged" in user.text
+
+
+async def test_a_key_that_does_not_apply_says_why():
+    async with use("--paused --method n-step") as user:
+        for key, why in [("t", "has no trace"), ("p", "works on Sweep"), ("b", "first step")]:
+            await user.press(key)
+            assert why in user.text
+
+
+async def test_the_form_refuses_with_the_cause_and_keeps_what_was_typed():
+    async with use("--paused") as user:
+        await user.fill(alpha="[red]x", lam=0.33)
+        assert "'[red]x' is not a number" in user.text and "0.33" in user.text
+        await user.press("escape")
+        await user.fill(task="walk1000", features="groups:10", lam=0.33)
+        assert user.frame.settings.lam == 0.33 and len(user.frame.traces) == 10
+        await user.fill(task="cliff")
+        assert user.workspace.tab == "control"
+
+
+@pytest.mark.parametrize("tab", TABS)
+async def test_help_lists_every_key_of_the_tab(tab):
+    async with use(f"--paused --tab {tab}", (60, 60)) as user:
+        await user.press("?")
+        assert all(key.help[:30] in user.text for key in KEYS if tab in key.tabs)
+
+
+async def test_clicks_and_the_palette():
+    async with use("--paused") as user:
+        await user.click("step   e")
+        assert user.frame.step == 1
+        await user.click("3 Compare")
+        assert user.workspace.tab == "compare"
+        await user.press(":", *"tour")
+        while "Take the guided tour" not in user.text or "Quit" in user.text:
+            await user.settle()
+        await user.press("enter")
+        assert "Tour 1/" in user.text
+
+
+async def save(user, name):
+    if len(user.app.screen_stack) == 1:
+        await user.press("x")
+    dialog = user.app.screen
+    dialog.query_one("Input").value = name
+    await user.press("enter")
+    while dialog._saving:
+        await user.settle()
+    await user.settle()
+
+
+async def test_exports():
+    async with use("--paused --step 300") as user:
+        for ending in ("svg", "csv", "json", "txt"):
+            await save(user, f"out.{ending}")
+            assert f"Saved 'out.{ending}'" in user.text
+        values = user.frame.values.tolist()
+    assert Path("out.svg").read_text().startswith("<svg")
+    assert len(Path("out.csv").read_text().splitlines()) == 301
+    assert json.loads(Path("out.json").read_text())["steps"][-1]["values"] == values
+    assert tracetui.Run(walks="out.txt").seek(300).values.tolist() == values
+
+
+async def test_an_export_asks_before_replacing_and_a_failure_leaves_nothing():
+    Path("out.csv").write_text("old")
+    async with use("--paused --step 3") as user:
+        await save(user, "gone/out.csv")
+        assert "Cannot write" in user.text
+        await save(user, "out.csv")
+        assert "exists" in user.text and Path("out.csv").read_text() == "old"
+        await save(user, "out.csv")
+    assert [path.read_text()[:7] for path in Path().iterdir()] == ["episode"]
+
+
+@pytest.mark.parametrize(
+    ("options", "keys"),
+    [
+        ("", "eetl.,"),
+        ("--states 7 --tau 3", "ne3cAs"),
+        ("--method n-step", "ee4bb"),
+        ("--task windy", "mWe"),
+        ("", "5ce"),
+    ],
+)
+async def test_the_command_shown_reproduces_the_screen(options, keys):
+    async with use(f"--paused {options}") as user:
+        await user.press(*keys)
+        text, words = user.text, shlex.split(user.workspace.page.command())
+        await user.press("x")
+        assert " ".join(words[:4]) in user.text
+    async with use(shlex.join(words[1:])) as user:
+        assert user.text == text
