@@ -135,7 +135,7 @@ async def test_watkins_cut_is_shown():
 async def test_other_worlds_are_drawn(task):
     Path("[red].txt").write_text("S..\n.#.\nC.G\n")
     async with use(f"--paused --task {task}", (120, 40)) as user:
-        assert all(part in user.text for part in ("●", "G", "▒", task))
+        assert all(part in user.text for part in ("●", "G", "≈", task))
 
 
 async def test_the_whole_tour_fits_80_by_24():

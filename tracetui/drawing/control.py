@@ -7,7 +7,7 @@ import numpy as np
 from tracetui.drawing.canvas import Canvas, Line, Span
 from tracetui.drawing.grid import ARROWS, draw_trace_grid, draw_value_grid, grid_height
 from tracetui.drawing.plot import Curve, Plot, draw_plot, legend, robust_range, steady_end
-from tracetui.drawing.walk import Errors, td_error_wordings
+from tracetui.drawing.walk import Errors, still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, exact, number
 from tracetui.experiments.control import GridFrame
 from tracetui.tasks.planning import Performance, optimum
@@ -108,7 +108,7 @@ def narrate_control(frame: GridFrame) -> Line:
         return [(said, "moved bold")]
     if frame.traces_cut:
         return [("The next action is not greedy, so Watkins's Q(λ) cuts all traces.", "alarm bold")]
-    return []
+    return still_waiting(frame)
 
 
 def draw_episodes(canvas: Canvas, *runs: Errors) -> None:

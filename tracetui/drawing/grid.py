@@ -17,7 +17,7 @@ from tracetui.tasks.world import Layout
 ARROWS = {"U": "↑", "R": "→", "D": "↓", "L": "←"}
 STRONG_ARROWS = {"U": "▲", "R": "►", "D": "▼", "L": "◄"}
 STRONG, FAINTEST = 0.3, 0.005
-FIXTURES = {WALL: ("█", "wall"), CLIFF: ("▒", "faint"), HOLE: ("▒", "faint")}
+FIXTURES = {WALL: ("█", "wall"), CLIFF: ("≈", "alarm"), HOLE: ("≈", "alarm")}
 
 
 def grid_height(layout: Layout, width: int, most: int) -> int:

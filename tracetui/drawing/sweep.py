@@ -48,10 +48,12 @@ def draw_sweep(canvas: Canvas, result: SweepResult, view: str, log: bool, cursor
         return
     figure = make_figure(result, view, log, cursor)
     body = body.heading([(figure.title + ", log scale" * figure.plot.log_y, "text bold")], remark)
-    rows = _legend_rows(result, figure, view)
-    width = sum(table_widths(body, rows)) + 2 * len(rows[0]) - 1
-    if width < 0.46 * body.width and len(rows) <= body.height:
-        picture, table = body.split(body.width - width - 1)
+    for terse in (False, True):
+        rows = _legend_rows(result, figure, view, terse)
+        width = sum(table_widths(body, rows)) + 2 * len(rows[0]) - 1
+        if width < 0.52 * body.width and len(rows) <= body.height:
+            picture, table = body.split(body.width - width - 1)
+            break
     else:
         picture, table = body.rows(max(body.height - len(rows), body.height * 6 // 10))
         table = table.view(1, 0)
@@ -66,15 +68,20 @@ def heat_title(result: SweepResult) -> str:
     return f"{MEASURES[result.measure]} by {SYMBOLS.get(horizon(result), 'n')} and α"
 
 
-def _legend_rows(result: SweepResult, figure: Figure, view: str) -> list[list[Line]]:
-    name = horizon(result)
-    heads = ["", *[f"best {SYMBOLS.get(name, name)}"] * (view == "lambda")]
-    heads += ["best α" if view == "alpha" else "α", MEASURES[result.measure]]
-    rows: list[list[Line]] = [[[(head, "dim")] for head in heads]]
+def _legend_rows(result: SweepResult, figure: Figure, view: str, terse: bool) -> list[list[Line]]:
+    """Each curve with the place and the score of its best cell."""
+    reach = horizon(result)
+    places = [reach, "alpha"][: 2 - terse] if view == "lambda" else ["alpha"]
+    heads = [SYMBOLS.get(name, name) for name in places]
+    heads[0] = "best " * (view in ("alpha", "lambda") and not terse) + heads[0]
+    measure = MEASURES[result.measure].split()[0] if terse else MEASURES[result.measure]
+    rows: list[list[Line]] = [[[(head, "dim")] for head in ("", *heads, measure)]]
     for index, (curve, cell) in enumerate(zip(figure.plot.curves, figure.cells, strict=True)):
         ink = "text bold reverse" if index == figure.selected else "text"
-        numbers = [f"{getattr(result.series[cell[0]], name):g}"] * (view == "lambda")
-        numbers += [exact(result.alpha[cell]), score_text(result, cell)]
+        place = {reach: f"{getattr(result.series[cell[0]], reach):g}"}
+        place["alpha"] = exact(result.alpha[cell])
+        score = score_text(result, cell)
+        numbers = [*(place[name] for name in places), score.split()[0] if terse else score]
         title = [curve.swatch, (" ", "text"), (curve.label, ink)]
         rows.append([title, *([(each, "text")] for each in numbers)])
     return rows

@@ -156,6 +156,7 @@ _BUILDERS: dict[str, Callable[[SweepResult, Cell | None], Figure]] = {
 def score_text(result: SweepResult, cell: Cell) -> str:
     decimals = 3 if result.measure == "rms" or abs(result.score[cell]) < 2 else 1
     score, error = result.score[cell], result.stderr[cell]
+    decimals += bool(0 < error < 0.5 * 10.0**-decimals)
     plain = isfinite(error) and abs(score) < 1e5
     return number(score, decimals) + (f" ± {number(error, decimals)}" if plain else "")
 

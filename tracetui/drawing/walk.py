@@ -159,7 +159,14 @@ def narrate(frame: WalkFrame) -> Line:
         return [(said, "moved bold")]
     if frame.episode > 1 and frame.age <= 4 and frame.traces is not None:
         return [(f"Episode {frame.episode} began with every trace cleared.", "dim")]
-    return []
+    return still_waiting(frame)
+
+
+def still_waiting(frame: Frame) -> Line:
+    """A first episode can be long, and until it pays there is only the trace to watch."""
+    if frame.finished or frame.step < 10 or np.any(frame.values != frame.settings.initial):
+        return []
+    return [("No value has moved yet: that takes a reward. e skips ahead, + is faster.", "dim")]
 
 
 def error_curve(errors: Errors, index: int | None = None, label: str = "") -> Curve:

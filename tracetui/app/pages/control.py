@@ -14,7 +14,8 @@ from tracetui.experiments.control import GridFrame
 from tracetui.experiments.settings import Settings
 from tracetui.tasks.grids import EXAMPLE_PATH
 
-CHART_NEEDS = 7
+CHART_WANTS = 7
+CHART_NEEDS = 5
 
 
 class ControlPage(PlayingPage):
@@ -49,7 +50,7 @@ class ControlPage(PlayingPage):
         diverged = any(frame.diverged for frame in frames)
         draw_settings(top, frames[-1], [("diverged", "alarm bold")] * diverged)
         world = frames[0].settings.world
-        height = control_height(body, world, body.height - CHART_NEEDS * (body.height >= 28))
+        height = control_height(body, world, body.height - CHART_WANTS * (body.height >= 28))
         height = 0 if self.chart_only else height
         maps, chart = body.rows(height)
         if maps.height:

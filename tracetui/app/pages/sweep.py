@@ -105,7 +105,8 @@ class SweepPage(Page):
         job = self.job
         if job.share < 1:
             return [*job_status(job.share, job.stopped), ("  esc cancels" * job.running, "dim")]
-        return [(f"{self.sweep.preset}: {PRESETS[self.sweep.preset].summary}", "dim")]
+        preset = self.sweep.preset
+        return [(f"{preset}, edited" if self._given else PRESETS[preset].summary, "dim")]
 
     def draw(self, canvas: Canvas) -> None:
         names, about, body = canvas.rows(canvas.height > 6, canvas.height > 12)

@@ -1,0 +1,160 @@
+"""Speed and memory of sweeps, each against a baseline from the same run."""
+
+import os
+import subprocess
+import sys
+import time
+from functools import cache
+
+import numpy as np
+
+import tracetui
+from tests.benchmarks import loops
+from tests.benchmarks.report import figure, seconds, section
+from tests.terminal import TRACETUI
+from tracetui.experiments.runner import cores
+from tracetui.tasks.catalog import load_task
+
+TRACE_NUMBERS = {"replacing": 0, "accumulating": 1, "dutch": 2}
+# A process's peak starts from its parent's, so a small parent stands in between.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+@cache
+def timed(preset=None, jobs=1, **options):
+    """The seconds that a sweep takes from Python, and its result."""
+    began = time.perf_counter()
+    result = tracetui.sweep(preset, jobs=jobs, **options)
+    once = time.perf_counter() - began
+    again = seconds(lambda: tracetui.sweep(preset, jobs=jobs, **options), 4) if once < 1 else once
+    return min(once, again), result
+
+
+def per_update(preset=None, **options):
+    took, result = timed(preset, **options)
+    return took / (result.score.size * result.sweep.runs * result.sweep.expected_steps)
+
+
+def plain_seconds(result):
+    """The plain loop on every run of one middling cell of each curve, scaled to all the cells."""
+    column, began = result.alpha.shape[1] // 2, time.perf_counter()
+    for row, series in enumerate(result.series):
+        features = series.feature_set.matrix
+        loop, extra = (loops.table_run, ()) if features is None else (loops.drift_run, (features,))
+        rates = result.alpha[row, column].item(), series.lam, TRACE_NUMBERS[series.trace]
+        for run in range(result.sweep.runs):
+            rng = np.random.default_rng(10_000 * run + 17)
+            with np.errstate(all="ignore"):
+                loop(rng, series.episodes, *rates, series.true_values, *extra)
+    return (time.perf_counter() - began) * result.alpha.shape[1]
+
+
+def whole_process(command, repeats=5):
+    return seconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), repeats)
+
+
+def megabytes(options):
+    command = [sys.executable, "-c", PEAK, *TRACETUI, "sweep", "--jobs=1", *options.split()]
+    return int(subprocess.check_output(command)) / 1000
+
+
+def against_the_plain_loop():
+    section("Against a plain numpy loop, on one core")
+    took, result = timed()
+    began = time.perf_counter()
+    table = [rms for _, _, rms in loops.classic(loops.table_run, 100)]
+    plain = time.perf_counter() - began
+    assert np.allclose(table, result.rms.ravel())
+    figure("classic", plain / took, "x", at_least=100, note=f"{took:.2f} s against {plain:.0f} s")
+    for preset in ("traces", "curves", "fig12.6", "fig12.8", "true-online"):
+        took, result = timed(preset)
+        baseline = plain_seconds(result) + plain * (preset == "curves")  # it first finds each α
+        figure(preset, baseline / took, "x", at_least=60, note=f"{took:.2f} s")
+    for preset in ("fig7.2", "fig12.3"):
+        ratio, note = per_update(preset) / per_update("fig12.6"), f"{timed(preset)[0]:.2f} s"
+        figure(f"{preset}: time per cell, against fig12.6", ratio, "x", at_most=3, note=note)
+
+    maze, rng = load_task("maze"), np.random.default_rng(0)
+    world = maze.arrival[..., 0], int(maze.start.argmax()), int(maze.arrival[maze.ends][0])
+    began = time.perf_counter()
+    steps = sum(loops.maze_run(rng, 50, 0.5, lam, *world) for lam in (0, 0.5, 0.8, 0.9) * 5)
+    a_step = (time.perf_counter() - began) / steps
+    for name, jobs, target in (("one core", 1, None), (f"{cores()} cores, the default", None, 20)):
+        took, result = timed("control", jobs)
+        plain = a_step * result.extras["steps"].sum() * 30 * 50
+        figure(f"control, {name}", plain / took, "x", at_least=target, note=f"{took:.1f} s")
+
+
+def against_numba():
+    section(f"Whole process against the same loop under Numba, cache warm, {cores()} cores")
+    for runs, target in ((100, 2), (1000, 1)):
+        numba = [sys.executable, loops.__file__, str(runs)]
+        whole_process(numba, 1)
+        theirs = whole_process(numba, 3)
+        ours = whole_process([*TRACETUI, "sweep", "--format", "csv", "--runs", str(runs)])
+        note = f"{ours:.2f} s against {theirs:.2f} s"
+        figure(f"classic, {runs:,} runs", theirs / ours, "x", at_least=target, note=note)
+
+
+def scaling():
+    section("Ten times the work: time against classic, on one core")
+    usual = timed()[0]
+    for name, options in {
+        "runs": {"runs": 1000},
+        "episodes": {"episodes": 100},
+        "cells": {"alpha": "0.005:1:0.005"},
+    }.items():
+        target = None if name == "cells" else 10
+        figure(f"ten times the {name}", timed(**options)[0] / usual, "x", at_most=target)
+    ratio = timed(runs=10_000)[0] / timed(runs=10_000, jobs=None)[0]
+    figure(f"10,000 runs: speed on {cores()} cores against one", ratio, "x")
+
+    section("Other settings: time per step and cell against classic, on one core")
+    ratio = per_update(task="walk1000") / per_update()
+    figure("walk1000 with a table", ratio, "x", at_most=10)
+    for options in (
+        {"lam": "0.1,0.2,0.3,0.4", "gamma": 0.9},
+        {"trace": "accumulating", "lam": "0.95,0.98,0.99,1"},
+        {"trace": "dutch"},
+        {"method": "offline-td"},
+        {"method": "online-lambda-return", "runs": 10},
+        {"features": "cumulative"},
+        {"states": 190, "episodes": 1},
+        {"lam": 0.9, "alpha": 0.4, "runs": 10_000},
+        {"lam": 0.9, "alpha": 0.4, "runs": 1, "episodes": 1000},
+    ):
+        name = " ".join(f"{name}={value}" for name, value in options.items())
+        figure(name, per_update(**options) / per_update(), "x", note=f"{timed(**options)[0]:.2f} s")
+
+
+def memory():
+    section("Peak memory of the command, in one process")
+    figure("classic", classic := megabytes(""), "MB", at_most=150)
+    many = megabytes("--runs 1000")
+    figure("1,000 runs", many, "MB", at_most=150, note=f"{many / classic:.2f} x")
+    figure("10,000 runs, against 1,000", megabytes("--runs 10000") / many, "x", at_most=1.2)
+    figure("1,000 episodes", megabytes("--episodes 1000"), "MB", at_most=150)
+    for preset in ("curves", "fig7.2", "fig12.3", "fig12.6", "fig12.8", "true-online", "control"):
+        figure(preset, megabytes(preset), "MB", at_most=300)
+
+
+def one_learner():
+    section("One learner, whole process")
+    steps = tracetui.Run(episodes=300).seek().step
+    for kind in ("csv", "json"):
+        words = ["steps", "--episodes", "300", "--format", kind, "--output", os.devnull]
+        figure(f"steps as {kind}", steps / whole_process([*TRACETUI, *words], 1), "rows/s")
+    right = os.path.join(os.path.dirname(__file__), "right_td.py")
+    figure("check of a right file", whole_process([*TRACETUI, "check", right]), "s", at_most=1)
+
+
+def run():
+    against_the_plain_loop()
+    against_numba()
+    scaling()
+    memory()
+    one_learner()
