@@ -64,6 +64,7 @@ KEYS = (
     Key(_same("c", "example"), "the book's example 12.1, or go back", ("control",), "example"),
     Key(_both("l", "L", "adjust", "lam"), "λ down and up (n, for n-step)", PLAYING, "λ", "l/L"),
     Key(_both("a", "A", "adjust", "alpha"), "α down and up", PLAYING, "α", "a/A"),
+    Key(_both("w", "W", "adjust", "epsilon"), "ε down and up", ("control",), "ε", "w/W"),
     Key(_same("o", "form"), "options: exact values, task, method", TABS, "options"),
     Key(
         {**_both("-", "+", "speed"), "=": ("speed", 1)},
@@ -81,7 +82,6 @@ KEYS = (
     Key(_same("k", "switch_trace", "clearing"), "clearing traces on or off", ("control", "sweep")),
     Key(_same("m", "next_method"), "next method", TABS, "method"),
     Key(_both("g", "G", "adjust", "gamma"), "γ down and up"),
-    Key(_both("w", "W", "adjust", "epsilon"), "ε down and up", ("control", "sweep"), "ε", "w/W"),
     Key({**_both("l", "L", "down"), **_both("a", "A", "across")}, "the cursor's λ and α", SWEEP),
     Key(_same("v", "view"), "the chart alone, or go back", ("walk", "compare", "control"), "chart"),
     Key(_same("y", "log"), "log axis on or off", SWEEP, "log"),
