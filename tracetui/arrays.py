@@ -14,19 +14,21 @@ Block = TypeVar("Block")
 
 
 class Blocks(Generic[Block]):
-    """Holds `make(start, stop)` for the block of steps that was last asked about."""
+    """Holds the block of steps that was last asked about."""
 
-    def __init__(self, size: int, make: Callable[[int, int], Block]) -> None:
+    def __init__(self, size: int) -> None:
         self.size = size
-        self._make = make
         self._index = -1
         self._block: Block
 
-    def at(self, step: int) -> tuple[Block, int]:
-        """The block that holds this step, and the step's place in it."""
+    def at(self, step: int, make: Callable[[int, int], Block]) -> tuple[Block, int]:
+        """The block that holds this step, made by `make(start, stop)`, and the step's place in it.
+
+        Keeping `make` would tie its owner into a cycle, and its arrays would long outlive it.
+        """
         index, place = divmod(step, self.size)
         if index != self._index:
-            self._block = self._make(step - place, step - place + self.size)
+            self._block = make(step - place, step - place + self.size)
             self._index = index
         return self._block, place
 

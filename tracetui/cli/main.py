@@ -1,5 +1,6 @@
 """The `tracetui` command: picks the subcommand, and turns every way of ending into a status."""
 
+import gc
 import os
 import signal
 import sys
@@ -16,6 +17,8 @@ COMMANDS = ("sweep", "steps", "returns", "check")
 def main(argv: Sequence[str] | None = None) -> int:
     # The matrices are small, so BLAS threads would only slow the start and fight the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage, which Python would look for every 700 of them.
+    gc.set_threshold(20_000)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)

@@ -20,11 +20,11 @@ class Dice(Shared):
 
     def __init__(self, settings: Settings, runs: Sequence[int]) -> None:
         self._settings, self._runs = settings, runs
-        self._blocks = Blocks(256, self._throw)
+        self._blocks: Blocks[tuple[Floats, Floats]] = Blocks(256)
 
     def at(self, step: int) -> tuple[Floats, Floats]:
         """The ballots for this step's action, and its two chances: the start and the outcome."""
-        (ballot, chance), place = self._blocks.at(step)
+        (ballot, chance), place = self._blocks.at(step, self._throw)
         return ballot[place], chance[place]
 
     def _throw(self, start: int, stop: int) -> tuple[Floats, Floats]:

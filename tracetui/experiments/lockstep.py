@@ -33,7 +33,7 @@ def _prediction(piece: Piece) -> Tally:
     scores, worst = np.zeros((2, runs, rows, columns))
     curves, cost = np.zeros((2, rows, columns, settings.episodes))
     run_at = np.arange(runs)  # which run each place in the batch holds
-    at_once = min(piece.episodes_a_tape, max(2**21 // scores.size, 1))
+    at_once = min(piece.episodes_a_tape, max(2**20 // scores.size, 1))
     at_once = 1 if learner_type.ONE_EPISODE_A_TAPE else at_once
     for first in range(0, settings.episodes, at_once):
         episodes = min(at_once, settings.episodes - first)

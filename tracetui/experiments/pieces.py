@@ -17,7 +17,9 @@ from tracetui.experiments.settings import Settings
 CELLS_IN_STEP = 10_000
 """Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
 NUMBERS_HELD = 10_000_000
-TAPE_STEPS = 2_000_000
+USUAL_TAPE_STEPS = 800_000
+MOST_TAPE_STEPS = 2_000_000
+"""For long walks, where a smaller tape would leave too few runs in lockstep."""
 CONTROL_LANES = 800
 CONTROL_PAIRS = 2_000_000
 WORTH_SHARING = 30e6
@@ -109,13 +111,13 @@ def _cut_group(
         learner = learner_type(settings)
         held = learner.scratch(settings.feature_set.stored, width, min(steps, 10 * episode_steps))
         lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
-        most_runs = max(int(TAPE_STEPS / min(steps, 10 * episode_steps)), 8)
+        most_runs = max(int(MOST_TAPE_STEPS / min(steps, 10 * episode_steps)), 8)
     row_parts = _split(rows, lanes)
     most_runs = min(most_runs, lanes // len(row_parts[0]))
     if len(row_parts) * len(columns) < fewest:
         most_runs = min(most_runs, ceil(runs / fewest))
     run_parts = _split(range(runs), most_runs)
-    episodes_a_tape = max(int(TAPE_STEPS / len(run_parts[0]) / episode_steps), 1)
+    episodes_a_tape = max(int(USUAL_TAPE_STEPS / len(run_parts[0]) / episode_steps), 1)
     for row_part in row_parts:
         for column_part in columns:
             place = np.s_[row_part.start : row_part.stop, column_part.start : column_part.stop]

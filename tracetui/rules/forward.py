@@ -38,13 +38,13 @@ class NStep(InOrder):
         steps = np.arange(len(tape), dtype=np.int32)[:, None]
         ends = np.where(tape.coding.terminal[tape.arrival], steps, len(tape) - 1)
         self._last_step = np.minimum.accumulate(ends[::-1])[::-1]
-        self._blocks = Blocks(tape.block_size, self._look_ahead)
+        self._blocks: Blocks[tuple[Floats, Floats, Ints]] = Blocks(tape.block_size)
 
     def ready(self, seen: int) -> int:
         return max(seen - int(self.parameters.n.max()) + 1, 0)
 
     def target(self, t: int) -> Floats:
-        (paid, discount, keys), place = self._blocks.at(t)
+        (paid, discount, keys), place = self._blocks.at(t, self._look_ahead)
         here = np.s_[place, : len(self.w)]
         return paid[here] + discount[here] * self.tape.vector(keys[here]).dot(self.w)
 
@@ -69,7 +69,7 @@ class LambdaReturn(InOrder):
         super().load(tape)
         lanes, features = tape.lanes[0], tape.coding.features
         size = max(isqrt(len(tape)), 2**18 // (lanes * features))
-        self._blocks = Blocks(size, self._pass_back)
+        self._blocks: Blocks[tuple[Floats, Floats]] = Blocks(size)
         self._edges: dict[int, tuple[Floats, Floats]] = {}
         for start in reversed(range(size, len(tape), size)):
             paid, share = self._pass_back(start, start + size)
@@ -79,7 +79,7 @@ class LambdaReturn(InOrder):
         return 0
 
     def target(self, t: int) -> Floats:
-        (paid, share), place = self._blocks.at(t)
+        (paid, share), place = self._blocks.at(t, self._pass_back)
         here = np.s_[place, : len(self.w)]
         return paid[here] + Dense(share[here][..., 0]).dot(self.w)
 

@@ -42,14 +42,14 @@ class Tape(Shared):
         self.run = np.arange(self.lanes[0]) // copies
         self.block_size = min(max(2**15 // self.lanes[0], 4), 256)
         self._first_row = np.arange(self.lanes[0]) * coding.features
-        self._blocks = Blocks(self.block_size, self._read)
+        self._blocks: Blocks[tuple[Ints, Floats]] = Blocks(self.block_size)
 
     def __len__(self) -> int:
         return len(self.state)
 
     def __getitem__(self, t: int) -> tuple[Vector, Floats, Vector]:
         """Step t: x, the reward, and x stacked on x′, so that one look-up gives both values."""
-        (keys, rewards), place = self._blocks.at(t)
+        (keys, rewards), place = self._blocks.at(t, self._read)
         lanes = self.lanes[t]
         both = keys[place, :, :lanes]
         return self.vector(both[0]), rewards[place, :lanes], self.vector(both)
