@@ -101,15 +101,16 @@ def against_numba():
 
 
 def scaling():
-    section("Ten times the work: time against classic, on one core")
-    usual = timed()[0]
+    section("Ten times the work: time against classic")
+    usual = timed(jobs=None)[0]
     for name, options in {
         "runs": {"runs": 1000},
         "episodes": {"episodes": 100},
         "cells": {"alpha": "0.005:1:0.005"},
     }.items():
-        target = None if name == "cells" else 10
-        figure(f"ten times the {name}", timed(**options)[0] / usual, "x", at_most=target)
+        ratio = timed(jobs=None, **options)[0] / usual
+        note = f"{timed(**options)[0] / usual:.1f} x on one core"
+        figure(f"ten times the {name}", ratio, "x", at_most=10, note=note)
     ratio = timed(runs=10_000)[0] / timed(runs=10_000, jobs=None)[0]
     figure(f"10,000 runs: speed on {cores()} cores against one", ratio, "x")
 
@@ -143,8 +144,13 @@ def memory():
 
 
 def one_learner():
-    section("One learner, whole process")
+    section("One learner")
     steps = tracetui.Run(episodes=300).seek().step
+    rng, truth = np.random.default_rng, np.arange(1, 20) / 10 - 1
+    plain = seconds(lambda: loops.table_run(rng(17), 300, 0.4, 0.9, 0, truth))
+    ours = seconds(lambda: tracetui.Run(episodes=300).seek())
+    note = f"{steps / ours:,.0f} steps/s"
+    figure("Run.seek: speed against the plain loop", plain / ours, "x", note=note)
     for kind in ("csv", "json"):
         words = ["steps", "--episodes", "300", "--format", kind, "--output", os.devnull]
         figure(f"steps as {kind}", steps / whole_process([*TRACETUI, *words], 1), "rows/s")

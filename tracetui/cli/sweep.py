@@ -43,8 +43,8 @@ def run(words: list[str]) -> int:
     arguments = parser.parse_args(words)
 
     sweep = make_sweep(arguments.preset, given_options(arguments, sweep=True))
-    preset = PRESETS[sweep.preset]
-    view = read_named("--view", choice(sweep.views), arguments.view or preset.view)
+    log = arguments.log or PRESETS[sweep.preset].log
+    view = read_named("--view", choice(sweep.views), arguments.view or sweep.usual_view)
     jobs = arguments.jobs
     jobs = None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs)
     output = Output(arguments, [arguments.walks, arguments.task])
@@ -55,7 +55,7 @@ def run(words: list[str]) -> int:
         if output.format == "table":
             from tracetui.cli.sweep_table import sweep_table
 
-            yield from sweep_table(output, result, view, arguments.log or preset.log)
+            yield from sweep_table(output, result, view, log)
         else:
             yield from WRITERS[output.format](sweep_records(result, output.format == "json"))
 

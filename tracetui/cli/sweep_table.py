@@ -42,7 +42,7 @@ def _plot(output: Output, result: SweepResult, view: str, log: bool) -> str:
     abreast = max(output.width // max(blank.measure(legend([curve])) + 3 for curve in curves), 1)
     keys = [legend(curves[first : first + abreast]) for first in range(0, len(curves), abreast)]
     canvas = output.canvas(1 + PLOT_ROWS + len(keys))
-    picture, key = canvas.heading([(figure.title, "text bold")]).rows(PLOT_ROWS)
+    picture, key = canvas.heading([(figure.heading, "text bold")]).rows(PLOT_ROWS)
     draw_plot(picture, figure.plot)
     for y, line in enumerate(keys):
         key.line(1, y, line)

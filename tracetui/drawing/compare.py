@@ -29,7 +29,7 @@ def draw_compare(canvas: Canvas, frames: Sequence[WalkFrame], selected: int) -> 
     width = canvas.width // abreast
     states = frames[0].settings.chain.states
     columns = Columns.across(width, states)
-    if columns.pitch == 1 and (tight := Columns.across(width, states, GUTTER - 1)).pitch > 1:
+    if columns.pitch < (tight := Columns.across(width, states, GUTTER - 1)).pitch <= 3:
         columns = tight
     columns = replace(columns, named=True)
     top = 1 + (canvas.height >= 2 + down * ROWS_EACH)

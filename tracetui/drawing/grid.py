@@ -140,4 +140,5 @@ def draw_value_grid(canvas: Canvas, frame: GridFrame, with_traces: bool = False)
         cell.line(x, y, [(mark, mark_ink + ground), (arrows, ink + ground)])
         if heat[state] and cell.height > 1:
             room = cell.width - (cell.width > 3)
-            cell.centre(y + 1, brief(greatest[state], room), f"text{ground}")
+            text = "≈0" if abs(greatest[state]) < FAINTEST else brief(greatest[state], room)
+            cell.centre(y + 1, text, f"text{ground}")

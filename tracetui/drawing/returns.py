@@ -18,7 +18,7 @@ def draw_timeline(canvas: Canvas, view: ForwardView, states: int, first_step: in
     """The episode's path, with the moment marked. `first_step` is the run's step before it."""
     steps = len(view.path) - 1
     title = f"this episode: {count(steps, 'step')}"
-    where = f"looking ahead from step {view.moment + 1:,}, in state {view.state}"
+    where = f"looking ahead from its step {view.moment + 1:,}, in state {view.state}"
     body = canvas.heading([(title, "text bold")], [(where, "dim")]).view(1, 0, canvas.width - 2)
     if not body.width or body.height < 2:
         return

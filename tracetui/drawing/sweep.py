@@ -47,7 +47,7 @@ def draw_sweep(canvas: Canvas, result: SweepResult, view: str, log: bool, cursor
         draw_heatmap(body.heading([(heat_title(result), "text bold")], remark), result, cursor)
         return
     figure = make_figure(result, view, log, cursor)
-    body = body.heading([(figure.title + ", log scale" * figure.plot.log_y, "text bold")], remark)
+    body = body.heading([(figure.heading, "text bold")], remark)
     for terse in (False, True):
         rows = _legend_rows(result, figure, view, terse)
         width = sum(table_widths(body, rows)) + 2 * len(rows[0]) - 1

@@ -23,6 +23,10 @@ class Figure:
     selected: int | None
     """The curve that the cursor is on."""
 
+    @property
+    def heading(self) -> str:
+        return self.title + ", log scale" * self.plot.log_y
+
 
 def horizon(result: SweepResult) -> str:
     """The setting that says how far credit reaches."""

@@ -37,6 +37,12 @@ class Sweep:
         """Weights updated are counted in prediction only."""
         return tuple(view for view in VIEWS if view != "cost" or not self.base.control)
 
+    @property
+    def usual_view(self) -> str:
+        """The preset's, unless that is a plot against an α of which there is only one."""
+        view = PRESETS[self.preset].view
+        return "episodes" if view == "alpha" and len(self.alphas) == 1 else view
+
     def values(self) -> dict[str, Any]:
         values = self.base.values() | {"runs": self.runs}
         for name in set(AXES) & set(values):

@@ -17,11 +17,13 @@ from tracetui.experiments.presets import PRESETS
 from tracetui.experiments.records import Records, sweep_records
 from tracetui.experiments.results import Cell, SweepResult
 from tracetui.experiments.settings import OF_THE_TASK, Settings
-from tracetui.experiments.sweep import make_sweep
+from tracetui.experiments.sweep import Sweep, make_sweep
 
 
 class SweepPage(Page):
+    sweep: Sweep
     view: str
+    log: bool
 
     def __init__(self, sweeps: Sweeps, scene: Scene) -> None:
         super().__init__()
@@ -36,12 +38,13 @@ class SweepPage(Page):
         self.view = scene.view or self.view
 
     def _load(self, preset: str | None, given: dict[str, Any], fresh: bool = True) -> None:
+        chosen = None if fresh or self.view == self.sweep.usual_view else self.view
         self.sweep, self._given = make_sweep(preset, given), given
         self._described = describe_sweep(self.sweep)
         self._cursor: Cell | None = None
-        if fresh or self.view not in self.sweep.views:
-            usual = PRESETS[self.sweep.preset]
-            self.view, self.log = usual.view, usual.log
+        self.view = chosen if chosen in self.sweep.views else self.sweep.usual_view
+        if fresh:
+            self.log = PRESETS[self.sweep.preset].log
 
     @property
     def settings(self) -> Settings:
@@ -94,9 +97,9 @@ class SweepPage(Page):
         self._edit(dict.fromkeys(edited) | typed)
 
     def command(self) -> str:
-        usual = PRESETS[self.sweep.preset]
-        view = f" --view {self.view}" * (self.view != usual.view)
-        return self.sweep.command() + view + " --log" * (self.log and not usual.log)
+        view = f" --view {self.view}" * (self.view != self.sweep.usual_view)
+        log = " --log" * (self.log and not PRESETS[self.sweep.preset].log)
+        return self.sweep.command() + view + log
 
     def records(self, vectors: bool) -> Records:
         return sweep_records(self.result, vectors)
