@@ -89,7 +89,7 @@ def test_stray_bytes_old_mouse_reports_and_split_sequences():
 def test_keys_that_arrive_together_reach_the_screens_that_they_open():
     with app("--paused") as terminal:
         terminal.see("paused")
-        terminal.send("sxquick.csv\rs?\x1bs")
+        terminal.send("s?\x1bso\x1bsxquick.csv\r")
         terminal.see("step 3 ")
         terminal.until(Path("quick.csv").exists)
 

@@ -141,7 +141,7 @@ async def save(user, name):
     dialog = user.app.screen
     dialog.query_one("Input").value = name
     await user.press("enter")
-    while dialog._saving:
+    while dialog._saving.locked():
         await user.settle()
     await user.settle()
 

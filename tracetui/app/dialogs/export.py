@@ -5,6 +5,7 @@ import io
 import os
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import ClassVar
 
 from rich.console import Console
@@ -27,6 +28,7 @@ KINDS = {
     ".json": "its data, with the settings and vectors",
     ".txt": "the walk so far, as a walks file",
 }
+QUICK_SAVE_SECONDS = 0.5
 
 
 def as_svg(canvas: Canvas, theme: Theme) -> str:
@@ -47,7 +49,7 @@ class ExportDialog(Dialog):
         super().__init__("Export", "↑↓ kind · enter save · esc cancel", canvas.look.glyphs)
         self._workspace, self._canvas, self._theme = workspace, canvas, Theme(theme)
         self._may_replace = ""
-        self._saving = False
+        self._saving = asyncio.Lock()
         self._cancelled = threading.Event()
 
     def contents(self) -> Iterable[Widget]:
@@ -80,10 +82,14 @@ class ExportDialog(Dialog):
         entry = self.query_one(Input)
         entry.value = os.path.splitext(self._file)[0] + endings[at % len(endings)]
 
-    def on_input_submitted(self) -> None:
-        if not self._saving:
-            self._saving = True
+    async def on_input_submitted(self) -> None:
+        if not self._saving.locked():
+            await self._saving.acquire()
             self.run_worker(self._save(self._file, self._ending))
+            # Keys typed ahead are for the tab, so they wait. Only a long save can be cancelled.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(QUICK_SAVE_SECONDS), self._saving:
+                    pass
 
     async def _save(self, name: str, ending: str) -> None:
         try:
@@ -100,7 +106,7 @@ class ExportDialog(Dialog):
             self._workspace.do_say(f"Saved {quoted(name)}.")
             self.action_close()
         finally:
-            self._saving = False
+            self._saving.release()
 
     def _chunks(self, ending: str) -> Iterable[str]:
         page = self._workspace.page
