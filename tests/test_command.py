@@ -98,7 +98,10 @@ def test_help_and_version(command):
         ("sweep --runs 1000000000000", "--runs"),
         ("sweep --jobs 0", "--jobs"),
         ("sweep fig1", "not a preset"),
-        ("sweep --lamda 1", "--lamda"),
+        ("sweep --lamda=1", "did you mean --lambda?"),
+        ("sweep --lambda 0, 0.5", "without spaces"),
+        ("sweep --output plot.svg", "use .csv"),
+        ("--tab sweep --steer R", "no meaning"),
         ("sweep --walks gone.txt", "no such file"),
         ("sweep --output gone/out.csv", "cannot write"),
         ("sweep --output out.csv --format json", "does not go with"),
@@ -107,7 +110,7 @@ def test_help_and_version(command):
         ("--speed fast", "--speed"),
         ("--theme pink", "dark, light"),
         ("--task gym:Taxi-v4", "no map"),
-        ("swep", "swep"),
+        ("swep", "did you mean sweep?"),
         ("", "tracetui sweep"),
         ("check", "--template"),
     ],
@@ -119,11 +122,13 @@ def test_bad_input_gets_one_line_and_status_2(line, cause, command):
     assert not list(Path().iterdir())
 
 
-def test_an_ending_picks_the_format_and_an_input_is_never_overwritten(command):
+def test_an_ending_picks_the_format_and_an_input_is_never_overwritten(command, monkeypatch):
     Path("walks.csv").write_text("3,4,5,6\n")
     assert command("steps --task walk5 --walks walks.csv --output log.json")[:2] == (0, "")
     assert len(strict_json(Path("log.json").read_text())["steps"]) == 3
     assert command("steps --task walk5 --walks walks.csv --output walks.csv")[0] == 2
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    assert command("steps --task walk5 --walks=~/walks.csv --output=~/walks.csv")[0] == 2
     assert Path("walks.csv").read_text() == "3,4,5,6\n"
 
 

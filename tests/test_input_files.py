@@ -86,6 +86,7 @@ def test_a_file_over_the_limit_is_refused():
         "\ufeffs.#\r\n..g",
         "\n  S . #\n  . . G\n\n",
         "S,.,#\n.,.,G\n",
+        ",S,.,#,,\n,.,.,G,,\n,,,,,\n",
         "S\t.\t#\n.\t.\tG",
     ],
     ids=repr,
@@ -101,6 +102,8 @@ def test_a_map_as_people_save_it(content):
     [
         ("S..\n.G\n", "line 2, column 3: ragged"),
         ("S..\n\n.x G\n", "line 3, column 2: unknown cell 'x'"),
+        ("S,,,G\n", "line 1, column 3: an empty cell"),
+        ("S,.,,\n,,.,G\n", "line 2, column 1: an empty cell"),
         ("S#G\n", "line 1, column 3: this goal is unreachable"),
         ("SCG\n", "line 1, column 3: this goal is unreachable"),
         ("SG#.\n", "line 1, column 4: this cell is unreachable"),

@@ -1,10 +1,11 @@
 """Lists, ranges, limits, and combinations that have no meaning."""
 
+import json
 import shlex
-from contextlib import suppress
+from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 import tracetui
@@ -14,6 +15,7 @@ from tracetui.experiments.options import OPTIONS, SWEEP_OPTIONS, read_options
 from tracetui.experiments.parsing import read_steering, write_numbers, write_steering
 from tracetui.experiments.records import run_command
 from tracetui.experiments.settings import resolve
+from tracetui.tasks.catalog import load_task
 
 
 def alphas(text):
@@ -57,7 +59,7 @@ def test_written_steering_reads_back(moves):
     assert read_steering(write_steering(moves)) == moves
 
 
-@settings(max_examples=150)
+@settings(max_examples=300, suppress_health_check=list(HealthCheck))
 @given(
     st.fixed_dictionaries(
         {},
@@ -70,17 +72,49 @@ def test_written_steering_reads_back(moves):
             "initial": st.just(-0.5),
             "seed": st.just(2**62 + 1),
             "steer": st.just("4:LR"),
+            "walks": st.just("one.txt"),
+            "episodes": st.sampled_from([1, 100]),
         },
     )
 )
 def test_the_command_for_any_settings_leads_back_to_them(options):
-    with suppress(Refusal):
+    Path("one.txt").write_text("4 5 6 7 8\n")
+    try:
         chosen = resolve(read_options(options), {"episodes": 100})
-        words = shlex.split(run_command([], chosen, {"episodes": 100}))[1:]
-        try:
-            assert parse_launch(words)[0].scene.settings == chosen
-        except Refusal as refusal:
-            raise AssertionError(words) from refusal
+    except Refusal:
+        reject()
+    words = shlex.split(run_command([], chosen, {"episodes": 100}))[1:]
+    assert parse_launch(words)[0].scene.settings == chosen
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "steps --states 7 --walks short.txt --steer R --seed 3 --episodes 5",
+        "steps --states 300 --walks long.txt --method lambda-return",
+        "sweep fig12.3 --states 300 --alpha 0.1 --walks long.txt",
+        "sweep classic --states 7 --episodes 2 --runs 1 --walks short.txt",
+        "sweep classic --lambda 0:1:0.0001 --alpha 0.1 --episodes 1 --runs 1",
+    ],
+)
+def test_options_that_are_only_accepted_together_are_written_back(line, command):
+    Path("short.txt").write_text("4 5 6 7 8\n" * 3)
+    Path("long.txt").write_text(" ".join(map(str, range(150, 302))))
+    written = json.loads(command(f"{line} --format json")[1])["command"]
+    assert sorted(written.split()[1:]) == sorted(line.split())
+
+
+@pytest.mark.parametrize("task", ["cliff", "maze", "drift", "walk5", None])
+def test_another_task_brings_its_own_defaults(task):
+    old = resolve(read_options({"task": "grid", "gamma": 0.5, "initial": 3, "alpha": 0.7}))
+    new = old.change(task=task and load_task(task))
+    assert new == resolve(read_options({"task": task, "alpha": 0.7}))
+
+
+def test_another_size_of_walk_drops_the_recording():
+    recorded = resolve(read_options({"states": 3, "walks": [[2, 3, 4]]}))
+    assert recorded.change(states=3).walks
+    assert recorded.change(states=5).walks is recorded.change(states=None).walks is None
 
 
 @pytest.mark.parametrize(
@@ -110,6 +144,8 @@ def test_the_command_for_any_settings_leads_back_to_them(options):
         ({"task": "maze", "features": "recent"}, "no meaning in control"),
         ({"task": "walk5", "states": 7}, "it sizes walk19"),
         ({"method": "online-lambda-return", "states": 999}, "limited to 700 steps"),
+        ({"states": 2000, "features": "cumulative"}, "weighted by a step's cost"),
+        ({"preset": "fig7.2", "task": "maze"}, "fig7.2 is a sweep of n-step"),
         ({"lambda_": 0.5}, "not an option here"),
     ],
     ids=str,

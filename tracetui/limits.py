@@ -11,6 +11,6 @@ ALPHA = 2.0
 CURVE_POINTS = 20_000_000
 """Cells times episodes: the size of a sweep's learning curves."""
 UPDATES = 10**12
-"""Cells times runs times expected steps: several hours of one core."""
+"""Cells times runs times expected steps, weighted by a step's cost: several hours of one core."""
 FILE_BYTES = 20_000_000
 MAP_CELLS = 10_000

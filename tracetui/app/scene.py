@@ -9,6 +9,7 @@ from typing import Any
 from tracetui.errors import Refusal, quoted
 from tracetui.experiments.options import OPTIONS, Values, read_options, write_option
 from tracetui.experiments.settings import Settings, resolve
+from tracetui.experiments.sweep import as_axes, make_sweep
 
 TABS = ("walk", "sweep", "compare", "returns", "control")
 APP_DEFAULTS = {"episodes": 100}
@@ -30,6 +31,8 @@ class Scene:
     """Stop at this episode's end, if that comes before the step."""
     preset: str | None = None
     view: str | None = None
+    grid: Values | None = None
+    """Options for the Sweep tab's grid. Without any, it sweeps around the learner."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,13 @@ def make_scene(
     if learners and not 2 <= len(learners) <= most:
         raise Refusal(f"--learner: the {tab} tab shows from 2 to {most} learners side by side")
     need_picture(settings)
-    return Scene(tab, settings, tuple(_learner(settings, text) for text in learners), step)
+    grid = None
+    if tab == "sweep":
+        if "steer" in given:
+            raise Refusal("--steer has no meaning for the sweep tab")
+        make_sweep(None, grid := as_axes(given))
+    side_by_side = tuple(_learner(settings, text) for text in learners)
+    return Scene(tab, settings, side_by_side, step, grid=grid)
 
 
 def walk_options(settings: Settings) -> dict[str, Any]:

@@ -8,10 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 
+from tracetui.cli import COMMANDS
 from tracetui.errors import Refusal, inert
-
-# Each is a module here, imported only when it is asked for.
-COMMANDS = ("sweep", "steps", "returns", "check")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from tracetui.drawing.canvas import Canvas
 
+OTHER_FORMATS = ("svg", "png", "jpg", "pdf", "html", "xls", "xlsx", "ods", "tsv", "npy", "npz")
+
 
 class Output:
     def __init__(self, arguments: argparse.Namespace, inputs: Iterable[str | None] = ()) -> None:
@@ -35,9 +37,11 @@ class Output:
             raise Refusal(f"--format {self.format} does not go with the name {quoted(self.file)}")
         if self.file == "":
             raise Refusal("--output: the file name is empty")
-        if self.file and os.path.isfile(self.file):
-            for name in filter(None, inputs):
-                if os.path.exists(name) and os.path.samefile(name, self.file):
+        if ending in OTHER_FORMATS and not arguments.format:
+            raise Refusal(f"--output: a .{ending} cannot be written; use .csv, .json or .txt")
+        if self.file and os.path.isfile(target := os.path.expanduser(self.file)):
+            for name in map(os.path.expanduser, filter(None, inputs)):
+                if os.path.exists(name) and os.path.samefile(name, target):
                     raise Refusal(f"--output: {quoted(self.file)} is an input, and would be lost")
         encoding = "utf-8" if self.file else sys.stdout.encoding
         self.glyphs = choose_glyphs(look_option(arguments, "glyphs", MODES), encoding)

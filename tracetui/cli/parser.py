@@ -2,11 +2,13 @@
 
 import argparse
 import os
+import re
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from tracetui import __version__
-from tracetui.errors import Refusal
+from tracetui.cli import COMMANDS
+from tracetui.errors import Refusal, quoted
 from tracetui.experiments.options import OPTIONS, read_named, read_options
 from tracetui.experiments.parsing import choice
 
@@ -24,6 +26,13 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--version", action="version", version=f"tracetui {__version__}")
 
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: "):
+            from difflib import get_close_matches
+
+            word = re.split("[ =]", message)[2]
+            known = [*self._option_string_actions, *COMMANDS, "tour"]
+            if (close := get_close_matches(word, known, 1, 0.75)) and close != [word]:
+                message = f"{quoted(word)} is unknown; did you mean {close[0]}?"
         raise Refusal(f"{message[:200]} (see {self.prog} --help)")
 
     def add_options(self, names: Iterable[str], lists: bool = False) -> None:

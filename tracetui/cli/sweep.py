@@ -1,11 +1,13 @@
 """`tracetui sweep`: a grid of learners."""
 
+import re
 from collections.abc import Iterator
 
 from tracetui import limits
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser, given_options
 from tracetui.drawing.glyphs import spell
+from tracetui.errors import Refusal
 from tracetui.experiments.formats import WRITERS
 from tracetui.experiments.options import SWEEP_OPTIONS, read_named
 from tracetui.experiments.parsing import choice, whole
@@ -42,6 +44,8 @@ def run(words: list[str]) -> int:
     parser.add_looks()
     arguments = parser.parse_args(words)
 
+    if re.fullmatch("[0-9.,]+", arguments.preset or ""):
+        raise Refusal(f"{arguments.preset} stands alone; write a list without spaces, as 0,0.5")
     sweep = make_sweep(arguments.preset, given_options(arguments, sweep=True))
     log = arguments.log or PRESETS[sweep.preset].log
     view = read_named("--view", choice(sweep.views), arguments.view or sweep.usual_view)

@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import Any
 
-from tracetui.experiments.options import OPTIONS
+from tracetui.errors import Refusal
 from tracetui.experiments.pieces import updates
 from tracetui.experiments.settings import Settings
-from tracetui.experiments.sweep import Sweep, make_sweep
+from tracetui.experiments.sweep import Sweep, as_axes, make_sweep
 
 UNASKED_UPDATES = 2e8
 """A few seconds of work. Longer walks get fewer runs, so as not to load a shared machine."""
@@ -15,18 +15,17 @@ UNASKED_UPDATES = 2e8
 def grid_options(settings: Settings) -> dict[str, Any]:
     """What a sweep takes over from a learner: all that is not usual, but for its λ, α and walk."""
     own = ("lam", "n", "alpha", "episodes", "walks", "steer")
-    return {
-        name: (value,) if OPTIONS[name].axis else value
-        for name, value in settings.departures().items()
-        if name not in own
-    }
+    return as_axes({name: each for name, each in settings.departures().items() if name not in own})
 
 
 @lru_cache(maxsize=1)
 def sweeps_around(settings: Settings) -> tuple[Sweep, ...]:
     """The classic grid for this learner, and then its own curve if the grid lacks it."""
     given = grid_options(settings)
-    one_run = make_sweep("classic", given | {"runs": 1})
+    try:
+        one_run = make_sweep("classic", given | {"runs": 1})
+    except Refusal:  # the learner has a short recording, but random walks would be over a limit
+        return ()
     cells = len(one_run.series) * len(one_run.alphas)
     runs = min(int(UNASKED_UPDATES / updates(one_run.base, cells, 1, one_run.expected_steps)), 100)
     if runs < 20:

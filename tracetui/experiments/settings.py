@@ -1,5 +1,7 @@
 """One learner's settings: defaults filled in, and combinations that have no meaning refused."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -70,23 +72,27 @@ class Settings(Shared):
 
     def change(self, **given: Any) -> "Settings":
         """Other settings stay where they still have a meaning. None restores a default."""
-        kept = {name: value for name, value in self.values().items() if name not in given}
+        kept = {
+            name: each for name, each in self.values().items() if given.get(name, each) is not None
+        }
+        if "task" not in kept:  # it says which of the other settings were those of the old task
+            kept["task"], given["task"] = self.task, load_task("walk19")
         return resolve({name: value for name, value in given.items() if value is not None}, kept)
 
     def departures(self, defaults: Values | None = None) -> dict[str, Any]:
         """The fewest options that lead from the defaults to these settings."""
-        values = self.values()
-        given: dict[str, Any] = {}
-        for name in ("task", "states", "method", "walks", *values):
-            usual = resolve(given, defaults).values().get(name)
-            value = values.get(name)
-            if usual is not None and name == "task":
-                differs = usual.name != self.task.name
-            else:
-                differs = value != usual
-            if differs and value is not None:
-                given[name] = value
-        return {name: given[name] for name in values if name in given}
+        return fewest(self.values(), lambda given: resolve(given, defaults) == self)
+
+
+def fewest(values: Values, enough: Callable[[Values], bool]) -> dict[str, Any]:
+    """Leaves out each option that the others are `enough` without."""
+    needed = dict(values)
+    for name in reversed(list(values)):
+        others = {other: value for other, value in needed.items() if other != name}
+        with suppress(Refusal):
+            if enough(others):
+                needed = others
+    return needed
 
 
 def resolve(given: Values, inherited: Values | None = None) -> Settings:
@@ -105,7 +111,7 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
     states = pick("states", 19, task.name == "walk19", f"for {quoted(task.name)}: it sizes walk19")
     if states is not None:
         task = random_walk(states)
-        if states != inherited.get("states", states):
+        if task != inherited.get("task", task):
             inherited.pop("walks", None)
 
     trace = pick("trace", "replacing", method.has_trace, f"for {method_name}, which has no trace")
@@ -124,6 +130,7 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
             episodes = len(walks)
         if not steer:
             pick("seed", applies=False, why_not="with --walks, which leaves nothing to chance")
+            inherited.pop("seed", None)
             if episodes > len(walks):
                 raise Refusal(f"--episodes: {quoted(walks.name)} has only {len(walks):,}")
 

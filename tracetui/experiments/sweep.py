@@ -8,8 +8,9 @@ from typing import Any
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
 from tracetui.experiments.options import OPTIONS, Values, command_line, read_options
+from tracetui.experiments.pieces import updates
 from tracetui.experiments.presets import DEFAULT_GRID, PRESETS, VIEWS
-from tracetui.experiments.settings import Settings, resolve
+from tracetui.experiments.settings import Settings, fewest, resolve
 from tracetui.rules.methods import METHODS
 
 AXES = tuple(name for name, option in OPTIONS.items() if option.axis)
@@ -52,17 +53,7 @@ class Sweep:
 
     def departures(self) -> dict[str, Any]:
         """The fewest options that lead from the preset to this sweep."""
-        values = self.values()
-        given: dict[str, Any] = {}
-        if "states" in values:  # the task stands for its name alone, and `states` for its size
-            values["task"] = OPTIONS["task"].read(self.base.task.name)
-        usual = _grid(self.preset, given).values()
-        for name in ("task", "states", "method", "walks", *values):
-            if name in values and name not in given and values[name] != usual.get(name):
-                given[name] = values[name]
-                usual = _grid(self.preset, given).values()
-                usual["task"] = values["task"]
-        return {name: given[name] for name in values if name in given}
+        return fewest(self.values(), lambda given: _grid(self.preset, given) == self)
 
     def command(self) -> str:
         return command_line(["sweep", self.preset], self.departures())
@@ -93,6 +84,11 @@ def make_sweep(preset: str | None, given: Values) -> Sweep:
 def _grid(preset: str, given: Values) -> Sweep:
     inherited = read_options(DEFAULT_GRID | PRESETS[preset].options, sweep=True)
     base = resolve(_first(given), _first(inherited))
+    if "method" in inherited and "method" not in given and base.method != inherited["method"]:
+        raise Refusal(
+            f"{preset} is a sweep of {inherited['method']}, "
+            f"which has no meaning for {quoted(base.task.name)}"
+        )
     axes = {
         name: given.get(name) or inherited.get(name) or (getattr(base, name),)
         for name in AXES
@@ -112,6 +108,11 @@ def _grid(preset: str, given: Values) -> Sweep:
         for values in product(*axes.values())
     )
     return Sweep(preset, series, alphas, _runs(base, given.get("runs"), inherited["runs"]))
+
+
+def as_axes(values: Values) -> dict[str, Any]:
+    """One learner's options, as those of a sweep."""
+    return {name: (value,) if name in AXES else value for name, value in values.items()}
 
 
 def _first(values: Values) -> dict[str, Any]:
@@ -134,7 +135,8 @@ def _check_size(sweep: Sweep) -> None:
     cells = len(sweep.series) * len(sweep.alphas)
     if (points := cells * sweep.base.episodes) > limits.CURVE_POINTS:
         raise Refusal(f"cells x episodes is {points:,}; the limit is {limits.CURVE_POINTS:,}")
-    if (updates := cells * sweep.runs * sweep.expected_steps) > limits.UPDATES:
+    if (work := updates(sweep.base, cells, sweep.runs, sweep.expected_steps)) > limits.UPDATES:
         raise Refusal(
-            f"cells x runs x steps is about {updates:.0e}; the limit is {limits.UPDATES:.0e}"
+            f"cells x runs x steps, weighted by a step's cost, is about {work:.0e}; "
+            f"the limit is {limits.UPDATES:.0e}"
         )

@@ -1,5 +1,6 @@
 """Gridworlds, built in or drawn by the user, all from maps in the same form."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +25,9 @@ WINDS = {"windy": (0, 0, 0, 1, 1, 1, 2, 2, 1, 0)}
 EXAMPLE_PATH = "RRURUURRRDDRDDLLU"
 """The first episode of example 12.1, in `grid`."""
 
+# A spreadsheet's blank may mean floor or nothing, and passing over it would shrink the map.
+EMPTY_CELL = re.compile(r"""[.#SGC][ "]*([,;\t])[ "]*\1(?=[\s,;"]*[.#SGC])""", re.IGNORECASE)
+
 Cell = tuple[int, int]
 
 
@@ -37,6 +41,7 @@ def parse_map(text: str, name: str) -> World:
     """Spaces and commas between cells, blank lines and lower case are all accepted."""
     rows: list[str] = []
     places: dict[Cell, str] = {}
+    first_margin = 0
     for number, line in enumerate(text.split("\n"), 1):
         cells = [
             (column, symbol)
@@ -54,11 +59,17 @@ def parse_map(text: str, name: str) -> World:
                     f"{place}: unknown cell {quoted(symbol)}; "
                     "use . floor, # wall, S start, G goal, C cliff"
                 )
+        margin = len(re.findall("[,;]", line[: cells[0][0]]))
+        first_margin = first_margin if rows else margin
+        if (empty := EMPTY_CELL.search(line)) or margin != first_margin:
+            where = f"{quoted(name)} line {number}, column {empty.end() if empty else 1}"
+            raise Refusal(f"{where}: an empty cell, or a row out of line; write . for floor")
         if rows and len(cells) != (width := len(rows[0])):
             column = cells[width][0] if len(cells) > width else cells[-1][0] + 1
             raise Refusal(
                 f"{quoted(name)} line {number}, column {column}: "
-                f"ragged row of {len(cells)} cells, where the first has {width}"
+                f"ragged row of {len(cells)} cells, where the first has {width} "
+                "(a space is not a cell)"
             )
         rows.append("".join(symbol.upper() for _, symbol in cells))
 

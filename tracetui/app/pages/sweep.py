@@ -12,12 +12,13 @@ from tracetui.drawing.sweep import describe_sweep, draw_sweep
 from tracetui.drawing.sweep_views import groups
 from tracetui.errors import Refusal
 from tracetui.experiments.around import grid_options
-from tracetui.experiments.options import OPTIONS, SWEEP_OPTIONS, read_options, write_option
+from tracetui.experiments.options import SWEEP_OPTIONS, read_options, write_option
 from tracetui.experiments.presets import PRESETS
 from tracetui.experiments.records import Records, sweep_records
 from tracetui.experiments.results import Cell, SweepResult
 from tracetui.experiments.settings import OF_THE_TASK, Settings
-from tracetui.experiments.sweep import Sweep, make_sweep
+from tracetui.experiments.sweep import Sweep, as_axes, make_sweep
+from tracetui.tasks.world import World
 
 
 class SweepPage(Page):
@@ -32,7 +33,7 @@ class SweepPage(Page):
 
     def open(self, scene: Scene) -> None:
         try:
-            self._load(scene.preset, grid_options(scene.settings))
+            self._load(scene.preset, dict(scene.grid or grid_options(scene.settings)))
         except Refusal:  # the usual grid on this task is over a limit
             self._load(scene.preset, {})
         self.view = scene.view or self.view
@@ -66,7 +67,7 @@ class SweepPage(Page):
         return self._cursor or self.result.ranking()[0]
 
     def change(self, **values: Any) -> None:
-        self._edit({n: (v,) if OPTIONS[n].axis else v for n, v in values.items()})
+        self._edit(as_axes(values))
 
     def _edit(self, values: dict[str, Any]) -> None:
         """Earlier edits that the new ones leave with no meaning are dropped."""
@@ -75,8 +76,8 @@ class SweepPage(Page):
             kept = {name: kept[name] for name in kept if name not in OF_THE_TASK}
         given = {name: each for name, each in values.items() if each is not None}
         preset = self.sweep.preset
-        if "task" in given and preset in ("classic", "control"):
-            preset = make_sweep(None, {"task": given["task"], "runs": 1}).preset
+        if "task" in given and isinstance(given["task"], World) != self.settings.control:
+            preset = "classic" if self.settings.control else "control"
         if "method" in given or "task" in given:
             for name in list(kept):
                 try:
