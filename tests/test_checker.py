@@ -85,7 +85,18 @@ def verdict(source, edits=None, **demands):
         (TD, {"return V": "return V.astype('float32').tolist()"}, "accumulating"),
         (TD, {"V = np.zeros(env.n_states)": "V = np.full(env.n_states, 0.5)"}, "accumulating"),
         (TD, {"V = np.zeros(env.n_states)": "V = np.random.rand(env.n_states)"}, "accumulating"),
+        (TD, {"alpha, gamma, lam)": "lam, *, alpha, gamma)"}, "accumulating"),
+        (
+            TD,
+            {"lam": "lmb", "td_lmbbda": "td_lambda", "alpha, gamma, lmb": "lmb, alpha, gamma"},
+            "accumulating",
+        ),
         (SARSA, {}, "accumulating"),
+        (
+            SARSA,
+            {"a2 = env.policy(s2)": "print(env.policy(s2)); a2 = env.policy(s2)"},
+            "accumulating",
+        ),
         (SARSA, REPLACING, "replacing"),
         (SARSA, {"z[s, a] += 1": "z[s] = 0; z[s, a] = 1"}, "clearing"),
         (SARSA, {"return V": "return dict(np.ndenumerate(V))"}, "accumulating"),
@@ -103,6 +114,15 @@ MISTAKES = [
     ({"gamma * v2": "v2"}, "γ missing from the target"),
     ({DECAY: f"{DECAY}; z *= not done"}, "traces wiped before the last reward"),
     ({UPDATE: f"z *= not done; {UPDATE}"}, "traces wiped before the last reward"),
+    ({DECAY: "if done: break\n            " + DECAY}, "the last update skipped"),
+    ({DECAY: "z *= gamma"}, "λ missing from the decay"),
+    ({DECAY: "pass"}, "traces never decay"),
+    ({"alpha * delta": "delta"}, "α missing"),
+    ({"V += ": "V -= "}, "sign reversed"),
+    ({"r + gamma": "r * done + gamma"}, "rewards before the last ignored"),
+    ({"z[:] = 0": "z[:] = V[:] = 0"}, "values reset"),
+    ({"    return V": "        break\n    return V"}, "only the first episode"),
+    ({"z[:] = 0": "z[:], W = 0, V.copy()", "= V[s": "= W[s", "else V[": "else W["}, "off-line"),
     ({"0.0 if done else ": "", "V = np.zeros(": "V = 0.5 + np.zeros("}, "from a terminal"),
 ]
 
@@ -115,6 +135,8 @@ MISTAKES = [
         (TD, {UPDATE: "V[s] += alpha * delta * z[s]"}, "only the current state updated"),
         (TD, {"z[s] +": "z[s2] +"}, "the next state tagged"),
         (SARSA, {"z[s, a] +": "z[s] +"}, "a trace without its action"),
+        (SARSA, {"env.step(a)": "env.step(a := env.policy(s))"}, "chosen twice"),
+        (SARSA, {"V[s2, a2]": "V[s2, env.policy(s2)]"}, "chosen twice"),
         (SARSA, {"V[s2, a2]": "V[s2].max()"}, "max in place of the next action"),
     ],
     ids=lambda each: each[:40] if isinstance(each, str) and "\n" not in each else "",
@@ -131,7 +153,7 @@ def test_a_dutch_trace_without_its_correction():
 
 def test_an_unknown_mistake_fails_with_its_shortest_case_and_no_guess():
     found = verdict(TD, {DECAY: "z *= gamma * lam * lam"})
-    assert (found.status, found.mistake) == ("wrong", None)
+    assert (found.status, found.mistake, found.trace) == ("wrong", None, None)
     assert found.counterexample.case.length == 2
 
 
@@ -160,7 +182,8 @@ def test_the_command_plays_the_counterexample(source):
         ({DECAY: "z *= ("}, "SyntaxError"),
         ({DECAY: "input()"}, "EOFError"),
         ({DECAY: "import os; os._exit(3)"}, "ended with status 3"),
-        ({"return V": "return"}, "it returned NoneType"),
+        ({"return V": "return"}, "it returned nothing"),
+        ({"return V": "return V[1:-1]"}, "shape (3,), not V: a number for each of the 5 states"),
         ({"def td_lambda": "def mine"}, "defines no td_lambda"),
         ({", lam):": "):"}, "it must take"),
     ],
@@ -184,6 +207,17 @@ def test_a_named_function_and_the_report(command):
     assert status == 1
     for part in ("traces kept", "episode 2: 2 -> 3 -> 4", "expected", "<--", "tracetui --paused"):
         assert part in out
+
+
+def test_a_case_that_no_task_pays_is_shown_with_its_rewards(command):
+    status, out, _ = command(f"check {write(TD, {'r + gamma': 'r * done + gamma'})}")
+    assert status == 1 and "rewards of -0.25, +0.75" in out and "tracetui --paused" not in out
+
+
+@pytest.mark.parametrize(("target", "cause"), [(".", "no .py file"), (print, "name of a file")])
+def test_what_is_not_a_file_to_check_is_refused(target, cause):
+    with pytest.raises(tracetui.Refusal, match=cause):
+        tracetui.check(target)
 
 
 def test_a_folder_of_submissions(command):

@@ -11,6 +11,7 @@ import numpy as np
 
 from tracetui import limits
 from tracetui.arrays import Floats, Ints
+from tracetui.errors import Refusal
 from tracetui.experiments import run
 from tracetui.experiments.options import read_named, read_options
 from tracetui.experiments.parsing import whole
@@ -101,7 +102,10 @@ def check(
     timeout: float = 10.0,
     method: str | None = None,
 ) -> "list[Verdict]":
-    """Check `FILE.py` or `FILE.py:name`: a verdict for each function. The file is run."""
-    from tracetui.checker.verdict import check_file, read_demands
+    """Check `FILE.py`, `FILE.py:name` or a folder: a verdict for each function. Files are run."""
+    from tracetui.checker.verdict import check_file, expand, read_demands
 
-    return check_file(os.fspath(target), *read_demands(trace, timeout, method))
+    if not isinstance(target, str | os.PathLike):
+        raise Refusal("check takes the name of a file, such as 'my_td.py' or 'my_td.py:name'")
+    demands = read_demands(trace, timeout, method)
+    return [verdict for each in expand(os.fspath(target)) for verdict in check_file(each, *demands)]

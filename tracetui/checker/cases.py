@@ -51,7 +51,7 @@ class Case:
     """Terminal ones included."""
     actions: int
     playable: bool = True
-    """If not, it is never a counterexample, and only tells mistakes apart."""
+    """If not, its rewards are not those of its task."""
 
     @property
     def length(self) -> int:
@@ -77,7 +77,7 @@ def cases(method: str) -> tuple[Case, ...]:
             tuned = settings.change(alpha=alpha, gamma=float(gamma), lam=float(lam))
             found.append(Case(tuned, episodes, *size))
     found.sort(key=lambda case: case.length)
-    # Where only the last step pays, losing that reward looks like not learning at all.
+    # A walk pays only at its end, which would hide what is done with the other rewards.
     tolls = tuple(step._replace(reward=step.reward - 0.25) for step in found[0].episodes[0])
     return *found, replace(found[0], episodes=(tolls,), playable=False)
 

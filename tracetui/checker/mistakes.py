@@ -1,65 +1,16 @@
-"""The real rules replayed on a case, and each known mistake as a small departure from them."""
+"""Each known mistake, as a small departure from the real rules."""
 
 from dataclasses import replace
-from itertools import zip_longest
 
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.cases import Case, Step
-from tracetui.rules.memory import Memory
-from tracetui.rules.td import TD, TRACES
-from tracetui.rules.vectors import OneHot, Vector
-
-EVERY_LANE = slice(None)
-
-
-class Replay:
-    """The right algorithm. A subclass changes one thing, and its docstring tells the user what."""
-
-    name = ""
-    sarsa_only = False
-    step: Step
-
-    def __init__(self, case: Case, trace: str, initial: Floats) -> None:
-        settings = case.settings
-        self.case, self.real = case, TRACES[trace]
-        self.actions = case.actions if settings.control else 1
-        self.memory = Memory(initial.reshape(1, -1, 1).copy())
-        alpha, self.lam = np.array([[settings.alpha]]), np.array([[settings.lam]])
-        marking = replace(self.real, mark=lambda _, x: self.mark(x))
-        self.td = TD(self.memory, marking, alpha, self.lam, settings.gamma, self.actions)
-        self.prepare()
-
-    def run(self) -> Floats:
-        """The values after the last episode, shaped (states, actions)."""
-        for episode in self.case.episodes:
-            for self.step, following in zip_longest(episode, episode[1:]):
-                self.x = self.pair(self.step.state, self.step.action)
-                self.x_next = self.pair(self.step.next_state, following.action if following else 0)
-                reward = np.array([[self.step.reward]])
-                self.td.update(self.x, self.memory.value(self.x), reward, self.next_value())
-            self.end_episode()
-        return self.memory.w.reshape(-1, self.actions)
-
-    def pair(self, state: int, action: int) -> OneHot:
-        return OneHot(np.array([state * self.actions + action % self.actions]))
-
-    def prepare(self) -> None:
-        pass
-
-    def mark(self, x: Vector) -> None:
-        self.real.mark(self.td, x)
-
-    def next_value(self) -> Floats:
-        return self.memory.value(self.x_next) * (not self.step.done)
-
-    def end_episode(self) -> None:
-        self.td.forget(EVERY_LANE)
+from tracetui.checker.replay import EVERY_LANE, Replay
+from tracetui.rules.vectors import Vector
 
 
 class NothingLearned(Replay):
-    """The values come back as they began. Is the update missing, or made on a copy?"""
+    """No value moved. Is the update missing, or made on a copy or on integers?"""
 
     name = "nothing is learned"
 
@@ -116,6 +67,84 @@ class NoDiscount(UndiscountedDecay, UndiscountedTarget):
         UndiscountedTarget.prepare(self)
 
 
+class DecayWithoutLambda(Replay):
+    """Every trace decays by gamma * lam at every step."""
+
+    name = "λ missing from the decay"
+
+    def prepare(self) -> None:
+        self.td.decay = self.td.gamma.reshape(1, 1)
+
+
+class NoDecay(Replay):
+    __doc__ = DecayWithoutLambda.__doc__
+    name = "traces never decay"
+
+    def prepare(self) -> None:
+        self.td.decay = np.ones((1, 1))
+
+
+class NoStepSize(Replay):
+    """A value moves by alpha * delta * its trace."""
+
+    name = "α missing from the update"
+
+    def prepare(self) -> None:
+        self.td.alpha[:] = 1
+
+
+class WrongWay(Replay):
+    """delta is the target less the value, and alpha * delta * trace is added to the value."""
+
+    name = "the update's sign reversed"
+
+    def prepare(self) -> None:
+        self.td.alpha *= -1
+
+
+class LastRewardOnly(Replay):
+    """Every step's reward belongs in its target, not only the last one's."""
+
+    name = "rewards before the last ignored"
+
+    def reward(self) -> float:
+        return self.step.reward * self.step.done
+
+
+class ValuesReset(Replay):
+    """Make the values once, before the first episode. Only the traces start afresh."""
+
+    name = "values reset at each episode"
+
+    def prepare(self) -> None:
+        self.case = replace(self.case, episodes=self.case.episodes[-1:])
+
+
+class FirstEpisodeOnly(Replay):
+    """Is the return inside the loop over episodes?"""
+
+    name = "only the first episode learned"
+
+    def prepare(self) -> None:
+        self.case = replace(self.case, episodes=self.case.episodes[:1])
+
+
+class OffLine(Replay):
+    """That is an algorithm too, but the one asked for changes the values at every step."""
+
+    name = "off-line updating, with values frozen during an episode"
+
+    def prepare(self) -> None:
+        self.frozen = self.memory.w.copy()
+
+    def value(self, x: Vector) -> Floats:
+        return x.dot(self.frozen)
+
+    def end_episode(self) -> None:
+        super().end_episode()
+        self.prepare()
+
+
 class CurrentOnly(Replay):
     """Every state moves by alpha * delta * its own trace, not only the one just left."""
 
@@ -150,7 +179,7 @@ class NextTaggedAtTerminal(NextTagged, TerminalBootstrap):
 
 
 class WipedEarly(Replay):
-    """The last reward must flow back along the traces. Clear them after that update."""
+    """The last reward must flow back along the traces. Update first, then clear or break."""
 
     name = "traces wiped before the last reward"
 
@@ -165,6 +194,7 @@ class WipedEarly(Replay):
 
 class WipedAfterBump(WipedEarly):
     __doc__ = WipedEarly.__doc__
+    name = "traces wiped before the last reward, or the last update skipped"
 
     def mark(self, x: Vector) -> None:
         super().mark(x)
@@ -202,20 +232,19 @@ class MaxBootstrap(Replay):
         return best * (not self.step.done)
 
 
-MISTAKES: tuple[type[Replay], ...] = (
-    NothingLearned,
-    TracesKept,
-    LateDecay,
-    UndiscountedDecay,
-    UndiscountedTarget,
-    NoDiscount,
-    CurrentOnly,
-    NextTagged,
-    NextTaggedAtTerminal,
-    TerminalBootstrap,
-    WipedEarly,
-    WipedAfterBump,
-    UncorrectedDutch,
-    StateTrace,
-    MaxBootstrap,
-)
+class ChosenTwice(Replay):
+    """Take the very action that you bootstrapped from. Asked again, a policy may pick another."""
+
+    name = "the next action chosen twice"
+    sarsa_only = True
+
+    def next_value(self) -> Floats:
+        decoy = self.pair(self.step.next_state, self.x_next.rows.item() + 1)  # see ScriptedEnv
+        return self.value(decoy) * (not self.step.done)
+
+
+def _descendants(parent: type[Replay]) -> list[type[Replay]]:
+    return [each for child in parent.__subclasses__() for each in (child, *_descendants(child))]
+
+
+MISTAKES = tuple(dict.fromkeys(_descendants(Replay)))

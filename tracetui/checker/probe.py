@@ -10,10 +10,14 @@ import random
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
+
+ARGUMENTS = ("env", "episodes", "alpha", "gamma", "lam")
+BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 
 
 class Misuse(Exception):
@@ -21,12 +25,19 @@ class Misuse(Exception):
 
 
 class ScriptedEnv:
-    def __init__(self, case: dict[str, Any]) -> None:
+    """Asked twice for one action, a real policy may give two answers. So may this one.
+
+    With `decoy`, the first (0) or the second (1) answer between two steps is the next action up.
+    """
+
+    def __init__(self, case: dict[str, Any], decoy: int | None = None) -> None:
         self.n_states, self.n_actions = case["states"], case["actions"]
+        self.asked_twice = False
         self._start = case["episodes"][0][0][0]
         self._episodes = list(case["episodes"])
         self._steps: list[list[Any]] = []
         self._fresh = False
+        self._decoy, self._answers = decoy, 0
 
     def reset(self) -> Any:
         if not self._fresh and self._episodes:
@@ -35,14 +46,20 @@ class ScriptedEnv:
 
     def policy(self, state: int) -> Any:
         """The scripted action for the step to come. In a terminal state, any will do."""
-        return self._steps[0][1] if self._steps else 0
+        if not self._steps:
+            return 0
+        if self._fresh:
+            return self._steps[0][1]
+        self.asked_twice |= self._answers > 0
+        self._answers += 1
+        return (self._steps[0][1] + (self._answers - 1 == self._decoy)) % self.n_actions
 
     def step(self, action: int) -> tuple[Any, ...]:
         if not self._steps:
             raise Misuse("env.step() with no episode under way; reset, and run `episodes` of them")
-        if action != self.policy(0):
+        if action != self._steps[0][1]:
             raise Misuse("env.step() was not given the action that env.policy() chose")
-        self._fresh = False
+        self._fresh, self._answers = False, 0
         _, _, reward, next_state, done = self._steps.pop(0)
         return next_state, reward, done
 
@@ -69,17 +86,46 @@ def _read(table: Any, case: dict[str, Any], sarsa: bool) -> list[list[float]]:
         actions = range(case["actions"] if sarsa else 1)
         return [[float(value(s, a)) for a in actions] for s in range(case["states"])]
     except (TypeError, ValueError, LookupError, OverflowError):
-        wanted = "Q, indexed by state and action" if sarsa else "V, indexed by state"
+        wanted = "Q" if sarsa else "V"
+        found = "nothing" if table is None else f"a {type(table).__name__}"
+        if hasattr(table, "shape"):
+            found = f"an array of shape {table.shape}"
+        elif isinstance(table, Sized):
+            found += f" of length {len(table)}"
+        each = "for each action of" if sarsa else "for each of"
         raise Misuse(
-            f"it returned {type(table).__name__}, not {wanted} for all env.n_states states"
+            f"it returned {found}, not {wanted}: a number {each} the {case['states']} states, "
+            "terminal ones included"
         ) from None
 
 
+def _caller(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Takes the interface's arguments in order. Those that the function names, it gets by name."""
+    signature = inspect.signature(function)
+    own = [each for each in signature.parameters.values() if each.kind in BY_NAME][:5]
+    if len(own) == 5:
+        spare = (each.name for each in own if each.name not in ARGUMENTS)
+        names = [name if name in {each.name for each in own} else next(spare) for name in ARGUMENTS]
+        return lambda *values: function(**dict(zip(names, values, strict=True)))
+    try:
+        signature.bind(*ARGUMENTS)
+    except TypeError:
+        raise Misuse(f"it must take ({', '.join(ARGUMENTS)})") from None
+    return function
+
+
 def _call(function: Callable[..., Any], case: dict[str, Any], sarsa: bool, episodes: int) -> Any:
-    random.seed(0)  # so that random starting values are the same in every call
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(0)
-    return _read(function(ScriptedEnv(case), episodes, *case["parameters"]), case, sarsa)
+    def learn(env: ScriptedEnv) -> Any:
+        random.seed(0)  # so that random starting values are the same in every call
+        if "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed(0)
+        return _read(function(env, episodes, *case["parameters"]), case, sarsa)
+
+    values = learn(env := ScriptedEnv(case))
+    for decoy in (0, 1) if sarsa and env.asked_twice else ():
+        with suppress(Misuse):  # it took that answer, so the other is the one that it may misuse
+            return learn(ScriptedEnv(case, decoy))
+    return values
 
 
 def _initial(function: Callable[..., Any], case: dict[str, Any], sarsa: bool) -> Any:
@@ -91,10 +137,7 @@ def _initial(function: Callable[..., Any], case: dict[str, Any], sarsa: bool) ->
 
 
 def _probe(function: Callable[..., Any], cases: list[dict[str, Any]], sarsa: bool) -> Any:
-    try:
-        inspect.signature(function).bind(*range(5))
-    except TypeError:
-        raise Misuse("it must take (env, episodes, alpha, gamma, lam)") from None
+    function = _caller(function)
     _initial(function, cases[0], sarsa)  # whatever it imports on first use is seeded from now on
     results = []
     for case in cases:

@@ -10,8 +10,9 @@ import numpy as np
 from tracetui.arrays import Floats
 from tracetui.checker.cases import Case, cases
 from tracetui.checker.child import probe
-from tracetui.checker.mistakes import MISTAKES, Replay
-from tracetui.errors import Refusal
+from tracetui.checker.mistakes import MISTAKES
+from tracetui.checker.replay import Replay
+from tracetui.errors import Refusal, quoted
 from tracetui.experiments.options import OPTIONS, read_named
 from tracetui.experiments.parsing import choice, number
 from tracetui.experiments.records import run_command
@@ -37,8 +38,16 @@ class Counterexample:
         return _differs(self.case, self.expected, self.actual)
 
     @property
-    def command(self) -> str:
+    def trace_matters(self) -> bool:
+        traces = METHODS[self.case.settings.method].traces
+        others = (Replay(self.case, trace, self.initial).run() for trace in traces)
+        return any(_differs(self.case, self.expected, each).any() for each in others)
+
+    @property
+    def command(self) -> str | None:
         """It plays the episodes in the app, and starts paused."""
+        if not self.case.playable:
+            return None
         start = self.initial[self.case.live_states]
         uniform = np.isfinite(start).all() and np.ptp(start) == 0
         initial = float(start[0, 0]) if uniform else None
@@ -54,7 +63,7 @@ class Verdict:
     """`right`, `wrong` or `unusable`."""
     summary: str
     trace: str | None = None
-    """The kind that it is, or if it is wrong, the kind that it is held against."""
+    """The kind that it has, where that can be told."""
     mistake: str | None = None
     advice: str | None = None
     counterexample: Counterexample | None = None
@@ -69,6 +78,15 @@ def read_demands(
         read_named("--timeout", number(0.1, 3600), timeout),
         None if method is None else read_named("--method", choice(FUNCTIONS.values()), method),
     )
+
+
+def expand(target: str) -> list[str]:
+    """A folder stands for its own .py files. Its subfolders may hold code that nobody meant."""
+    if not os.path.isdir(folder := os.path.expanduser(target)):
+        return [target]
+    if not (files := sorted(map(str, Path(folder).glob("*.py")))):
+        raise Refusal(f"{quoted(target)} has no .py file directly in it; try FOLDER/*/*.py")
+    return files
 
 
 def check_file(target: str, trace: str | None, timeout: float, method: str | None) -> list[Verdict]:
@@ -112,8 +130,6 @@ class _Judge:
 
     def first_failure(self, rules: type[Replay], trace: str) -> Counterexample | None:
         for case, initial, actual in zip(self.cases, self.initial, self.actual, strict=True):
-            if rules is Replay and not case.playable:
-                continue
             with np.errstate(all="ignore"):
                 expected = rules(case, trace, initial).run()
                 if _differs(case, expected, actual).any():
@@ -132,22 +148,19 @@ class _Judge:
                 return Verdict(file, function, "right", summary, right)
             assert demanded is not None
             summary = f"it is {summary}, not {demanded} ones"
-            return Verdict(
-                file, function, "wrong", summary, demanded, None, None, failures[demanded]
-            )
+            return Verdict(file, function, "wrong", summary, right, None, None, failures[demanded])
 
         for mistake in MISTAKES:
-            for trace in method.traces if self.method == "sarsa" or not mistake.sarsa_only else ():
-                if self.first_failure(mistake, trace) is None:
-                    name, held = mistake.name, demanded or trace
-                    advice = mistake.__doc__
-                    return Verdict(
-                        file, function, "wrong", name, held, name, advice, failures[held]
-                    )
+            if mistake.sarsa_only and self.method != "sarsa":
+                continue
+            if fits := [each for each in method.traces if not self.first_failure(mistake, each)]:
+                name, trace = mistake.name, fits[0] if len(fits) == 1 else None
+                example = failures[demanded or fits[0]]
+                return Verdict(file, function, "wrong", name, trace, name, mistake.__doc__, example)
         # With no mistake to name, hold it against the kind of trace that it follows longest.
         order = {
             trace: self.cases.index(failure.case) for trace, failure in failures.items() if failure
         }
         held = demanded or max(order, key=order.__getitem__)
         summary = "it matches no right algorithm and no known mistake"
-        return Verdict(file, function, "wrong", summary, held, None, None, failures[held])
+        return Verdict(file, function, "wrong", summary, counterexample=failures[held])

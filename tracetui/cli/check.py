@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
 from tracetui.checker.child import stop_all
 from tracetui.checker.templates import TEMPLATES
-from tracetui.checker.verdict import Counterexample, Verdict, check_file, read_demands
+from tracetui.checker.verdict import Counterexample, Verdict, check_file, expand, read_demands
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser
 from tracetui.errors import Refusal, inert
@@ -50,7 +49,7 @@ def run(words: list[str]) -> int:
             raise Refusal("--template takes no file; use tracetui check --template > my_td.py")
         print(TEMPLATES[method or "td"], end="")
         return 0
-    targets = [each for name in arguments.files for each in _expand(name)]
+    targets = [each for name in arguments.files for each in expand(name)]
     if not targets:
         raise Refusal("name a .py file to check, or get a starting one with --template")
     output = Output(arguments, [*targets, *(each.rpartition(":")[0] for each in targets)])
@@ -73,10 +72,6 @@ def run(words: list[str]) -> int:
     else:
         output.write(inert(line) + "\n" for line in _report(verdicts, len(targets) == 1))
     return max(STATUSES.index(verdict.status) for verdict in verdicts)
-
-
-def _expand(name: str) -> list[str]:
-    return sorted(map(str, Path(name).glob("*.py"))) if name and Path(name).is_dir() else [name]
 
 
 def _headline(verdict: Verdict) -> str:
@@ -121,10 +116,13 @@ def _counterexample(example: Counterexample) -> Iterator[str]:
         moves = "".join(
             f" -{f'a{step.action}-' * settings.control}> {step.next_state}" for step in episode
         )
-        total = sum(step.reward for step in episode)
-        yield f"    episode {index}: {episode[0].state}{moves}, with a total reward of {total:+g}"
+        paid = f"a total reward of {sum(step.reward for step in episode):+g}"
+        if not case.playable:
+            paid = "rewards of " + ", ".join(f"{step.reward:+g}" for step in episode)
+        yield f"    episode {index}: {episode[0].state}{moves}, with {paid}"
     yield ""
-    yield f"    {'':8}{'expected':>12}{'yours':>12}    (expected with {example.trace} traces)"
+    held_against = f"    (expected with {example.trace} traces)" * example.trace_matters
+    yield f"    {'':8}{'expected':>12}{'yours':>12}{held_against}"
     shown = example.differs | (example.expected != example.initial)
     for state, action in np.argwhere(shown)[:MOST_VALUES_SHOWN]:
         name = f"Q[{state},{action}]" if settings.control else f"V[{state}]"
@@ -132,6 +130,5 @@ def _counterexample(example: Counterexample) -> Iterator[str]:
         yield f"    {name:8}{expected:z12.6g}{actual:z12.6g}" + "    <--" * bool(
             example.differs[state, action]
         )
-    yield ""
-    yield "  Step through it with s:"
-    yield f"    {example.command}"
+    if command := example.command:
+        yield from ("", "  Step through it with s:", f"    {command}")
