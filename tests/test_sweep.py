@@ -8,7 +8,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import tracetui
-from tracetui.experiments import pieces, pool
+from tests import plain
+from tracetui.experiments import pieces, pool, runner
+from tracetui.experiments.options import read_options
+from tracetui.experiments.sweep import make_sweep
 
 SWEEPS = [
     {"runs": 300, "trace": "replacing,accumulating", "episodes": 2},
@@ -49,6 +52,40 @@ def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
     assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
     for name in ("score", "stderr", "curves"):
         assert_allclose(getattr(cut, name), getattr(whole, name), rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"episodes": 40}, {"task": "maze"}, {"trace": "replacing,dutch", "episodes": 40, "jobs": 2}],
+    ids=str,
+)
+def test_a_long_piece_reports_progress_on_its_way(options, monkeypatch):
+    monkeypatch.setattr(runner, "SECONDS_BETWEEN_REPORTS", 0)
+    shares = []
+    tracetui.sweep(runs=2, progress=shares.append, **options)
+    assert shares == sorted(shares) and shares.count(1) == 1
+    assert len(set(shares)) > 3
+
+
+def test_pieces_are_made_as_they_are_needed():
+    grid = make_sweep(
+        None, read_options({"runs": 10**6, "lam": "0:1:0.01", "episodes": 1}, sweep=True)
+    )
+    work = pieces.Cut(grid.series, np.zeros((101, 500)), grid.runs, grid.expected_steps)
+    assert len(work) > 10**6 and next(iter(work)).runs.start == 0
+
+
+def test_curves_on_a_recording_tune_alpha_on_each_run_s_first_episodes():
+    walks = [walk for run in range(3) for walk in plain.classic_walks(run, 20)]
+    recorded = tracetui.sweep("curves", walks=walks, episodes=20)
+    assert_identical(recorded, tracetui.sweep("curves", runs=3, episodes=20))
+
+
+def test_a_run_that_recovers_still_counts_as_diverged():
+    pacing, direct = [2, *[3, 2] * 30, 3, 4], [2, 3, 4]
+    options = {"states": 3, "trace": "accumulating", "lam": 1, "alpha": 1}
+    result = tracetui.sweep(walks=[pacing, direct, [2, 1, 0]], **options)
+    assert result.curves[0, 0, 0] > 10 > result.curves[0, 0, -1] and result.diverged[0, 0] == 1
 
 
 def test_a_small_sweep_starts_no_process(monkeypatch):

@@ -109,7 +109,7 @@ class Sweeps:
             await worker.communicate()
 
     def _report(self, job: Job, share: float, result: SweepResult | None) -> None:
-        job.share, job.result = share, result
+        job.share, job.result = share, result or job.result
         if share == 1:
             while sum(map(_points, self._finished.values())) > POINTS_REMEMBERED:
                 del self._finished[next(iter(self._finished))]

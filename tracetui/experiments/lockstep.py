@@ -1,5 +1,7 @@
 """Runs one piece of a sweep, with all its lanes taking each step together."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from tracetui.arrays import Floats, Ints
@@ -13,13 +15,17 @@ from tracetui.tasks.planning import evaluate
 from tracetui.tasks.sampling import RandomWalks
 from tracetui.tasks.walks_file import RecordedWalks
 
+Report = Callable[[float], object]
+"""Is told now and then what share of the piece is done."""
+STEPS_BETWEEN_REPORTS = 512
 
-def run_piece(piece: Piece) -> Tally:
+
+def run_piece(piece: Piece, report: Report = lambda share: None) -> Tally:
     with np.errstate(all="ignore"):  # overflow is a result, and is counted
-        return _control(piece) if piece.series[0].control else _prediction(piece)
+        return (_control if piece.series[0].control else _prediction)(piece, report)
 
 
-def _prediction(piece: Piece) -> Tally:
+def _prediction(piece: Piece, report: Report) -> Tally:
     """Episodes are read a tape at a time, so that memory does not grow with their number."""
     settings, runs, (rows, columns) = piece.series[0], len(piece.runs), piece.alpha.shape
     walks = (
@@ -45,7 +51,7 @@ def _prediction(piece: Piece) -> Tally:
         tape = batch.make_tape(settings, arrivals[:, run_at], length[run_at], rows)
         ends = tape.episode_ends()
         learner = learner_type(weights, parameters, tape)
-        errors = _learn(piece, learner, ends, first).reshape(-1, *scores.shape)
+        errors = _learn(piece, learner, ends, first, report).reshape(-1, *scores.shape)
         scores[run_at] += errors.sum(0)
         worst[run_at] = np.maximum(worst[run_at], errors.max(0))
         curves[..., first : first + episodes] = errors.sum(1).transpose(1, 2, 0)
@@ -55,7 +61,7 @@ def _prediction(piece: Piece) -> Tally:
     return Tally.of(scores / settings.episodes, sums)
 
 
-def _learn(piece: Piece, learner: Learner, ends: Ints, first: int) -> Floats:
+def _learn(piece: Piece, learner: Learner, ends: Ints, first: int, report: Report) -> Floats:
     """Read the whole tape. Returns the errors, shaped (episodes, lanes, columns)."""
     settings, tape = piece.series[0], learner.tape
     features, true_values = settings.feature_set, settings.true_values
@@ -70,6 +76,8 @@ def _learn(piece: Piece, learner: Learner, ends: Ints, first: int) -> Floats:
         if lanes[t] < len(learner.w):
             learner.keep(slice(lanes[t]))
         learner.update(t)
+        if t % STEPS_BETWEEN_REPORTS == 0:
+            report((first + len(ends) * t / len(tape)) / settings.episodes)
         if edges[t] < edges[t + 1]:
             episode, lane = episode_at[edges[t] : edges[t + 1]], lane_at[edges[t] : edges[t + 1]]
             values = features.values(learner.finish(lane))
@@ -80,7 +88,7 @@ def _learn(piece: Piece, learner: Learner, ends: Ints, first: int) -> Floats:
     return errors
 
 
-def _control(piece: Piece) -> Tally:
+def _control(piece: Piece, report: Report) -> Tally:
     settings, runs, shape = piece.series[0], len(piece.runs), piece.alpha.shape
     world, cells, episodes = settings.world, piece.alpha.size, settings.episodes
     lam = np.repeat([each.lam or 0.0 for each in piece.series], shape[1])
@@ -97,6 +105,8 @@ def _control(piece: Piece) -> Tally:
     while remaining:
         move = agents.act()
         agents.cut(move)
+        if agents.step % STEPS_BETWEEN_REPORTS == 0:
+            report(1 - float((episodes - agents.episode).clip(0).sum()) / (runs * cells * episodes))
         if not len(ended := move.ended.nonzero()[0]):
             continue
         # A lane that has finished goes on, unrecorded, until enough have to be worth dropping.

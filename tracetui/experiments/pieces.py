@@ -5,7 +5,8 @@ The cut depends on the sweep alone, so results are the same whoever runs the pie
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from heapq import merge
+from itertools import groupby, pairwise, starmap
 from math import ceil
 
 import numpy as np
@@ -25,6 +26,9 @@ CONTROL_PAIRS = 2_000_000
 WORTH_SHARING = 30e6
 """Updates in a sweep from which a second process pays for itself."""
 
+Place = tuple[slice, slice]
+"""Rows and columns in the sweep."""
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:
@@ -33,8 +37,7 @@ class Piece:
     alpha: Floats
     """Shaped (series, columns)."""
     runs: range
-    place: tuple[slice, slice]
-    """Its rows and columns in the sweep."""
+    place: Place
     episodes_a_tape: int
 
 
@@ -57,7 +60,7 @@ class Tally:
         spread = np.square(scores - total / len(scores)).sum(0)
         return cls(np.full(total.shape, float(len(scores))), total, spread, sums)
 
-    def add(self, other: "Tally", place: tuple[slice, slice]) -> None:
+    def add(self, other: "Tally", place: Place) -> None:
         """The pairwise update of Chan, Golub and LeVeque."""
         had = self.runs[place]
         gap = other.total / other.runs - self.total[place] / np.maximum(had, 1)
@@ -83,50 +86,59 @@ def updates(settings: Settings, cells: int, runs: int, steps: float) -> float:
     return (cells + 4) * runs * steps * weight
 
 
-def cut(series: Sequence[Settings], alpha: Floats, runs: int, steps: float) -> list[Piece]:
-    """`steps` is the expected length of a run. Early runs come first, so that curves firm up."""
-    size = updates(series[0], alpha.size, runs, steps)
-    # Where a step is little work, its time is numpy's overhead, which each half would pay in full.
-    large = size > WORTH_SHARING and size / steps > CELLS_IN_STEP / 2
-    pieces: list[Piece] = []
-    first = 0
-    for _, members in groupby(series, key=lambda each: (each.features, each.trace)):
-        rows = range(first, first + len(list(members)))
-        pieces += _cut_group(series, alpha, rows, runs, steps, 2 if large else 1)
-        first = rows.stop
-    return sorted(pieces, key=lambda piece: piece.runs.start)
+class Cut:
+    """A sweep's pieces, made as they are needed. Early runs come first, so that curves firm up."""
+
+    def __init__(self, series: Sequence[Settings], alpha: Floats, runs: int, steps: float) -> None:
+        """`steps` is the expected length of a run."""
+        self._series, self._alpha, self._runs, self._steps = series, alpha, runs, steps
+        self.updates = updates(series[0], alpha.size, runs, steps)
+        # Where a step is little work, its time is numpy's overhead, which each half pays in full.
+        large = self.updates > WORTH_SHARING and self.updates / steps > CELLS_IN_STEP / 2
+        self._groups: list[tuple[list[Place], int]] = []
+        first = 0
+        for _, members in groupby(series, key=lambda each: (each.features, each.trace)):
+            rows = range(first, first := first + len(list(members)))
+            self._groups.append(self._plan(rows, fewest=2 if large else 1))
+
+    def __len__(self) -> int:
+        return sum(len(places) * ceil(self._runs / most) for places, most in self._groups)
+
+    def __iter__(self) -> Iterator[Piece]:
+        return merge(*starmap(self._pieces, self._groups), key=lambda piece: piece.runs.start)
+
+    def _plan(self, rows: range, fewest: int) -> tuple[list[Place], int]:
+        """The blocks of cells that these rows are cut into, and the most runs in a piece."""
+        settings, steps = self._series[rows.start], self._steps
+        columns = list(_split(range(self._alpha.shape[1]), 256))
+        width = len(columns[0])
+        if settings.control:
+            pairs = settings.world.states * settings.world.actions
+            lanes, most_runs = min(CONTROL_LANES, CONTROL_PAIRS // pairs) // width, self._runs
+        else:
+            tape_steps = min(steps, 10 * steps / settings.episodes)
+            held = learner_type(settings).scratch(settings.feature_set.stored, width, tape_steps)
+            lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
+            most_runs = max(int(MOST_TAPE_STEPS / tape_steps), 8)
+        row_parts = list(_split(rows, lanes))
+        places = [np.s_[r.start : r.stop, c.start : c.stop] for r in row_parts for c in columns]
+        most_runs = min(most_runs, lanes // len(row_parts[0]))
+        if len(places) < fewest:
+            most_runs = min(most_runs, ceil(self._runs / fewest))
+        return places, max(most_runs, 1)
+
+    def _pieces(self, places: list[Place], most_runs: int) -> Iterator[Piece]:
+        episode_steps = self._steps / self._series[0].episodes
+        for runs in _split(range(self._runs), most_runs):
+            episodes_a_tape = max(int(USUAL_TAPE_STEPS / len(runs) / episode_steps), 1)
+            for place in places:
+                yield Piece(
+                    self._series[place[0]], self._alpha[place], runs, place, episodes_a_tape
+                )
 
 
-def _cut_group(
-    series: Sequence[Settings], alpha: Floats, rows: range, runs: int, steps: float, fewest: int
-) -> Iterator[Piece]:
-    settings = series[rows.start]
-    episode_steps = steps / settings.episodes
-    columns = _split(range(alpha.shape[1]), 256)
-    width = len(columns[0])
-    if settings.control:
-        pairs = settings.world.states * settings.world.actions
-        lanes, most_runs = min(CONTROL_LANES, CONTROL_PAIRS // pairs) // width, runs
-    else:
-        learner = learner_type(settings)
-        held = learner.scratch(settings.feature_set.stored, width, min(steps, 10 * episode_steps))
-        lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
-        most_runs = max(int(MOST_TAPE_STEPS / min(steps, 10 * episode_steps)), 8)
-    row_parts = _split(rows, lanes)
-    most_runs = min(most_runs, lanes // len(row_parts[0]))
-    if len(row_parts) * len(columns) < fewest:
-        most_runs = min(most_runs, ceil(runs / fewest))
-    run_parts = _split(range(runs), most_runs)
-    episodes_a_tape = max(int(USUAL_TAPE_STEPS / len(run_parts[0]) / episode_steps), 1)
-    for row_part in row_parts:
-        for column_part in columns:
-            place = np.s_[row_part.start : row_part.stop, column_part.start : column_part.stop]
-            for run_part in run_parts:
-                yield Piece(series[place[0]], alpha[place], run_part, place, episodes_a_tape)
-
-
-def _split(whole: range, most: int) -> list[range]:
+def _split(whole: range, most: int) -> Iterator[range]:
     """Parts of nearly equal length, the longest first."""
     count = ceil(len(whole) / max(most, 1))
-    edges = [ceil(part * len(whole) / count) for part in range(count + 1)]
-    return [whole[first:last] for first, last in pairwise(edges)]
+    edges = (ceil(part * len(whole) / count) for part in range(count + 1))
+    return (whole[first:last] for first, last in pairwise(edges))

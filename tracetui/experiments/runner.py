@@ -2,25 +2,27 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.experiments import pieces
 from tracetui.experiments.lockstep import run_piece
-from tracetui.experiments.pieces import Piece, Tally
+from tracetui.experiments.pieces import WORTH_SHARING, Cut, Piece, Tally
 from tracetui.experiments.results import SweepResult
 from tracetui.experiments.sweep import Sweep
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-Progress = Callable[[float, Callable[[], SweepResult | None]], object]
-"""Is told the share done, and how to get the result so far."""
+Progress = Callable[[float, Callable[[], SweepResult] | None], object]
+"""Is told the share done and, if it has changed, how to get the result so far."""
+Finished = Generator[tuple[Piece, Tally], None, None]
+Started = tuple[Piece, "Future[Tally]"]
+SECONDS_BETWEEN_REPORTS = 0.2
 PIECES_AHEAD = 512
 
 
@@ -37,9 +39,7 @@ def run_sweep(
     tuning = replace(sweep, series=tuple(replace(each, episodes=episodes) for each in sweep.series))
     if sweep.base.walks:  # a file is cut into runs by their length, so that must not change
         tuning = sweep
-    tuned = _run_grid(
-        tuning, alpha, jobs, executor, lambda share, _: progress(share / 2, lambda: None)
-    )
+    tuned = _run_grid(tuning, alpha, jobs, executor, lambda share, _: progress(share / 2, None))
     early = tuned.curves[..., :episodes].mean(-1)
     best = replace(tuned, score=early).best_alpha[:, None]
     return _run_grid(
@@ -50,45 +50,75 @@ def run_sweep(
 def _run_grid(
     sweep: Sweep, alpha: Floats, jobs: int | None, executor: "Executor | None", progress: Progress
 ) -> SweepResult:
-    work = pieces.cut(sweep.series, alpha, sweep.runs, sweep.expected_steps)
-    size = pieces.updates(sweep.base, alpha.size, sweep.runs, sweep.expected_steps)
-    jobs = min(jobs or (cores() if size > pieces.WORTH_SHARING else 1), len(work))
+    work = Cut(sweep.series, alpha, sweep.runs, sweep.expected_steps)
+    count, added, share = len(work), 0, 0.0
+    jobs = min(jobs or (cores() if work.updates > WORTH_SHARING else 1), count)
     total = Tally(np.zeros(alpha.shape), np.zeros(alpha.shape), np.zeros(alpha.shape), {})
 
     def so_far() -> SweepResult:
         return SweepResult.of(sweep, alpha, total)
 
-    with _executor(executor, jobs) as pool:
-        borrowed = executor is not None
-        tallies = map(run_piece, work) if pool is None else _in_order(pool, work, borrowed)
-        for done, (piece, tally) in enumerate(zip(work, tallies, strict=True), 1):
+    def report(pieces_done: float, news: Callable[[], SweepResult] | None = None) -> None:
+        nonlocal share
+        share = 1.0 if added == count else min(max(share, pieces_done / count), 0.999)
+        progress(share, news)
+
+    if executor is not None:
+        finished = _on_executor(work, executor)
+    elif jobs > 1:
+        finished = _on_local_pool(work, jobs, report)
+    else:
+        finished = _here(work, report)
+    with closing(finished):
+        for piece, tally in finished:
             with np.errstate(all="ignore"):
                 total.add(tally, piece.place)
-            progress(done / len(work), so_far)
+            report(added := added + 1, so_far)
     return so_far()
 
 
-def _executor(given: "Executor | None", jobs: int) -> AbstractContextManager["Executor | None"]:
-    if given is not None or jobs == 1:
-        return nullcontext(given)
-    from tracetui.experiments.pool import local_pool  # small sweeps skip even this import
-
-    return local_pool(jobs)
+def _here(work: Cut, report: Callable[[float], None]) -> Finished:
+    for done, piece in enumerate(work):
+        yield piece, run_piece(piece, lambda share: report(done + share))  # noqa: B023
 
 
-def _in_order(pool: "Executor", work: list[Piece], borrowed: bool) -> Iterator[Tally]:
-    pending: deque[Future[Tally]] = deque()
+def _on_local_pool(work: Cut, jobs: int, report: Callable[[float], None]) -> Finished:
+    # Small sweeps skip even these imports.
+    from concurrent.futures import wait
+    from multiprocessing import current_process
+
+    from tracetui.experiments.pool import local_pool
+
+    if current_process().daemon:  # another pool's worker, which may not have children
+        yield from _here(work, report)
+        return
+    with local_pool(jobs) as pool:
+        for piece, future in _started(work, pool.start, deque()):
+            while wait([future], SECONDS_BETWEEN_REPORTS).not_done:
+                report(pool.pieces_done)
+            yield piece, future.result()
+
+
+def _on_executor(work: Cut, executor: "Executor") -> Finished:
+    pending: deque[Started] = deque()
     try:
-        for piece in work:
-            pending.append(pool.submit(run_piece, piece))
-            if len(pending) > PIECES_AHEAD:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        for piece, future in _started(work, lambda each: executor.submit(run_piece, each), pending):
+            yield piece, future.result()
     finally:
-        # Our own pool is killed instead, and would complain of futures that were cancelled.
-        for future in pending if borrowed else ():
+        for _, future in pending:
             future.cancel()
+
+
+def _started(
+    work: Cut, start: "Callable[[Piece], Future[Tally]]", pending: deque[Started]
+) -> Iterator[Started]:
+    """In order, with the pieces to come already started and waiting in `pending`."""
+    for piece in work:
+        pending.append((piece, start(piece)))
+        if len(pending) > PIECES_AHEAD:
+            yield pending.popleft()
+    while pending:
+        yield pending.popleft()
 
 
 def cores() -> int:

@@ -35,13 +35,14 @@ def main() -> None:
     os.nice(10)
     sweep = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_leave_with_the_app, daemon=True).start()
-    due = 0.0
+    due, news = 0.0, None
 
-    def report(share: float, so_far: Callable[[], SweepResult | None]) -> None:
-        nonlocal due
+    def report(share: float, so_far: Callable[[], SweepResult] | None) -> None:
+        nonlocal due, news
+        news = so_far or news
         if share < 1 and monotonic() > due:
-            _send(share, so_far())
-            due = monotonic() + SECONDS_BETWEEN_REPORTS
+            _send(share, news() if news else None)
+            due, news = monotonic() + SECONDS_BETWEEN_REPORTS, None
 
     _send(1.0, run_sweep(sweep, progress=report))
 

@@ -27,31 +27,59 @@ class Performance(NamedTuple):
 
 
 def evaluate(world: World, policies: Ints, cap: int) -> Outcome:
-    """Follow policies shaped (policies, states) by passing probability along, not by sampling."""
+    """For policies shaped (policies, states). It is exact: nothing is sampled."""
+    if world.deterministic:
+        return Outcome(*_follow_paths(world, policies, cap))
+    at_once = max(2**16 // world.states**2, 1)
+    batches = (policies[first : first + at_once] for first in range(0, len(policies), at_once))
+    totals = np.concatenate([_pass_chance_on(world, each, cap) for each in batches], axis=1)
+    return Outcome(*totals * (totals[0] > 1e-9))
+
+
+def _follow_paths(world: World, policies: Ints, cap: int) -> Floats:
     totals = np.zeros((3, len(policies)))
     state: Ints
     policy, state = np.nonzero(np.broadcast_to(world.start, policies.shape))
-    mass: Floats = world.start[state]
+    chance: Floats = world.start[state]
     earned: Floats = np.zeros(len(state))
-    # Without chance, a path longer than the number of states is a loop.
-    for step in range(1, min(cap, world.states) + 1 if world.deterministic else cap + 1):
-        pair = state, policies[policy, state]
-        chance, ends = world.probability[pair], world.ends[pair]
-        earned = chance * (earned[:, None] + mass[:, None] * world.reward[pair])
-        mass = chance * mass[:, None]
-        policy = np.broadcast_to(policy[:, None], ends.shape)
+    for step in range(1, min(cap, world.states) + 1):  # any longer path is a loop
+        taken = state, policies[policy, state], 0
+        earned, ends = earned + world.reward[taken], world.ends[taken]
+        state = world.arrival[taken]
         if ends.any():
-            np.add.at(totals.T, policy[ends], np.stack([mass, step * mass, earned], -1)[ends])
-        going = ~ends & (mass > 1e-12)
-        if not going.any():
-            break
-        policy, state = policy[going], world.arrival[pair][going]
-        mass, earned = mass[going], earned[going]
-        if not world.deterministic:  # paths that meet go on as one
-            places, merged = np.unique(policy * world.states + state, return_inverse=True)
-            policy, state = np.divmod(places, world.states)
-            mass, earned = (np.bincount(merged, each).astype(float) for each in (mass, earned))
-    return Outcome(*totals)
+            results = np.stack([chance, chance * step, chance * earned], -1)
+            np.add.at(totals.T, policy[ends], results[ends])
+            policy, state, chance, earned = (a[~ends] for a in (policy, state, chance, earned))
+            if not len(policy):
+                break
+    return totals
+
+
+def _pass_chance_on(world: World, policies: Ints, cap: int) -> Floats:
+    """Raises each policy's transition matrix to the power `cap`, by squaring.
+
+    Two more matrices go with it: the same chances, weighted by the steps and by the reward so far.
+    """
+
+    def then(first: Floats, second: Floats) -> Floats:
+        both: Floats = first @ second[0]
+        both[1:] += first[0] @ second[1:]
+        return both
+
+    size, taken = world.states + 1, (np.arange(world.states), policies)
+    place = np.arange(len(policies))[:, None, None], taken[0][:, None], world.onward[taken]
+    stride = np.zeros((3, len(policies), size, size))
+    weights: list[Floats | int] = [1, 1, world.reward[taken]]
+    for matrix, weight in zip(stride, weights, strict=True):
+        np.add.at(matrix, place, world.probability[taken] * weight)
+    stride[0, :, -1, -1] = 1  # an episode that has ended stays in the spare state
+    here = np.zeros((3, len(policies), 1, size))
+    here[0, ..., :-1] = world.start
+    for digit in f"{cap:b}"[::-1]:
+        if digit == "1":
+            here = then(here, stride)
+        stride = then(stride, stride)
+    return here[:, :, 0, -1]
 
 
 def performance(world: World, policy: Ints, cap: int) -> Performance:
