@@ -49,6 +49,11 @@ def test_value_iteration_finds_the_shortest_path(task, steps):
     assert (best.finished, best.steps) == (1, steps)
 
 
+def test_the_step_size_decays_by_episode():
+    log = tracetui.steps(task="room", steer="RRRR", episodes=2, lam=0, alpha=0.6, tau=2)
+    assert_allclose(log.values[[1, 3], 1, 1], [0.6, 0.6 + 0.6 / (1 + 1 / 2) * (1 - 0.6)])
+
+
 def test_the_cliff_costs_a_hundred_and_leads_to_the_start():
     frame = tracetui.Run(task="cliff", steer="R").seek(1)
     assert (frame.reward, frame.next_state, frame.end) == (-100, 36, "")

@@ -165,3 +165,15 @@ def test_lessons_ask_a_few_questions_and_write_no_result_by_hand():
     for slide in tour.slides:
         words = "".join(part[0] for part in Formatter().parse(slide["text"]))
         assert not re.search(r"(?<!λ = )\b\d+\.\d", words), slide["title"]
+
+
+async def test_the_sweep_tab_takes_the_options_it_was_opened_with():
+    async with use("--tab sweep --lambda 0.3 --alpha 0.2 --episodes 5") as user:
+        assert "λ 0.3 at α 0.2" in user.text and "100 runs of 5 episodes" in user.text
+        assert "RMS error by episode" in user.text
+
+
+async def test_the_form_gives_another_world_its_own_discount():
+    async with use("--paused --tab control") as user:
+        await user.fill(task="cliff")
+        assert "γ 1.00" in user.text

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import tracetui
 from tests import plain
+from tracetui.rules.methods import METHODS
 
 LEARNERS = [
     *({"method": "td", "trace": trace} for trace in ("replacing", "accumulating", "dutch")),
@@ -141,3 +142,22 @@ def test_a_decaying_step_size_removes_the_noise_floor():
 def test_weights_updated_counts_the_states_met_so_far():
     result = tracetui.sweep(states=3, walks=[[2, 3, 2, 1, 0]], lam=[0, 0.9], alpha=0.1)
     assert result.cost[:, 0, 0].tolist() == [4, 1 + 2 + 2 + 3]
+
+
+def test_the_online_lambda_return_counts_the_updates_that_it_redoes():
+    result = tracetui.sweep(task="walk5", method="online-lambda-return", walks=[[3, 4, 5, 6]])
+    assert (result.cost == 1 + 2 + 3).all()
+
+
+def test_the_two_views_use_the_step_size_of_their_episode():
+    options = {"task": "walk5", "walks": [[3, 4, 5, 6]] * 2, "trace": "accumulating", "tau": 1}
+    values = tracetui.steps(**options).values
+    _, agreement = tracetui.returns(4, **options)
+    assert_allclose(agreement["accumulating"].backward, values[5] - values[2])
+
+
+@pytest.mark.parametrize("trace", METHODS["td"].traces)
+def test_a_cell_does_not_depend_on_the_other_step_sizes(trace):
+    """A trace that reads α must say so, or all α would share one."""
+    alone, among = (tracetui.sweep(trace=trace, alpha=a, runs=3) for a in ("0.3", "0.1,0.3"))
+    assert_allclose(among.score[:, 1:], alone.score)

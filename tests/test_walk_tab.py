@@ -9,6 +9,7 @@ import pytest
 
 import tracetui
 from tests.harness import use
+from tracetui.app import workspace
 from tracetui.app.keys import KEYS
 from tracetui.app.scene import TABS
 
@@ -135,6 +136,28 @@ async def test_clicks_and_the_palette():
         assert "Tour 1/" in user.text
 
 
+@pytest.mark.parametrize("keys", ["te", "tee", "ets", "eebl", "tesd"])
+async def test_keys_pressed_during_a_replay_lead_where_they_would_after_it(keys, monkeypatch):
+    async with use("--paused --step 3000") as user:
+        for key in keys:
+            await user.press(key)
+        patient = user.text
+    monkeypatch.setattr(workspace, "PATIENCE_SECONDS", -1)
+    async with use("--paused --step 3000") as user:
+        for key in keys:
+            user.workspace.perform(*user.workspace.action_for(key))
+        assert user.workspace.page.player.seeking
+        await user.settle()
+        assert user.text == patient
+
+
+async def test_a_recording_can_be_steered_and_played_on():
+    Path("one.txt").write_text("10 9 8 7 6 5 4 3 2 1 0")
+    async with use("--paused --walks one.txt", (120, 40)) as user:
+        await user.press(".", "e", "space", "e")
+        assert user.frame.finished == 2
+
+
 async def save(user, name):
     if len(user.app.screen_stack) == 1:
         await user.press("x")
@@ -177,6 +200,7 @@ async def test_an_export_asks_before_replacing_and_a_failure_leaves_nothing():
         ("--method n-step", "ee4bb"),
         ("--task windy", "mWe"),
         ("", "5ce"),
+        ("", "5ceee"),
     ],
 )
 async def test_the_command_shown_reproduces_the_screen(options, keys):

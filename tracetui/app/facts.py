@@ -9,9 +9,10 @@ import numpy as np
 from tracetui.arrays import Floats
 from tracetui.drawing.control import strengthened
 from tracetui.drawing.returns import gap_text
-from tracetui.drawing.sweep_views import cell_label, score_text
-from tracetui.drawing.wording import number
+from tracetui.drawing.sweep_views import cell_label, label_names, score_text
+from tracetui.drawing.wording import label, number
 from tracetui.errors import Refusal
+from tracetui.experiments.results import SweepResult
 from tracetui.experiments.returns import look_ahead
 
 UNKNOWN = "…"
@@ -29,8 +30,15 @@ def _each(read: Callable[[Any], object]) -> Callable[[Any], object]:
     return lambda page: [read(frame) for frame in page.player.frames]
 
 
-def _at_best(page: Any, measured: Floats) -> Floats:
-    return np.asarray(measured[np.arange(len(measured)), page.result.best])
+def _curve(result: SweepResult, row: int) -> dict[str, object]:
+    """A learning curve, at its best α."""
+    cell = row, int(result.best[row])
+    return {
+        "label": label(result.series[row], label_names(result)),
+        "lowest": result.curves[cell].min(),
+        "last": result.curves[cell][-1],
+        "cost": None if result.cost is None else result.cost[cell][-1],
+    }
 
 
 def _best(page: Any) -> str:
@@ -56,11 +64,10 @@ FACTS: dict[str, Callable[[Any], object]] = {
     "peak": _each(lambda frame: frame.traces.max()),
     "start": _each(lambda frame: frame.values[frame.settings.chain.start - 1]),
     "strengthened": _each(strengthened),
-    # Of a sweep. Those that are indexed go by curve, each at its best α.
+    # Of a sweep.
     "best": _best,
-    "lowest": lambda page: _at_best(page, page.result.curves).min(1),
-    "last": lambda page: _at_best(page, page.result.curves)[:, -1],
-    "cost": lambda page: _at_best(page, page.result.cost)[:, -1],
+    "first": lambda page: _curve(page.result, 0),
+    "winner": lambda page: _curve(page.result, page.result.ranking()[0][0]),
 }
 
 

@@ -1,6 +1,7 @@
 """Runs that step together, and the clock that plays them."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import inf
 from time import perf_counter
@@ -28,6 +29,8 @@ class Player:
         self.runs = [Run(settings) for settings in learners]
         self.frames: list[Frame] = [run.frame for run in self.runs]
         self._goals: list[tuple[float, float]] = []
+        self._waiting: deque[Callable[[], None]] = deque()
+        """Moves that start from a goal which has yet to be reached."""
         self._slices = 0
 
     @property
@@ -58,21 +61,32 @@ class Player:
     def progress(self) -> float:
         return sum(run.step for run in self.runs) / max(sum(self.steps), 1)
 
-    def go(self, step: float, episode: float = inf) -> None:
-        self._goals = [(step, episode)] * len(self.runs)
+    @property
+    def _destination_known(self) -> bool:
+        return not self._waiting and all(episode == inf for _, episode in self._goals)
+
+    def go(self, step: float | Sequence[float], episode: float = inf) -> None:
+        """To one step, or to a step for each run."""
+        steps = step if isinstance(step, Sequence) else [step] * len(self.runs)
+        self._goals = [(each, episode) for each in steps]
+        self._waiting.clear()
 
     def move(self, steps: float, within_episode: bool = False) -> None:
+        if not self._destination_known:
+            self._waiting.append(lambda: self._aim(steps, within_episode))
+        else:
+            self._aim(steps, within_episode)
+
+    def finish_episode(self) -> None:
+        if self.seeking:  # which episode that is, only arriving tells
+            self._waiting.append(lambda: self._aim(inf, within_episode=True))
+        else:
+            self._aim(inf, within_episode=True)
+
+    def _aim(self, steps: float, within_episode: bool) -> None:
         self._goals = [
             (max(step + steps, 0), run.finished + 1 if within_episode else inf)
             for run, step in zip(self.runs, self.steps, strict=True)
-        ]
-
-    def finish_episode(self) -> None:
-        """Asked again before it gets there, it goes one episode further."""
-        pending = [episode for _, episode in self._goals] or [inf] * len(self.runs)
-        self._goals = [
-            (inf, 1 + (run.finished if episode == inf else episode))
-            for run, episode in zip(self.runs, pending, strict=True)
         ]
 
     def extend(self, episodes: int) -> None:
@@ -90,19 +104,25 @@ class Player:
 
     def change(self, learners: Sequence[Settings], step: int | None = None) -> None:
         """Replay with other settings, by default to the same step."""
-        step = self.steps[0] if step is None else step
+        heading = self._goals[0] if self._goals else (self.steps[0], inf)
         del self.runs[len(learners) :]
         for run, settings in zip(self.runs, learners, strict=False):
             run.change(settings)
         self.runs += map(Run, learners[len(self.runs) :])
-        self.go(step)
+        if step is None:
+            self._goals = [heading] * len(self.runs)
+        else:
+            self.go(step)
 
     def work(self, deadline: float) -> None:
-        goals = zip(self.runs, self._goals, strict=False)
         self._slices += self.seeking
-        if self._goals and all(run.seek(*goal, deadline) for run, goal in goals):
+        while self._goals and all(
+            run.seek(*goal, deadline) for run, goal in zip(self.runs, self._goals, strict=True)
+        ):
             self._goals, self._slices = [], 0
             self.frames = [run.frame for run in self.runs]
+            if self._waiting:
+                self._waiting.popleft()()
 
 
 class Transport:

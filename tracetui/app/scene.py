@@ -26,7 +26,8 @@ class Scene:
     settings: Settings
     learners: tuple[Settings, ...] = ()
     """Side by side, on the Compare or Control tab."""
-    step: float = 0
+    step: float | Sequence[float] = 0
+    """One for all, or in control one for each learner."""
     episode: float = inf
     """Stop at this episode's end, if that comes before the step."""
     preset: str | None = None
@@ -46,7 +47,10 @@ class Launch:
 
 
 def make_scene(
-    given: Values, tab: str | None = None, learners: Sequence[str] = (), step: float = 0
+    given: Values,
+    tab: str | None = None,
+    learners: Sequence[str] = (),
+    step: float | Sequence[float] = 0,
 ) -> Scene:
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
     settings = resolve(given, APP_DEFAULTS | usual)
@@ -58,6 +62,10 @@ def make_scene(
     most = 2 if settings.control else 4
     if learners and not 2 <= len(learners) <= most:
         raise Refusal(f"--learner: the {tab} tab shows from 2 to {most} learners side by side")
+    if isinstance(step, Sequence) and (tab, len(step)) != ("control", len(learners)):
+        raise Refusal(
+            "--step: a list is for learners side by side in control, with a step for each"
+        )
     need_picture(settings)
     grid = None
     if tab == "sweep":

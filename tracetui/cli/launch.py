@@ -56,13 +56,14 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     tour = words[:1] == ["tour"]
     arguments = parser.parse_args(words[tour:])
 
+    steps = [read_named("--step", whole(0, limits.STEPS), n) for n in arguments.step.split(",")]
     flat_out = arguments.speed.lower() == "max"
     launch = Launch(
         make_scene(
             given_options(arguments),
             arguments.tab and read_named("--tab", choice(TABS), arguments.tab),
             arguments.learner,
-            read_named("--step", whole(0, limits.STEPS), arguments.step),
+            steps if len(steps) > 1 else steps[0],
         ),
         speed=inf if flat_out else read_named("--speed", number(0.1, 1e9), arguments.speed),
         paused=arguments.paused,

@@ -35,7 +35,7 @@ def draw_timeline(canvas: Canvas, view: ForwardView, states: int, first_step: in
 
 
 def draw_forward(canvas: Canvas, view: ForwardView) -> None:
-    formula = [("weight (1−λ)λⁿ⁻¹", "dim")]
+    formula = [("weight (1−λ)λⁿ⁻¹", "dim")] * view.blended
     body = canvas.heading([("n-step returns", "text bold")], formula).view(1, 0)
     listing, summary = body.rows(min(body.height - 2, len(view.weights) + 1))
     steps, shown = len(view.weights), max(listing.height - 1, 0)
@@ -58,7 +58,10 @@ def draw_forward(canvas: Canvas, view: ForwardView) -> None:
     for y, weight in enumerate(weights, 1):
         bar = across(weight / weights.max(), max(listing.width - left - 1, 0))
         listing.text(left, y, bar, "moved" if y == len(weights) else "value")
-    target = [("λ-return ", "dim"), (number(view.lambda_return, 3, sign=True), "text bold")]
+    target = [
+        ("λ-return " if view.blended else "target ", "dim"),
+        (number(view.lambda_return, 3, sign=True), "text bold"),
+    ]
     now = (f"   V({view.state}) was {number(view.value, 3, sign=True)}", "dim")
     summary.line(0, 0, summary.fitting([[*target, now], target]))
     steps_ahead = (f"{number(view.time_constant, 1)} steps", "text bold")
@@ -66,7 +69,7 @@ def draw_forward(canvas: Canvas, view: ForwardView) -> None:
         [("time constant 1/(1−λ) = ", "dim"), steps_ahead],
         [("reach ", "dim"), steps_ahead],
     ]
-    summary.line(0, 1, summary.fitting(wordings))
+    summary.line(0, 1, summary.fitting(wordings[not view.blended :]))
 
 
 def gap_table(found: Mapping[str, Agreement], missing: str, selected: str = "") -> list[list[Line]]:

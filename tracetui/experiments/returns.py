@@ -39,6 +39,8 @@ class ForwardView:
     weights: Floats
     """(1 − λ)λⁿ⁻¹, with all that is left on the full return."""
     time_constant: float
+    blended: bool
+    """If not, as in n-step TD, one return has all the weight."""
 
     @property
     def state(self) -> int:
@@ -80,7 +82,8 @@ def look_ahead(frame: WalkFrame) -> ForwardView:
         time_constant = 1 / (1 - settings.lam) if settings.lam < 1 else inf
         weights = settings.lam**earlier
         weights[:-1] *= 1 - settings.lam
-    return ForwardView(path, moment, float(values[path[moment]]), returns, weights, time_constant)
+    value, blended = float(values[path[moment]]), settings.lam is not None
+    return ForwardView(path, moment, value, returns, weights, time_constant, blended)
 
 
 @dataclass(frozen=True)
@@ -119,7 +122,8 @@ class Agreement:
 def own_pairing(frame: WalkFrame) -> str:
     """The pairing that says most about the frame's own learner."""
     by_method = {"td": frame.settings.trace, "online-lambda-return": "dutch"}
-    return by_method.get(frame.settings.method) or "offline"
+    own = by_method.get(frame.settings.method)
+    return own if own in PAIRINGS else "offline"
 
 
 def compare_views(frame: WalkFrame, found: dict[str, Agreement]) -> Iterator[None]:

@@ -70,7 +70,7 @@ class OnlineTD(Learner):
         super().__init__(weights, parameters, tape)
         trace = parameters.trace
         assert trace is not None
-        trace_columns = weights.shape[2] if trace.true_online else 1
+        trace_columns = weights.shape[2] if trace.uses_alpha else 1
         memory = quickest_memory(weights, trace_columns, tape.coding.index is not None)
         self.td = TD(memory, trace, self.alpha, parameters.lam, parameters.gamma)
 

@@ -41,15 +41,17 @@ def clearing(td: "TD", x: Vector) -> None:
 @dataclass(frozen=True)
 class Trace:
     mark: Callable[["TD", Vector], None]
+    uses_alpha: bool = False
+    """If not, all the step sizes of a sweep share one trace."""
     true_online: bool = False
-    """The trace depends on α, and the update carries a correction."""
+    """The update carries a correction."""
     needs_actions: bool = False
 
 
 TRACES = {
     "replacing": Trace(replacing),
     "accumulating": Trace(accumulating),
-    "dutch": Trace(dutch, true_online=True),
+    "dutch": Trace(dutch, uses_alpha=True, true_online=True),
     "clearing": Trace(clearing, needs_actions=True),
 }
 

@@ -48,6 +48,7 @@ class ExportDialog(Dialog):
     def __init__(self, workspace: Workspace, canvas: Canvas, theme: str) -> None:
         super().__init__("Export", "↑↓ kind · enter save · esc cancel", canvas.look.glyphs)
         self._workspace, self._canvas, self._theme = workspace, canvas, Theme(theme)
+        self._kinds = [each for each in KINDS if each != ".txt" or workspace.page.has_walk]
         self._may_replace = ""
         self._saving = asyncio.Lock()
         self._cancelled = threading.Event()
@@ -70,14 +71,14 @@ class ExportDialog(Dialog):
     def on_input_changed(self) -> None:
         self._may_replace = ""
         lines = (
-            Text(f" {ending:6}{what} ", "bold reverse" if ending == self._ending else "")
-            for ending, what in KINDS.items()
+            Text(f" {ending:6}{KINDS[ending]} ", "bold reverse" if ending == self._ending else "")
+            for ending in self._kinds
         )
         self.query_one("#kinds", Static).update(Text("\n").join(lines))
         self.hint("The name's ending picks what is saved.")
 
     def action_kind(self, direction: int) -> None:
-        endings = list(KINDS)
+        endings = self._kinds
         at = endings.index(self._ending) + direction if self._ending in endings else 0
         entry = self.query_one(Input)
         entry.value = os.path.splitext(self._file)[0] + endings[at % len(endings)]
@@ -94,7 +95,7 @@ class ExportDialog(Dialog):
     async def _save(self, name: str, ending: str) -> None:
         try:
             if ending not in KINDS:
-                raise Refusal(f"the name must end in one of {', '.join(KINDS)}")
+                raise Refusal(f"the name must end in one of {', '.join(self._kinds)}")
             if os.path.lexists(os.path.expanduser(name)) and name != self._may_replace:
                 self._may_replace = name
                 raise Refusal(f"{quoted(name)} exists; press enter again to replace it")

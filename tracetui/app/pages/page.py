@@ -59,6 +59,10 @@ class Page(ABC):
     @abstractmethod
     def records(self, vectors: bool) -> Records: ...
 
+    @property
+    def has_walk(self) -> bool:
+        return False
+
     def walks(self) -> Iterator[str]:
         raise Refusal("only the random walks can be saved as a walks file")
 

@@ -100,7 +100,7 @@ class PlayingPage(Page):
     def command(self) -> str:
         base, *others = learners = self.player.learners
         words = ["--tab", self.tab] * (self.tab in ("compare", "returns"))
-        words += ["--paused", "--step", str(self.player.steps[0])]
+        words += ["--paused", "--step", ",".join(map(str, dict.fromkeys(self.player.steps)))]
         if others:
             base = base.change(tau=None)  # a learner can name its own τ, but not the lack of one
             words += chain(*(("--learner", write_learner(base, each)) for each in learners))
@@ -120,9 +120,13 @@ class PlayingPage(Page):
         learners = [describe(each.values()) for each in self.player.learners]
         return Records("steps", rows, {"command": self.command(), "learners": learners})
 
+    @property
+    def has_walk(self) -> bool:
+        return not self.settings.control
+
     def walks(self) -> Iterator[str]:
         """The episode under way is written to its end, since a walks file holds whole episodes."""
-        if self.settings.control:
+        if not self.has_walk:
             return super().walks()
         walk = walk_of(self.settings)
         episodes = [walk.episode(index) for index in range(self.player.frames[0].episode)]
