@@ -27,7 +27,7 @@ STARTS = [
 
 class SmallSweeps(InstantSweeps):
     def _start(self, job):
-        series = tuple(replace(each, episodes=1) for each in job.sweep.series[:14])
+        series = tuple(replace(each, episodes=1) for each in job.sweep.series)
         small = replace(job.sweep, series=series, alphas=job.sweep.alphas[::9], runs=2)
         self._report(job, 1.0, sweep_result(small))
 

@@ -13,7 +13,9 @@ from tracetui.tasks.chain import Chain
 
 # Quotes and brackets come from spreadsheets and from printed lists.
 CELL = re.compile(r"""[^\s,;|\[\](){}"'\ufeff]+""")
-WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:\.0*)?")
+NUMBER = re.compile(r"[+-]?[0-9]{1,9}(\.[0-9]*)?([eE][+-]?[0-9]{1,2})?")  # as numpy saves them too
+# A spreadsheet's errors begin with # as well, and must not hide the rest of their episode.
+COMMENT = re.compile(r"#(?!N/A|[A-Z/0]{3,6}[!?]).*")
 WORD = re.compile(r"[^\W\d_]")
 
 
@@ -61,7 +63,7 @@ def parse_walks(text: str, chain: Chain, name: str) -> Recording:
     onward[0] = onward[-1] = set()
     spellings = {str(state): state for state in range(chain.states + 2)}
     for number, line in enumerate(text.split("\n"), 1):
-        cells = CELL.findall(line.partition("#")[0])
+        cells = CELL.findall(COMMENT.sub("", line))
         if not cells or (not arrivals and _is_heading(cells, chain)):
             continue
         try:
@@ -83,15 +85,15 @@ def format_walks(chain: Chain, episodes: Iterable[Ints]) -> Iterator[str]:
 
 def _is_heading(cells: list[str], chain: Chain) -> bool:
     """Words, as opposed to an episode with a label or a slip in it, which must not be skipped."""
-    words = [cell for cell in cells if WORD.search(cell)]
-    numbers = [int(match[1]) for cell in cells if (match := WHOLE_NUMBER.fullmatch(cell))]
+    words = [cell for cell in cells if WORD.search(cell) and not NUMBER.fullmatch(cell)]
+    numbers = [float(cell) for cell in cells if NUMBER.fullmatch(cell)]
     moves = sum(b - a in chain.jumps for a, b in pairwise(numbers))
     return bool(words) and (moves < len(words) or moves < 2)
 
 
 def _state(cell: str) -> int:
-    if match := WHOLE_NUMBER.fullmatch(cell):
-        return int(match[1])
+    if NUMBER.fullmatch(cell) and float(cell).is_integer():
+        return int(float(cell))
     raise Refusal(f"{quoted(cell, 20)} is not a state number")
 
 
