@@ -1,14 +1,20 @@
 """Random keys, clicks and resizes. Any exception in the app fails the test."""
 
 import random
+import shlex
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import pytest
 from textual import events
 from textual.geometry import Size
 
 from tests.harness import InstantSweeps, sweep_result, use
+from tracetui import Refusal
 from tracetui.app.keys import KEYS
+from tracetui.cli.launch import parse_launch
 
 PRESSED = [
     *(name for key in KEYS for name in key.actions if name not in ("q", "ctrl+c")),
@@ -23,6 +29,15 @@ STARTS = [
     "--task cliff --alpha 2 --lambda 1 --trace accumulating --cap 300 --step 2000",
     "--states 1 --episodes 2 --gamma 0",
 ]
+TYPED = {
+    "task": "walk19 walk5 drift walk1000 maze cliff gym:FrozenLake-v1 gym:Taxi-v4 nowhere",
+    "method": "td offline-td lambda-return n-step sarsa watkins",
+    "features": "table groups:5 recent cumulative",
+    "trace": "dutch clearing accumulating",
+    "initial": "1e6 -3",
+    "walks": "walks.txt",
+    "steer": "R 5:LL U",
+}
 
 
 class SmallSweeps(InstantSweeps):
@@ -56,6 +71,27 @@ async def test_the_tabs(options):
                 user.workspace.perform(*user.workspace.action_for(luck.choice(keys)))
             user.clock.now += 0.1
             user.workspace.tick(user.clock.now)
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_the_form_among_the_keys_and_the_command_that_results(seed):
+    Path("walks.txt").write_text("10 9 8 7 6 5 4 3 2 1 0\n" * 2)
+    luck, keys = random.Random(seed), [key for key in PRESSED if key not in DIALOGS]
+    written = []
+    async with use("--paused", sweeps=SmallSweeps) as user:
+        workspace = user.workspace
+        for _ in range(150):
+            workspace.perform(*workspace.action_for(luck.choice(keys)))
+            names = luck.sample(list(workspace.page.form()), 2)
+            edited = {name: luck.choice(["", *TYPED.get(name, "0 1 2").split()]) for name in names}
+            with suppress(Refusal):
+                workspace.attempt(partial(workspace.page.submit, edited))
+            user.app._draw(120, 40)
+            if player := workspace.page.player:
+                written.append((workspace.page.command(), player.learners))
+    for command, learners in written:
+        scene = parse_launch(shlex.split(command)[1:])[0].scene
+        assert list(scene.learners or [scene.settings]) == learners
 
 
 @pytest.mark.parametrize("options", STARTS[:2])

@@ -177,3 +177,15 @@ async def test_the_form_gives_another_world_its_own_discount():
     async with use("--paused --tab control") as user:
         await user.fill(task="cliff")
         assert "γ 1.00" in user.text
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--lambda 0.9", "--lambda 1", "--task windy --lambda 1 --alpha 2 --episodes 3 --cap 500"],
+)
+async def test_the_cursor_reads_off_a_diverged_cell_in_every_view(options):
+    async with use(f"--tab sweep --trace accumulating {options}", (120, 40)) as user:
+        await user.press(*["right"] * 20)
+        for _ in user.workspace.page.sweep.views:
+            assert re.search(r"diverged in \d+ of \d+ runs", user.text)
+            await user.press("y", "v")

@@ -47,7 +47,7 @@ def exact(value: float) -> str:
 
 
 def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}" + "s" * (amount != 1)
+    return f"1 {noun}" if amount == 1 else f"{amount:,} {noun}s"
 
 
 def operand(value: float) -> str:

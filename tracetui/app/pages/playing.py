@@ -100,7 +100,8 @@ class PlayingPage(Page):
     def command(self) -> str:
         base, *others = learners = self.player.learners
         words = ["--tab", self.tab] * (self.tab in ("compare", "returns"))
-        words += ["--paused", "--step", ",".join(map(str, dict.fromkeys(self.player.steps)))]
+        steps = dict.fromkeys(self.player.steps if base.control else self.player.steps[:1])
+        words += ["--paused", "--step", ",".join(map(str, steps))]
         if others:
             base = base.change(tau=None)  # a learner can name its own τ, but not the lack of one
             words += chain(*(("--learner", write_learner(base, each)) for each in learners))
