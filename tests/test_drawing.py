@@ -11,8 +11,12 @@ from tracetui.drawing.ansi import patch
 from tracetui.drawing.bars import Columns, draw_traces, draw_values
 from tracetui.drawing.canvas import Canvas, Look
 from tracetui.drawing.plot import MARKS, Curve, Plot, draw_plot
+from tracetui.drawing.sweep import draw_sweep
 from tracetui.drawing.theme import PALETTE, SERIES, Theme
 from tracetui.drawing.walk import draw_walk
+from tracetui.experiments.options import read_options
+from tracetui.experiments.runner import run_sweep
+from tracetui.experiments.sweep import make_sweep
 
 HOSTILE = st.sampled_from([np.nan, np.inf, -np.inf, 1e300, -1e300, 1e-300, 0.0, 1e4, 1e6, 0.5])
 points = st.lists(st.tuples(HOSTILE | st.floats(), HOSTILE | st.floats()), max_size=6)
@@ -104,3 +108,19 @@ def test_patches_add_up_to_the_same_screen_as_drawing_it_whole(colours):
     assert shown("".join(sent)) == shown(whole := patch(None, old, theme))
     assert len(sent[-1]) < len(whole) / 2
     assert patch(old, old, theme) == ""
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"trace": "replacing,accumulating,dutch"}, {"task": "cliff", "trace": "replacing,dutch"}],
+    ids=str,
+)
+def test_a_sweep_under_way_is_drawn_with_the_cursor_on_any_cell(options):
+    grid = make_sweep(None, read_options(options | {"runs": 2, "episodes": 2}, sweep=True))
+    results = []
+    run_sweep(grid, 1, progress=lambda _, so_far: so_far and results.append(so_far()))
+    for view in grid.views:
+        for cursor, said in [((0, 0), "±"), ((len(grid.series) - 1, 3), "not run yet")]:
+            canvas = Canvas(100, 30)
+            draw_sweep(canvas, results[0], view, False, cursor)
+            assert any("●" in row and said in row for row in canvas.plain().split("\n"))

@@ -181,6 +181,14 @@ async def test_exports():
     assert tracetui.Run(walks="out.txt").seek(300).values.tolist() == values
 
 
+async def test_learners_side_by_side_are_exported_with_their_numbers():
+    async with use("--paused --tab compare --step 5") as user:
+        await save(user, "out.json")
+    saved = json.loads(Path("out.json").read_text())
+    assert [row["learner"] for row in saved["steps"]] == [1] * 5 + [2] * 5
+    assert [each["trace"] for each in saved["learners"]] == ["replacing", "accumulating"]
+
+
 async def test_an_export_asks_before_replacing_and_a_failure_leaves_nothing():
     Path("out.csv").write_text("old")
     async with use("--paused --step 3") as user:

@@ -206,7 +206,7 @@ class Workspace:
     def _hints(self) -> list[Hint]:
         hints = []
         for key in keys_on(self.tab):
-            if key.hint:
+            if key.hint and not (self.tour and "enter" in key.actions):  # the tour has that key
                 first, *_ = key.actions
                 word = "pause" if key.hint == "play" and self.transport.playing else key.hint
                 clicked = list(key.actions)[-1] if key.shown else first
