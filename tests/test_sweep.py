@@ -44,7 +44,7 @@ def test_results_do_not_depend_on_jobs_or_on_the_executor(options):
 def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
     options |= {"runs": 9, "episodes": 5, "alpha": "0.1,0.3"}
     whole = tracetui.sweep(**options)
-    sizes = {"CELLS_IN_STEP": 10, "USUAL_TAPE_STEPS": 300, "CONTROL_LANES": 7}
+    sizes = {"CELLS_IN_STEP": 10, "MOST_TAPE_STEPS": 300, "CONTROL_LANES": 7}
     for name, small in sizes.items():
         monkeypatch.setattr(pieces, name, small)
     shares = []

@@ -20,7 +20,8 @@ CELLS_IN_STEP = 10_000
 NUMBERS_HELD = 10_000_000
 USUAL_TAPE_STEPS = 800_000
 MOST_TAPE_STEPS = 2_000_000
-"""For long walks, where a smaller tape would leave too few runs in lockstep."""
+FEW_EPISODES = 10
+"""A tape grows to hold this many of each run, since with fewer most runs wait for the longest."""
 CONTROL_LANES = 800
 CONTROL_PAIRS = 2_000_000
 WORTH_SHARING = 30e6
@@ -116,7 +117,7 @@ class Cut:
             pairs = settings.world.states * settings.world.actions
             lanes, most_runs = min(CONTROL_LANES, CONTROL_PAIRS // pairs) // width, self._runs
         else:
-            tape_steps = min(steps, 10 * steps / settings.episodes)
+            tape_steps = min(steps, FEW_EPISODES * steps / settings.episodes)
             held = learner_type(settings).scratch(settings.feature_set.stored, width, tape_steps)
             lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
             most_runs = max(int(MOST_TAPE_STEPS / tape_steps), 8)
@@ -130,7 +131,9 @@ class Cut:
     def _pieces(self, places: list[Place], most_runs: int) -> Iterator[Piece]:
         episode_steps = self._steps / self._series[0].episodes
         for runs in _split(range(self._runs), most_runs):
-            episodes_a_tape = max(int(USUAL_TAPE_STEPS / len(runs) / episode_steps), 1)
+            all_runs = len(runs) * episode_steps
+            tape_steps = min(max(USUAL_TAPE_STEPS, FEW_EPISODES * all_runs), MOST_TAPE_STEPS)
+            episodes_a_tape = max(round(tape_steps / all_runs), 1)
             for place in places:
                 yield Piece(
                     self._series[place[0]], self._alpha[place], runs, place, episodes_a_tape

@@ -56,8 +56,9 @@ class Tape(Shared):
 
     def episode_ends(self) -> Ints:
         """The last step of each episode, shaped (episodes, runs)."""
-        run, step = np.nonzero(self.coding.terminal.take(self.arrival.T))
-        return step[step < self.length[run]].reshape(len(self.length), -1).T
+        real = np.arange(len(self))[:, None] < self.length
+        places = np.flatnonzero((self.coding.terminal[self.arrival] & real).T)
+        return (places % len(self)).reshape(len(self.length), -1).T
 
     def keys(self, states: Ints) -> Ints:
         """Prepare states, whose last axis is the lanes, for `vector`."""
