@@ -104,6 +104,8 @@ def _draw_axes(canvas: Canvas, x_axis: Axis, y_axis: Axis, x_label: str) -> Canv
     """Returns the area inside the axes."""
     height = canvas.height - 2
     y_ticks = y_axis.ticks(max(height // 2, 3))
+    if len(y_ticks) < 2:  # one label gives no scale
+        y_ticks = y_axis.ticks(max(height, 5))
     left = max([4, *(len(label) for _, label in y_ticks)]) + 1
     area = canvas.view(left + 1, 0, canvas.width - left - 2, height)
     for row in range(height):
