@@ -54,6 +54,7 @@ def sarsa_lambda(env, episodes, alpha, gamma, lam):
             s, a, old = s2, a2, v2
     return V
 """
+WRAPPED = "import functools\ntd_lambda = functools.wraps(f := td_lambda)(lambda *args: f(*args))"
 DECAY, UPDATE = "z *= gamma * lam", "V += alpha * delta * z"
 REPLACING = {"+= 1": "= 1"}
 DUTCH_TRACE = {"z[s] += 1": "z[s] += 1 - alpha * z[s]"}
@@ -91,6 +92,10 @@ def verdict(source, edits=None, **demands):
             {"lam": "lmb", "td_lmbbda": "td_lambda", "alpha, gamma, lmb": "lmb, alpha, gamma"},
             "accumulating",
         ),
+        (TD, {"(env, ": "(env, /, ", "lam):": "lam, verbose=False):"}, "accumulating"),
+        (TD, {"gamma, lam):": "gamma, epsilon=0.1, lam=0.5):"}, "accumulating"),
+        (TD + "f = td_lambda\ntd_lambda = lambda *args, **more: f(*args)", {}, "accumulating"),
+        (TD + WRAPPED, {}, "accumulating"),
         (SARSA, {}, "accumulating"),
         (
             SARSA,
@@ -155,6 +160,11 @@ def test_an_unknown_mistake_fails_with_its_shortest_case_and_no_guess():
     found = verdict(TD, {DECAY: "z *= gamma * lam * lam"})
     assert (found.status, found.mistake, found.trace) == ("wrong", None, None)
     assert found.counterexample.case.length == 2
+
+
+def test_sarsa_must_choose_its_action_in_the_state_that_it_reached():
+    found = verdict(SARSA, {"env.policy(s2)": "env.policy(s)"})
+    assert "given state 0, but the agent is in state 1 at line 12" in found.summary
 
 
 def test_a_demanded_trace():

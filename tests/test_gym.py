@@ -10,7 +10,7 @@ import pytest
 import tracetui
 from tracetui.tasks.catalog import load_task
 from tracetui.tasks.gym import gym_world
-from tracetui.tasks.planning import optimal_values, optimum
+from tracetui.tasks.planning import optimal_level, optimal_values, optimum
 
 IDS = ["FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", "CliffWalkingSlippery-v1", "Taxi-v4"]
 
@@ -46,6 +46,12 @@ def test_the_optimum_is_what_its_policy_earns_in_the_environment(env_id):
     assert returns.mean() == pytest.approx(
         best.reward * best.finished, abs=4 * returns.std() / 300**0.5 + 1e-9
     )
+
+
+def test_the_chart_s_optimum_counts_the_episodes_that_are_cut():
+    assert optimal_level(load_task("gym:FrozenLake-v1"), 100) == pytest.approx(0.74, abs=0.005)
+    assert [optimal_level(load_task("maze"), cap) for cap in (10, 100)] == [10, 14]
+    assert np.isnan(optimal_level(load_task("cliff"), 10))
 
 
 def test_the_time_limit_comes_from_the_spec():

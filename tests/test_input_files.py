@@ -106,6 +106,7 @@ def test_a_map_as_people_save_it(content):
         ("S..\n\n.x G\n", "line 3, column 2: unknown cell 'x'"),
         ("S,,,G\n", "line 1, column 3: an empty cell"),
         ("S,.,,\n,,.,G\n", "line 2, column 1: an empty cell"),
+        ("S\t.\n\t.\tG\n", "line 2, column 1: an empty cell"),
         ("S#G\n", "line 1, column 3: this goal is unreachable"),
         ("SCG\n", "line 1, column 3: this goal is unreachable"),
         ("SG#.\n", "line 1, column 4: this cell is unreachable"),

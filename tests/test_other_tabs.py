@@ -189,3 +189,9 @@ async def test_the_cursor_reads_off_a_diverged_cell_in_every_view(options):
         for _ in user.workspace.page.sweep.views:
             assert re.search(r"diverged in \d+ of \d+ runs", user.text)
             await user.press("y", "v")
+
+
+async def test_the_sweep_tab_opens_on_the_learner_s_world():
+    async with use("--task grid --method watkins --cap 20") as user:
+        await user.press("2")
+        assert "Watkins's Q(λ) on grid" in user.text

@@ -169,6 +169,17 @@ def test_the_mouse_works_unless_it_is_turned_off():
         assert b"\x1b[?1000h" not in terminal.raw
 
 
+def test_a_double_click_in_one_packet_closes_the_palette_once():
+    with app("--paused", size=(100, 30)) as terminal:
+        terminal.see("paused")
+        terminal.send(":")
+        terminal.see("Search")
+        terminal.send("\x1b[<0;50;30M\x1b[<0;50;30m" * 2)
+        terminal.until(lambda: "Search" not in terminal.text)
+        terminal.send("q")
+        assert terminal.status() == 0
+
+
 def test_resizes_and_dialogs_leave_nothing_behind():
     with app("--paused --step 300") as terminal:
         terminal.see("step 300")

@@ -151,6 +151,15 @@ async def test_keys_pressed_during_a_replay_lead_where_they_would_after_it(keys,
         assert user.text == patient
 
 
+async def test_steering_waits_for_an_episode_that_is_being_finished(monkeypatch):
+    monkeypatch.setattr(workspace, "PATIENCE_SECONDS", -1)
+    async with use("--paused") as user:
+        user.workspace.perform("episode")
+        user.workspace.perform("steer", "L")
+        await user.settle()
+        assert user.frame.end and "steer once it is there" in user.text
+
+
 async def test_a_recording_can_be_steered_and_played_on():
     Path("one.txt").write_text("10 9 8 7 6 5 4 3 2 1 0")
     async with use("--paused --walks one.txt", (120, 40)) as user:

@@ -62,7 +62,7 @@ class Player:
         return sum(run.step for run in self.runs) / max(sum(self.steps), 1)
 
     @property
-    def _destination_known(self) -> bool:
+    def destination_known(self) -> bool:
         return not self._waiting and all(episode == inf for _, episode in self._goals)
 
     def go(self, step: float | Sequence[float], episode: float = inf) -> None:
@@ -72,7 +72,7 @@ class Player:
         self._waiting.clear()
 
     def move(self, steps: float, within_episode: bool = False) -> None:
-        if not self._destination_known:
+        if not self.destination_known:
             self._waiting.append(lambda: self._aim(steps, within_episode))
         else:
             self._aim(steps, within_episode)

@@ -14,6 +14,7 @@ from rich.console import RenderableType
 from textual import events
 from textual._compositor import LayoutUpdate
 from textual.app import App, ComposeResult, SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -184,8 +185,13 @@ class TraceApp(App[None]):
 
     def click(self, x: int, y: int) -> None:
         # Until a key's answer is painted, the picture may be that of another tab.
-        if not self._for_a_key and (action := self.picture.canvas.action_at(x, y)):
+        on_show = len(self.screen_stack) == 1 and not self._for_a_key
+        if on_show and (action := self.picture.canvas.action_at(x, y)):
             self.perform(action)
+
+    def pop_screen(self) -> AwaitComplete:
+        # Two clicks in one packet make Textual's palette close twice.
+        return super().pop_screen() if len(self.screen_stack) > 1 else AwaitComplete()
 
     def perform(self, action: Action) -> None:
         if own := getattr(self, f"do_{action[0]}", None):

@@ -17,7 +17,6 @@ from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 ARGUMENTS = ("env", "episodes", "alpha", "gamma", "lam")
-BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 
 
 class Misuse(Exception):
@@ -30,14 +29,14 @@ class ScriptedEnv:
     With `decoy`, the first (0) or the second (1) answer between two steps is the next action up.
     """
 
-    def __init__(self, case: dict[str, Any], decoy: int | None = None) -> None:
+    def __init__(self, case: dict[str, Any], sarsa: bool, decoy: int | None = None) -> None:
         self.n_states, self.n_actions = case["states"], case["actions"]
         self.asked_twice = False
         self._start = case["episodes"][0][0][0]
         self._episodes = list(case["episodes"])
         self._steps: list[list[Any]] = []
         self._fresh = False
-        self._decoy, self._answers = decoy, 0
+        self._sarsa, self._decoy, self._answers = sarsa, decoy, 0
 
     def reset(self) -> Any:
         if not self._fresh and self._episodes:
@@ -48,6 +47,8 @@ class ScriptedEnv:
         """The scripted action for the step to come. In a terminal state, any will do."""
         if not self._steps:
             return 0
+        if self._sarsa and state != (here := self._steps[0][0]):
+            raise Misuse(f"env.policy() was given state {state}, but the agent is in state {here}")
         if self._fresh:
             return self._steps[0][1]
         self.asked_twice |= self._answers > 0
@@ -102,16 +103,24 @@ def _read(table: Any, case: dict[str, Any], sarsa: bool) -> list[list[float]]:
 def _caller(function: Callable[..., Any]) -> Callable[..., Any]:
     """Takes the interface's arguments in order. Those that the function names, it gets by name."""
     signature = inspect.signature(function)
-    own = [each for each in signature.parameters.values() if each.kind in BY_NAME][:5]
-    if len(own) == 5:
-        spare = (each.name for each in own if each.name not in ARGUMENTS)
-        names = [name if name in {each.name for each in own} else next(spare) for name in ARGUMENTS]
-        return lambda *values: function(**dict(zip(names, values, strict=True)))
-    try:
-        signature.bind(*ARGUMENTS)
-    except TypeError:
-        raise Misuse(f"it must take ({', '.join(ARGUMENTS)})") from None
+    names = list(signature.parameters)
+    spare = (name for name in names if name not in ARGUMENTS)
+    keywords = [name if name in names else next(spare, name) for name in ARGUMENTS]
+    positional = _takes(signature, *ARGUMENTS)
+    in_order = keywords == names[:5] or not set(names) & set(ARGUMENTS)
+    if not (positional and in_order) and _takes(signature, **dict.fromkeys(keywords)):
+        return lambda *values: function(**dict(zip(keywords, values, strict=True)))
+    if not positional:
+        raise Misuse(f"it must take ({', '.join(ARGUMENTS)})")
     return function
+
+
+def _takes(signature: inspect.Signature, /, *arguments: object, **keywords: object) -> bool:
+    try:
+        signature.bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    return True
 
 
 def _call(function: Callable[..., Any], case: dict[str, Any], sarsa: bool, episodes: int) -> Any:
@@ -121,10 +130,10 @@ def _call(function: Callable[..., Any], case: dict[str, Any], sarsa: bool, episo
             sys.modules["numpy.random"].seed(0)
         return _read(function(env, episodes, *case["parameters"]), case, sarsa)
 
-    values = learn(env := ScriptedEnv(case))
+    values = learn(env := ScriptedEnv(case, sarsa))
     for decoy in (0, 1) if sarsa and env.asked_twice else ():
         with suppress(Misuse):  # it took that answer, so the other is the one that it may misuse
-            return learn(ScriptedEnv(case, decoy))
+            return learn(ScriptedEnv(case, sarsa, decoy))
     return values
 
 

@@ -10,7 +10,7 @@ from tracetui.drawing.plot import Curve, Plot, draw_plot, legend, robust_range, 
 from tracetui.drawing.walk import Errors, still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, exact, number
 from tracetui.experiments.control import GridFrame
-from tracetui.tasks.planning import Performance, optimum
+from tracetui.tasks.planning import Performance, optimal_level
 from tracetui.tasks.world import World
 
 RECENT = 10
@@ -121,8 +121,7 @@ def draw_episodes(canvas: Canvas, *runs: Errors) -> None:
         label = "ε-greedy" if len(runs) == 1 else f"λ {each.lam:g}"
         curves.append(Curve.numbered(index, np.arange(1.0, finished + 1), y, label))
     end = steady_end(max(run[2] for run in runs))
-    best = optimum(settings.world, settings.cap or 0)
-    level = best.steps if by_steps else best.reward
+    level = optimal_level(settings.world, settings.cap or 0)
     curves.insert(0, Curve(np.array([0.0, end]), np.full(2, level), "truth", label="optimum"))
     heights = np.concatenate([curve.y for curve in curves])
     y_range = None if by_steps else robust_range(heights, lower_is_better=False)

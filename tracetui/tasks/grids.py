@@ -59,7 +59,7 @@ def parse_map(text: str, name: str) -> World:
                     f"{place}: unknown cell {quoted(symbol)}; "
                     "use . floor, # wall, S start, G goal, C cliff"
                 )
-        margin = len(re.findall("[,;]", line[: cells[0][0]]))
+        margin = len(re.findall("[,;\t]" if "\t" in line.strip() else "[,;]", line[: cells[0][0]]))
         first_margin = first_margin if rows else margin
         if (empty := EMPTY_CELL.search(line)) or margin != first_margin:
             where = f"{quoted(name)} line {number}, column {empty.end() if empty else 1}"

@@ -110,3 +110,15 @@ def optimal_values(world: World) -> Floats:
 
 def optimum(world: World, cap: int) -> Performance:
     return performance(world, optimal_values(world).argmax(1), cap)
+
+
+def optimal_level(world: World, cap: int) -> float:
+    """The optimal policy's mean `measure` with cut episodes counted, as in a learner's curve.
+
+    It is NaN where that would depend on what the cut episodes earned on their way.
+    """
+    finished, steps, reward = np.nan_to_num(optimum(world, cap)).tolist()
+    if world.measure == "steps":
+        return float(finished * steps + (1 - finished) * cap)
+    known = finished > 1 - 1e-6 or not world.reward[~world.ends].any()
+    return float(finished * reward) if known else np.nan

@@ -178,6 +178,8 @@ class PlayingPage(Page):
 
     def do_steer(self, letter: str) -> None:
         self._by_hand()
+        if not self.player.destination_known:
+            raise Refusal("still on the way to the episode's end; steer once it is there")
         step = self.player.steps[0]
         steer = (*(move for move in self.settings.steer or () if move[0] < step), (step, letter))
         self.show([each.change(steer=steer) for each in self.player.learners], step + 1)
