@@ -9,8 +9,8 @@ import numpy as np
 from tracetui.arrays import Floats
 from tracetui.drawing.control import strengthened
 from tracetui.drawing.returns import gap_text
-from tracetui.drawing.sweep_views import cell_label, label_names, score_text
-from tracetui.drawing.wording import label, number
+from tracetui.drawing.sweep_views import cell_label, score_text, series_labels
+from tracetui.drawing.wording import number
 from tracetui.errors import Refusal
 from tracetui.experiments.results import SweepResult
 from tracetui.experiments.returns import look_ahead
@@ -34,7 +34,7 @@ def _curve(result: SweepResult, row: int) -> dict[str, object]:
     """A learning curve, at its best α."""
     cell = row, int(result.best[row])
     return {
-        "label": label(result.series[row], label_names(result)),
+        "label": series_labels(result, [row])[0],
         "lowest": result.curves[cell].min(),
         "last": result.curves[cell][-1],
         "cost": None if result.cost is None else result.cost[cell][-1],

@@ -1,7 +1,7 @@
 """Runs that step together, and the clock that plays them."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 from time import perf_counter
@@ -29,7 +29,7 @@ class Player:
         self.runs = [Run(settings) for settings in learners]
         self.frames: list[Frame] = [run.frame for run in self.runs]
         self._goals: list[tuple[float, float]] = []
-        self._waiting: deque[Callable[[], None]] = deque()
+        self._waiting: deque[tuple[float, bool]] = deque()
         """Moves that start from a goal which has yet to be reached."""
         self._slices = 0
 
@@ -72,16 +72,16 @@ class Player:
         self._waiting.clear()
 
     def move(self, steps: float, within_episode: bool = False) -> None:
-        if not self.destination_known:
-            self._waiting.append(lambda: self._aim(steps, within_episode))
-        else:
+        if self.destination_known:
             self._aim(steps, within_episode)
+        else:
+            self._waiting.append((steps, within_episode))
 
     def finish_episode(self) -> None:
         if self.seeking:  # which episode that is, only arriving tells
-            self._waiting.append(lambda: self._aim(inf, within_episode=True))
+            self._waiting.append((inf, True))
         else:
-            self._aim(inf, within_episode=True)
+            self.move(inf, within_episode=True)
 
     def _aim(self, steps: float, within_episode: bool) -> None:
         self._goals = [
@@ -122,7 +122,7 @@ class Player:
             self._goals, self._slices = [], 0
             self.frames = [run.frame for run in self.runs]
             if self._waiting:
-                self._waiting.popleft()()
+                self._aim(*self._waiting.popleft())
 
 
 class Transport:

@@ -7,9 +7,9 @@ from tracetui.drawing.canvas import Line
 from tracetui.drawing.heatmap import draw_heatmap
 from tracetui.drawing.plot import draw_plot, legend
 from tracetui.drawing.sweep import describe_sweep, heat_title
-from tracetui.drawing.sweep_views import findings, label_names, make_figure, protocol, score_text
+from tracetui.drawing.sweep_views import findings, make_figure, protocol, score_text, series_labels
 from tracetui.drawing.table import draw_table, table_widths
-from tracetui.drawing.wording import MEASURES, exact, label, number
+from tracetui.drawing.wording import MEASURES, exact, number
 from tracetui.experiments.results import SweepResult
 
 PLOT_ROWS = 16
@@ -18,7 +18,7 @@ MOST_ALPHAS_LISTED = 25
 
 def sweep_table(output: Output, result: SweepResult, view: str, log: bool) -> Iterator[str]:
     yield f"{describe_sweep(result.sweep)}; {protocol(result)}\n\n"
-    labels = [label(series, label_names(result)) for series in result.series]
+    labels = series_labels(result, range(len(result.series)))
     if 1 < result.alpha.shape[1] <= MOST_ALPHAS_LISTED and len(labels) <= 8:
         yield table_text(output, _every_cell(result, labels)) + "\n"
     yield _plot(output, result, view, log) + "\n"

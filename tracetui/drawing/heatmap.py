@@ -6,8 +6,8 @@ import numpy as np
 
 from tracetui.drawing.canvas import Action, Canvas
 from tracetui.drawing.plot import robust_range
-from tracetui.drawing.sweep_views import label_names, nearby_rows, untaught_error
-from tracetui.drawing.wording import brief, label, number
+from tracetui.drawing.sweep_views import nearby_rows, series_labels, untaught_error
+from tracetui.drawing.wording import brief, number
 from tracetui.experiments.results import Cell, SweepResult
 
 LEVELS = 10
@@ -22,7 +22,7 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
         return
     here = cursor or result.ranking()[0]
     rows = nearby_rows(result, here[0], canvas.height - 2)
-    labels = [label(result.series[row], label_names(result)) for row in rows]
+    labels = series_labels(result, rows)
     left = max(canvas.measure([(each, "")]) for each in labels) + 2
     room, alphas = max(canvas.width - left - 1, 1), result.alpha.shape[1]
     first = min(max(here[1] - room // 2, 0), max(alphas - room, 0))

@@ -1,6 +1,6 @@
 """The plots of a sweep, and what can truthfully be said about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import hypot, isfinite
 
@@ -33,12 +33,14 @@ def horizon(result: SweepResult) -> str:
     return "lam" if result.sweep.base.n is None else "n"
 
 
-def label_names(result: SweepResult) -> list[str]:
-    return differing(result.series, ("features", "trace", horizon(result))) or [horizon(result)]
+def series_labels(result: SweepResult, rows: Iterable[int]) -> list[str]:
+    """Each row by what sets it apart from the sweep's other rows."""
+    names = differing(result.series, ("features", "trace", horizon(result))) or [horizon(result)]
+    return [label(result.series[row], names) for row in rows]
 
 
 def cell_label(result: SweepResult, cell: Cell) -> str:
-    return f"{label(result.series[cell[0]], label_names(result))} at α {result.alpha[cell]:g}"
+    return f"{series_labels(result, [cell[0]])[0]} at α {result.alpha[cell]:g}"
 
 
 def groups(result: SweepResult) -> list[range]:
@@ -77,12 +79,11 @@ def untaught_error(settings: Settings) -> float:
 
 
 def _against_alpha(result: SweepResult, cursor: Cell | None) -> Figure:
-    rows, names = _rows(result, cursor), label_names(result)
+    rows = _rows(result, cursor)
+    labels = series_labels(result, rows)
     plot = Plot(
         [
-            Curve.numbered(
-                i, result.alpha[row], result.score[row], label(result.series[row], names)
-            )
+            Curve.numbered(i, result.alpha[row], result.score[row], labels[i])
             for i, row in enumerate(rows)
         ],
         "α",
@@ -121,7 +122,8 @@ def _against_horizon(result: SweepResult, cursor: Cell | None) -> Figure:
 
 def _learning_curves(result: SweepResult, cursor: Cell | None, by_cost: bool = False) -> Figure:
     """Each series at its best α, but for the cursor's, which is at the cursor's α."""
-    rows, names, best = _rows(result, cursor), label_names(result), result.best
+    rows, best = _rows(result, cursor), result.best
+    labels = series_labels(result, rows)
     cells = [cursor if cursor and cursor[0] == row else (row, int(best[row])) for row in rows]
     episodes = np.arange(1.0, result.curves.shape[2] + 1)
     cost = result.cost if by_cost else None
@@ -131,7 +133,7 @@ def _learning_curves(result: SweepResult, cursor: Cell | None, by_cost: bool = F
                 i,
                 episodes if cost is None else cost[cell],
                 result.curves[cell],
-                label(result.series[cell[0]], names),
+                labels[i],
             )
             for i, cell in enumerate(cells)
         ],
@@ -175,7 +177,7 @@ def findings(result: SweepResult) -> str:
     elif rest and isfinite(noise := hypot(result.stderr[best], result.stderr[rest[0]])) and noise:
         lead = abs(result.score[rest[0]] - result.score[best]) / noise
         doubt = ": too close to call" if lead < 2 else ""
-        runner_up = label(result.series[rest[0][0]], label_names(result))
+        [runner_up] = series_labels(result, [rest[0][0]])
         said += f" It leads {runner_up} by {number(lead, 1)} standard errors{doubt}."
     if cells := int(np.count_nonzero(result.diverged)):
         badness = np.where(result.diverged > 0, result.badness, -np.inf)

@@ -12,6 +12,8 @@ from tracetui.experiments.pieces import updates
 from tracetui.experiments.presets import DEFAULT_GRID, PRESETS, VIEWS
 from tracetui.experiments.settings import Settings, fewest, resolve
 from tracetui.rules.methods import METHODS
+from tracetui.tasks.catalog import Task
+from tracetui.tasks.world import World
 
 AXES = tuple(name for name, option in OPTIONS.items() if option.axis)
 
@@ -69,11 +71,15 @@ class Sweep:
         return base.episodes * base.chain.expected_steps
 
 
+def usual_preset(task: Task) -> str:
+    return "control" if isinstance(task, World) else "classic"
+
+
 def make_sweep(preset: str | None, given: Values) -> Sweep:
     """`given` is from `read_options(..., sweep=True)`, and overrides the preset."""
     if preset is None:
         named = {name: given[name] for name in ("task", "method") if name in given}
-        preset = "control" if resolve(named).control else "classic"
+        preset = usual_preset(resolve(named).task)
     if preset not in PRESETS:
         raise Refusal(f"{quoted(preset)} is not a preset; there are {', '.join(PRESETS)}")
     sweep = _grid(preset, given)

@@ -17,8 +17,7 @@ from tracetui.experiments.presets import PRESETS
 from tracetui.experiments.records import Records, sweep_records
 from tracetui.experiments.results import Cell, SweepResult
 from tracetui.experiments.settings import OF_THE_TASK, Settings
-from tracetui.experiments.sweep import Sweep, as_axes, make_sweep
-from tracetui.tasks.world import World
+from tracetui.experiments.sweep import Sweep, as_axes, make_sweep, usual_preset
 
 
 class SweepPage(Page):
@@ -76,8 +75,8 @@ class SweepPage(Page):
             kept = {name: kept[name] for name in kept if name not in OF_THE_TASK}
         given = {name: each for name, each in values.items() if each is not None}
         preset = self.sweep.preset
-        if "task" in given and isinstance(given["task"], World) != self.settings.control:
-            preset = "classic" if self.settings.control else "control"
+        if "task" in given and usual_preset(given["task"]) != usual_preset(self.settings.task):
+            preset = usual_preset(given["task"])
         if "method" in given or "task" in given:
             for name in list(kept):
                 try:
