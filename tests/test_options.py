@@ -17,6 +17,8 @@ from tracetui.experiments.records import run_command
 from tracetui.experiments.settings import resolve
 from tracetui.tasks.catalog import load_task
 
+SEEDED = settings.get_profile("seeded").suppress_health_check
+
 
 def alphas(text):
     return read_options({"alpha": text}, sweep=True)["alpha"]
@@ -59,7 +61,7 @@ def test_written_steering_reads_back(moves):
     assert read_steering(write_steering(moves)) == moves
 
 
-@settings(max_examples=300, suppress_health_check=list(HealthCheck))
+@settings(max_examples=300, suppress_health_check=[*SEEDED, HealthCheck.filter_too_much])
 @given(
     st.fixed_dictionaries(
         {},

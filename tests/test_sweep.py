@@ -50,13 +50,15 @@ def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
     shares = []
     cut = tracetui.sweep(progress=shares.append, **options)
     assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
+    grid = cut.sweep
+    assert len(pieces.Cut(grid.series, cut.alpha, grid.runs, grid.expected_steps)) > 5
     for name in ("score", "stderr", "curves"):
         assert_allclose(getattr(cut, name), getattr(whole, name), rtol=1e-9)
 
 
 @pytest.mark.parametrize(
     "options",
-    [{"episodes": 40}, {"task": "maze"}, {"trace": "replacing,dutch", "episodes": 40, "jobs": 2}],
+    [{"episodes": 40}, {"task": "maze"}, {"trace": "replacing,dutch", "episodes": 400, "jobs": 2}],
     ids=str,
 )
 def test_a_long_piece_reports_progress_on_its_way(options, monkeypatch):

@@ -2,16 +2,20 @@
 
 import json
 import shlex
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from textual import events
 
 import tracetui
 from tests.harness import use
 from tracetui.app import workspace
+from tracetui.app.dialogs import export
 from tracetui.app.keys import KEYS
 from tracetui.app.scene import TABS
+from tracetui.files import write_text
 
 
 async def test_it_plays_from_the_start_and_space_pauses():
@@ -188,6 +192,20 @@ async def test_exports():
     assert len(Path("out.csv").read_text().splitlines()) == 301
     assert json.loads(Path("out.json").read_text())["steps"][-1]["values"] == values
     assert tracetui.Run(walks="out.txt").seek(300).values.tolist() == values
+
+
+async def test_keys_typed_ahead_of_a_save_reach_the_tab(monkeypatch):
+    def slow_write(name, chunks):
+        time.sleep(0.2)
+        write_text(name, chunks)
+
+    monkeypatch.setattr(export, "write_text", slow_write)
+    monkeypatch.setattr(export, "QUICK_SAVE_SECONDS", 60)
+    async with use("--paused") as user:
+        for name in ("x", "enter", "s", "escape", "s"):
+            await user.app.on_event(events.Key(name, name if len(name) == 1 else None))
+        await user.press()
+        assert user.frame.step == 2 and Path("tracetui-walk.svg").exists()
 
 
 async def test_learners_side_by_side_are_exported_with_their_numbers():

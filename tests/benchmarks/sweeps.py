@@ -108,9 +108,9 @@ def scaling():
         "episodes": {"episodes": 100},
         "cells": {"alpha": "0.005:1:0.005"},
     }.items():
-        ratio = timed(jobs=None, **options)[0] / usual
-        note = f"{timed(**options)[0] / usual:.1f} x on one core"
-        figure(f"ten times the {name}", ratio, "x", at_most=10, note=note)
+        for where, jobs in (("one core", 1), (f"{cores()} cores, the default", None)):
+            ratio = timed(jobs=jobs, **options)[0] / usual
+            figure(f"ten times the {name}, {where}", ratio, "x", at_most=10)
     ratio = timed(runs=10_000)[0] / timed(runs=10_000, jobs=None)[0]
     figure(f"10,000 runs: speed on {cores()} cores against one", ratio, "x")
 
