@@ -110,7 +110,8 @@ def _draw_axes(canvas: Canvas, x_axis: Axis, y_axis: Axis, x_label: str) -> Canv
     area = canvas.view(left + 1, 0, canvas.width - left - 2, height)
     for row in range(height):
         canvas.text(left, row, "│", "faint")
-    for place, label in y_ticks:
+    # Where two labels share a row, the outer one stays, so that the scale keeps its ends.
+    for place, label in sorted(y_ticks, key=lambda tick: abs(tick[0] - 0.5)):
         row = min(max(int((1 - place) * height), 0), height - 1)
         canvas.line(0, row, [(label.rjust(left), "dim"), ("┤", "faint")])
     canvas.text(left, height, "└" + "─" * area.width, "faint")
