@@ -7,7 +7,7 @@ from functools import cache
 from tracetui.app.sweeps import Sweeps
 from tracetui.app.tui import TraceApp
 from tracetui.cli.launch import parse_launch
-from tracetui.experiments.runner import run_sweep
+from tracetui.sweeps.runner import run_sweep
 
 sweep_result = cache(run_sweep)
 

@@ -12,7 +12,7 @@ import pytest
 import tracetui
 from tests.terminal import alive, wait_until
 from tracetui.cli.launch import parse_launch
-from tracetui.experiments.run import Run
+from tracetui.runs.run import Run
 
 TD = """\
 import numpy as np

@@ -12,7 +12,7 @@ import pytest
 
 import tracetui
 from tests.terminal import TRACETUI, Terminal, alive, descendants, wait_until
-from tracetui.experiments.presets import PRESETS, VIEWS
+from tracetui.sweeps.presets import PRESETS, VIEWS
 
 
 def rows(text):

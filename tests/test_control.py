@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 
 import tracetui
 from tests import plain
-from tracetui.experiments import agents
-from tracetui.rules.listed import ListedMemory
+from tracetui.engine.listed import ListedMemory
+from tracetui.runs import agents
 from tracetui.tasks.catalog import load_task
 from tracetui.tasks.grids import EXAMPLE_PATH
 from tracetui.tasks.planning import optimum

@@ -14,10 +14,10 @@ from tests.terminal import TRACETUI
 from tracetui.app.keys import KEYS, where
 from tracetui.checker.mistakes import MISTAKES
 from tracetui.cli.launch import parse_launch
-from tracetui.experiments.options import OPTIONS
-from tracetui.experiments.presets import PRESETS
-from tracetui.rules.methods import METHODS
-from tracetui.rules.td import TRACES
+from tracetui.engine.td import TRACES
+from tracetui.settings.methods import METHODS
+from tracetui.settings.options import OPTIONS
+from tracetui.sweeps.presets import PRESETS
 from tracetui.tasks.catalog import NAMES
 
 ROOT = Path(__file__).parent.parent

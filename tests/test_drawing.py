@@ -14,9 +14,9 @@ from tracetui.drawing.plot import MARKS, Curve, Plot, draw_plot
 from tracetui.drawing.sweep import draw_sweep
 from tracetui.drawing.theme import PALETTE, SERIES, Theme
 from tracetui.drawing.walk import draw_walk
-from tracetui.experiments.options import read_options
-from tracetui.experiments.runner import run_sweep
-from tracetui.experiments.sweep import make_sweep
+from tracetui.settings.options import read_options
+from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.runner import run_sweep
 
 HOSTILE = st.sampled_from([np.nan, np.inf, -np.inf, 1e300, -1e300, 1e-300, 0.0, 1e4, 1e6, 0.5])
 points = st.lists(st.tuples(HOSTILE | st.floats(), HOSTILE | st.floats()), max_size=6)

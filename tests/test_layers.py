@@ -10,7 +10,8 @@ import pytest
 import tracetui
 
 ROOT = Path(tracetui.__file__).parent
-LAYERS = ["cli", "app", "drawing", "api", "checker", "experiments", "tasks", "rules"]
+LAYERS = ["cli", "app", "api", "checker", "export", "drawing"]
+LAYERS += ["sweeps", "runs", "settings", "engine", "tasks", "rules"]
 LOWEST_USER = {"textual": "app", "rich": "drawing", "plotext": "drawing"}
 
 

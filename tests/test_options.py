@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import tracetui
 from tracetui import Refusal
 from tracetui.cli.launch import parse_launch
-from tracetui.experiments.options import OPTIONS, SWEEP_OPTIONS, read_options
-from tracetui.experiments.parsing import read_steering, write_numbers, write_steering
-from tracetui.experiments.records import run_command
-from tracetui.experiments.settings import resolve
+from tracetui.export.records import run_command
+from tracetui.settings.options import OPTIONS, SWEEP_OPTIONS, read_options
+from tracetui.settings.parsing import read_steering, write_numbers, write_steering
+from tracetui.settings.settings import resolve
 from tracetui.tasks.catalog import load_task
 
 SEEDED = settings.get_profile("seeded").suppress_health_check

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import tracetui
 from tests import plain
-from tracetui.rules.methods import METHODS
+from tracetui.settings.methods import METHODS
 
 LEARNERS = [
     *({"method": "td", "trace": trace} for trace in ("replacing", "accumulating", "dutch")),

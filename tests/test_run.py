@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import tracetui
-from tracetui.experiments.options import read_options
-from tracetui.experiments.records import step_row
-from tracetui.experiments.run import Run
-from tracetui.experiments.settings import resolve
+from tracetui.export.records import step_row
+from tracetui.runs.run import Run
+from tracetui.settings.options import read_options
+from tracetui.settings.settings import resolve
 
 LEARNERS = [
     {},

@@ -9,9 +9,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tracetui
 from tests import plain
-from tracetui.experiments import pieces, pool, runner
-from tracetui.experiments.options import read_options
-from tracetui.experiments.sweep import make_sweep
+from tracetui.settings.options import read_options
+from tracetui.sweeps import partition as pieces
+from tracetui.sweeps import pool, runner
+from tracetui.sweeps.grid import make_sweep
 
 SWEEPS = [
     {"runs": 300, "trace": "replacing,accumulating", "episodes": 2},

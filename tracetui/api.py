@@ -12,15 +12,15 @@ import numpy as np
 from tracetui import limits
 from tracetui.arrays import Floats, Ints
 from tracetui.errors import Refusal
-from tracetui.experiments import run
-from tracetui.experiments.options import read_named, read_options
-from tracetui.experiments.parsing import whole
-from tracetui.experiments.records import step_row
-from tracetui.experiments.results import SweepResult
-from tracetui.experiments.returns import Agreement, ForwardView, agreements, frame_at, look_ahead
-from tracetui.experiments.runner import run_sweep
-from tracetui.experiments.settings import Settings, resolve
-from tracetui.experiments.sweep import make_sweep
+from tracetui.export.records import step_row
+from tracetui.runs import run
+from tracetui.runs.forward_view import Agreement, ForwardView, agreements, frame_at, look_ahead
+from tracetui.settings.options import read_named, read_options
+from tracetui.settings.parsing import whole
+from tracetui.settings.settings import Settings, resolve
+from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.results import SweepResult
+from tracetui.sweeps.runner import run_sweep
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -12,7 +12,7 @@ import tracetui
 from tests.benchmarks import loops
 from tests.benchmarks.report import figure, seconds, section
 from tests.terminal import TRACETUI
-from tracetui.experiments.runner import cores
+from tracetui.sweeps.runner import cores
 from tracetui.tasks.catalog import load_task
 
 TRACE_NUMBERS = {"replacing": 0, "accumulating": 1, "dutch": 2}

@@ -32,7 +32,10 @@ Empty().run()
 # The same app, but Textual draws every step in full, whatever the link can carry.
 REDRAW_EVERYTHING = """
 from textual.app import App, active_app
-from tracetui.app import glass, terminal, tui, workspace
+from tracetui.app import glass
+from tracetui.app import terminal
+from tracetui.app import tui
+from tracetui.app import workspace
 from tracetui.cli.main import main
 tui.TraceApp._display = App._display
 glass.Glass.show = lambda *_: active_app.get().picture.refresh()

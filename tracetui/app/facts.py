@@ -12,8 +12,8 @@ from tracetui.drawing.returns import gap_text
 from tracetui.drawing.sweep_views import cell_label, score_text, series_labels
 from tracetui.drawing.wording import number
 from tracetui.errors import Refusal
-from tracetui.experiments.results import SweepResult
-from tracetui.experiments.returns import look_ahead
+from tracetui.runs.forward_view import look_ahead
+from tracetui.sweeps.results import SweepResult
 
 UNKNOWN = "…"
 

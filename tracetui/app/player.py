@@ -6,8 +6,8 @@ from dataclasses import replace
 from math import inf
 from time import perf_counter
 
-from tracetui.experiments.run import Frame, Run
-from tracetui.experiments.settings import Settings
+from tracetui.runs.run import Frame, Run
+from tracetui.settings.settings import Settings
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 500, 2000, 8000, inf)
 SHORTEST_WAIT = 1 / 120

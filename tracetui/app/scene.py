@@ -7,9 +7,9 @@ from math import inf
 from typing import Any
 
 from tracetui.errors import Refusal, quoted
-from tracetui.experiments.options import OPTIONS, Values, read_options, write_option
-from tracetui.experiments.settings import Settings, resolve
-from tracetui.experiments.sweep import as_axes, make_sweep
+from tracetui.settings.options import OPTIONS, Values, read_options, write_option
+from tracetui.settings.settings import Settings, resolve
+from tracetui.sweeps.grid import as_axes, make_sweep
 
 TABS = ("walk", "sweep", "compare", "returns", "control")
 APP_DEFAULTS = {"episodes": 100}

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from tracetui.experiments.results import SweepResult
-from tracetui.experiments.sweep import Sweep
-from tracetui.experiments.worker import LENGTH_BYTES
+from tracetui.sweeps.grid import Sweep
+from tracetui.sweeps.results import SweepResult
+from tracetui.sweeps.worker import LENGTH_BYTES
 
-WORKER = "tracetui.experiments.worker"
+WORKER = "tracetui.sweeps.worker"
 SETTLE_SECONDS = 0.08
 """A held key asks for many sweeps in a row; only the last is started."""
 POINTS_REMEMBERED = 10_000_000

@@ -9,7 +9,7 @@ from typing import Any
 from tracetui.app.facts import Caption
 from tracetui.app.scene import Scene, make_scene
 from tracetui.drawing.canvas import Canvas
-from tracetui.experiments.options import read_options
+from tracetui.settings.options import read_options
 
 TEXT_LENGTH = 234
 

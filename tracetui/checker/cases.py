@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from tracetui.experiments.options import read_options
-from tracetui.experiments.settings import Settings, resolve
+from tracetui.settings.options import read_options
+from tracetui.settings.settings import Settings, resolve
 from tracetui.tasks.chain import Chain
 
 # A task's options, and the moves of each episode.

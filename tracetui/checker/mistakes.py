@@ -6,7 +6,7 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.checker.replay import EVERY_LANE, Replay
-from tracetui.rules.vectors import Vector
+from tracetui.engine.vectors import Vector
 
 
 class NothingLearned(Replay):

@@ -7,9 +7,9 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.checker.cases import Case, Step
-from tracetui.rules.memory import Memory
-from tracetui.rules.td import TD, TRACES
-from tracetui.rules.vectors import OneHot, Vector
+from tracetui.engine.memory import Memory
+from tracetui.engine.td import TD, TRACES
+from tracetui.engine.vectors import OneHot, Vector
 
 EVERY_LANE = slice(None)
 

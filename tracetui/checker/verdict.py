@@ -13,11 +13,11 @@ from tracetui.checker.child import probe
 from tracetui.checker.mistakes import MISTAKES
 from tracetui.checker.replay import Replay
 from tracetui.errors import Refusal, quoted
-from tracetui.experiments.options import OPTIONS, read_named
-from tracetui.experiments.parsing import choice, number
-from tracetui.experiments.records import run_command
+from tracetui.export.records import run_command
 from tracetui.files import read_text
-from tracetui.rules.methods import METHODS
+from tracetui.settings.methods import METHODS
+from tracetui.settings.options import OPTIONS, read_named
+from tracetui.settings.parsing import choice, number
 
 FUNCTIONS = {"td_lambda": "td", "sarsa_lambda": "sarsa"}
 TOLERANCE = 1e-5

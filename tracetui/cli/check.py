@@ -11,10 +11,10 @@ from tracetui.checker.verdict import Counterexample, Verdict, check_file, expand
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser
 from tracetui.errors import Refusal, inert
-from tracetui.experiments.formats import WRITERS
-from tracetui.experiments.options import OPTIONS
-from tracetui.experiments.records import Records, Row
-from tracetui.experiments.runner import cores
+from tracetui.export.formats import WRITERS
+from tracetui.export.records import Records, Row
+from tracetui.settings.options import OPTIONS
+from tracetui.sweeps.runner import cores
 
 DESCRIPTION = """\
 Run your td_lambda(env, episodes, alpha, gamma, lam), or sarsa_lambda, on scripted episodes.

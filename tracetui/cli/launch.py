@@ -10,8 +10,8 @@ from tracetui.app.scene import APP_DEFAULTS, TABS, Launch, make_scene
 from tracetui.cli.parser import Parser, given_options, look_option
 from tracetui.drawing.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal
-from tracetui.experiments.options import RUN_OPTIONS, read_named
-from tracetui.experiments.parsing import choice, number, whole
+from tracetui.settings.options import RUN_OPTIONS, read_named
+from tracetui.settings.parsing import choice, number, whole
 
 DESCRIPTION = f"""\
 Watch eligibility traces at work. Press ? in the app for its keys.

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from tracetui.cli.parser import look_option
 from tracetui.drawing.glyphs import MODES, THEMES, choose_glyphs, spell
 from tracetui.errors import Refusal, quoted
-from tracetui.experiments.formats import WRITERS
-from tracetui.experiments.options import read_named
-from tracetui.experiments.parsing import choice
+from tracetui.export.formats import WRITERS
 from tracetui.files import write_text
+from tracetui.settings.options import read_named
+from tracetui.settings.parsing import choice
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 from tracetui import __version__
 from tracetui.cli import COMMANDS
 from tracetui.errors import Refusal, quoted
-from tracetui.experiments.options import OPTIONS, read_named, read_options
-from tracetui.experiments.parsing import choice
+from tracetui.settings.options import OPTIONS, read_named, read_options
+from tracetui.settings.parsing import choice
 
 
 class Parser(argparse.ArgumentParser):

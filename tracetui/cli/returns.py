@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from tracetui import limits
 from tracetui.cli.output import Output
 from tracetui.cli.parser import Parser, given_options
-from tracetui.experiments.formats import WRITERS
-from tracetui.experiments.options import RUN_OPTIONS, read_named
-from tracetui.experiments.parsing import whole
-from tracetui.experiments.prediction import WalkFrame
-from tracetui.experiments.records import return_records
-from tracetui.experiments.returns import agreements, frame_at, look_ahead
+from tracetui.export.formats import WRITERS
+from tracetui.export.records import return_records
+from tracetui.runs.forward_view import agreements, frame_at, look_ahead
+from tracetui.runs.prediction import WalkFrame
+from tracetui.settings.options import RUN_OPTIONS, read_named
+from tracetui.settings.parsing import whole
 
 DESCRIPTION = """\
 What the Returns tab shows: the n-step returns from one step and their weights, and the largest gap

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser, given_options
-from tracetui.experiments.formats import WRITERS
-from tracetui.experiments.options import RUN_OPTIONS
-from tracetui.experiments.records import step_records, step_row
-from tracetui.experiments.run import Frame, frames
-from tracetui.experiments.settings import resolve
+from tracetui.export.formats import WRITERS
+from tracetui.export.records import step_records, step_row
+from tracetui.runs.run import Frame, frames
+from tracetui.settings.options import RUN_OPTIONS
+from tracetui.settings.settings import resolve
 
 DESCRIPTION = "Run one learner for 10 episodes, and write a row for every step."
 EXAMPLES = """\

@@ -8,13 +8,13 @@ from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser, given_options
 from tracetui.drawing.glyphs import spell
 from tracetui.errors import Refusal
-from tracetui.experiments.formats import WRITERS
-from tracetui.experiments.options import SWEEP_OPTIONS, read_named
-from tracetui.experiments.parsing import choice, whole
-from tracetui.experiments.presets import PRESETS, VIEWS
-from tracetui.experiments.records import sweep_records
-from tracetui.experiments.runner import run_sweep
-from tracetui.experiments.sweep import make_sweep
+from tracetui.export.formats import WRITERS
+from tracetui.export.records import sweep_records
+from tracetui.settings.options import SWEEP_OPTIONS, read_named
+from tracetui.settings.parsing import choice, whole
+from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.presets import PRESETS, VIEWS
+from tracetui.sweeps.runner import run_sweep
 
 DESCRIPTION = """\
 Run a grid of learners on the same walks. Options override the preset.

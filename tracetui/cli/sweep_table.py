@@ -10,7 +10,7 @@ from tracetui.drawing.sweep import describe_sweep, heat_title
 from tracetui.drawing.sweep_views import findings, make_figure, protocol, score_text, series_labels
 from tracetui.drawing.table import draw_table, table_widths
 from tracetui.drawing.wording import MEASURES, exact, number
-from tracetui.experiments.results import SweepResult
+from tracetui.sweeps.results import SweepResult
 
 PLOT_ROWS = 16
 MOST_ALPHAS_LISTED = 25

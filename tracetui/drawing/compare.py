@@ -8,8 +8,8 @@ from tracetui.drawing.canvas import Canvas
 from tracetui.drawing.plot import series_style
 from tracetui.drawing.walk import draw_learner, draw_walker, error_status
 from tracetui.drawing.wording import differing, label, number
-from tracetui.experiments.prediction import WalkFrame
-from tracetui.experiments.settings import Settings
+from tracetui.runs.prediction import WalkFrame
+from tracetui.settings.settings import Settings
 
 TELLING = ("method", "features", "trace", "lam", "n", "alpha", "tau", "gamma", "initial")
 ROWS_EACH = 9

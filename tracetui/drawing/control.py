@@ -9,7 +9,7 @@ from tracetui.drawing.grid import ARROWS, draw_trace_grid, draw_value_grid, grid
 from tracetui.drawing.plot import Curve, Plot, draw_plot, legend, robust_range, steady_end
 from tracetui.drawing.walk import Errors, still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, exact, number
-from tracetui.experiments.control import GridFrame
+from tracetui.runs.control import GridFrame
 from tracetui.tasks.planning import Performance, optimal_level
 from tracetui.tasks.world import World
 

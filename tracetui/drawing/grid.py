@@ -9,7 +9,7 @@ from tracetui.drawing.bars import trace_ink
 from tracetui.drawing.canvas import Canvas
 from tracetui.drawing.theme import HEATS
 from tracetui.drawing.wording import brief
-from tracetui.experiments.control import GridFrame
+from tracetui.runs.control import GridFrame
 from tracetui.tasks.grids import CLIFF, DIRECTIONS, GOAL, START, WALL
 from tracetui.tasks.gym import HOLE
 from tracetui.tasks.world import Layout

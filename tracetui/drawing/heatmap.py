@@ -8,7 +8,7 @@ from tracetui.drawing.canvas import Action, Canvas
 from tracetui.drawing.plot import robust_range
 from tracetui.drawing.sweep_views import nearby_rows, series_labels, untaught_error
 from tracetui.drawing.wording import brief, number
-from tracetui.experiments.results import Cell, SweepResult
+from tracetui.sweeps.results import Cell, SweepResult
 
 LEVELS = 10
 

@@ -9,7 +9,7 @@ from tracetui.drawing.bars import Columns, across, draw_bar, eighths_of
 from tracetui.drawing.canvas import Canvas, Line
 from tracetui.drawing.table import draw_table
 from tracetui.drawing.wording import brief, count, number, tiny
-from tracetui.experiments.returns import PAIRINGS, Agreement, ForwardView
+from tracetui.runs.forward_view import PAIRINGS, Agreement, ForwardView
 
 ROUNDING = 1e-10
 

@@ -19,10 +19,10 @@ from tracetui.drawing.sweep_views import (
 )
 from tracetui.drawing.table import draw_table, table_widths
 from tracetui.drawing.wording import MEASURES, SYMBOLS, count, exact, number, task_name, term
-from tracetui.experiments.results import Cell, SweepResult
-from tracetui.experiments.settings import Settings
-from tracetui.experiments.sweep import Sweep
-from tracetui.rules.methods import METHODS
+from tracetui.settings.methods import METHODS
+from tracetui.settings.settings import Settings
+from tracetui.sweeps.grid import Sweep
+from tracetui.sweeps.results import Cell, SweepResult
 
 
 def describe_sweep(sweep: Sweep) -> str:

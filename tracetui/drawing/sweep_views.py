@@ -8,8 +8,8 @@ import numpy as np
 
 from tracetui.drawing.plot import Curve, Plot, robust_range
 from tracetui.drawing.wording import MEASURES, SYMBOLS, count, differing, label, number
-from tracetui.experiments.results import Cell, SweepResult
-from tracetui.experiments.settings import Settings
+from tracetui.settings.settings import Settings
+from tracetui.sweeps.results import Cell, SweepResult
 
 MOST_CURVES = 12
 

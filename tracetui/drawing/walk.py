@@ -10,11 +10,11 @@ from tracetui.drawing.canvas import Canvas, Line, Span
 from tracetui.drawing.plot import Curve, Plot, draw_plot, steady_end
 from tracetui.drawing.sweep_views import untaught_error
 from tracetui.drawing.wording import count, exact, number, operand, settings_line
-from tracetui.experiments.history import History
-from tracetui.experiments.prediction import WalkFrame
-from tracetui.experiments.run import Frame
-from tracetui.experiments.settings import Settings
-from tracetui.rules.methods import METHODS
+from tracetui.runs.history import History
+from tracetui.runs.prediction import WalkFrame
+from tracetui.runs.run import Frame
+from tracetui.settings.methods import METHODS
+from tracetui.settings.settings import Settings
 
 Errors = tuple[Settings, History, int]
 """What a run's error curve depends on. Unlike a frame, it stays the same within an episode."""

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from math import inf, isfinite, isnan
 
 from tracetui.drawing.canvas import Span
-from tracetui.experiments.settings import Settings
-from tracetui.rules.methods import METHODS
+from tracetui.settings.methods import METHODS
+from tracetui.settings.settings import Settings
 
 MEASURES = {"rms": "RMS error", "steps": "steps", "return": "return"}
 SYMBOLS = {"lam": "λ", "alpha": "α", "gamma": "γ", "epsilon": "ε", "tau": "τ"}

@@ -19,7 +19,7 @@ from tracetui.app.workspace import Workspace, sentence
 from tracetui.drawing.canvas import Canvas
 from tracetui.drawing.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
-from tracetui.experiments.formats import WRITERS
+from tracetui.export.formats import WRITERS
 from tracetui.files import write_text
 
 KINDS = {

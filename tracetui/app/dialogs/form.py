@@ -11,7 +11,7 @@ from textual.widgets import Input
 from tracetui.app.dialogs.dialog import Dialog
 from tracetui.app.workspace import Workspace, sentence
 from tracetui.errors import Refusal
-from tracetui.experiments.options import OPTIONS
+from tracetui.settings.options import OPTIONS
 
 
 class FormDialog(Dialog):

@@ -11,8 +11,8 @@ from tracetui.drawing.canvas import Canvas, Line
 from tracetui.drawing.compare import ROWS_EACH, draw_compare
 from tracetui.drawing.walk import draw_errors, draw_settings
 from tracetui.errors import Refusal
-from tracetui.experiments.prediction import WalkFrame
-from tracetui.experiments.settings import Settings
+from tracetui.runs.prediction import WalkFrame
+from tracetui.settings.settings import Settings
 
 Lineup = Sequence[dict[str, Any]]
 PAIR: Lineup = [{"trace": trace} for trace in ("replacing", "accumulating")]

@@ -10,8 +10,8 @@ from tracetui.drawing.canvas import Canvas, Line
 from tracetui.drawing.control import control_height, draw_control, draw_episodes, narrate_control
 from tracetui.drawing.walk import draw_settings
 from tracetui.errors import Refusal
-from tracetui.experiments.control import GridFrame
-from tracetui.experiments.settings import Settings
+from tracetui.runs.control import GridFrame
+from tracetui.settings.settings import Settings
 from tracetui.tasks.grids import EXAMPLE_PATH
 
 CHART_WANTS = 7

@@ -9,9 +9,9 @@ from tracetui.app.scene import Scene
 from tracetui.drawing.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
-from tracetui.experiments.records import Records
-from tracetui.experiments.settings import Settings
-from tracetui.rules.methods import METHODS
+from tracetui.export.records import Records
+from tracetui.settings.methods import METHODS
+from tracetui.settings.settings import Settings
 
 _TWENTIETHS = [round(k / 20, 2) for k in range(21)]
 STOPS: dict[str, Sequence[float]] = {

@@ -12,11 +12,11 @@ from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture, walk_options, 
 from tracetui.drawing.walk import Errors, errors_of
 from tracetui.drawing.wording import count
 from tracetui.errors import Refusal
-from tracetui.experiments.options import RUN_OPTIONS, read_options, write_option
-from tracetui.experiments.records import Records, describe, run_command, step_records
-from tracetui.experiments.run import frames
-from tracetui.experiments.settings import Settings
-from tracetui.experiments.walk import walk_of
+from tracetui.export.records import Records, describe, run_command, step_records
+from tracetui.runs.run import frames
+from tracetui.runs.walk import walk_of
+from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
+from tracetui.settings.settings import Settings
 from tracetui.tasks.walks_file import format_walks
 
 ANOTHER_WALK = ("task", "seed", "walks")

@@ -9,9 +9,9 @@ from tracetui.app.player import Player, Transport
 from tracetui.drawing.canvas import Canvas, Line
 from tracetui.drawing.returns import draw_agreement, draw_forward, draw_timeline
 from tracetui.drawing.walk import draw_settings, error_status
-from tracetui.experiments.prediction import WalkFrame
-from tracetui.experiments.records import Records, return_records
-from tracetui.experiments.returns import PAIRINGS, Agreement, compare_views, look_ahead, own_pairing
+from tracetui.export.records import Records, return_records
+from tracetui.runs.forward_view import PAIRINGS, Agreement, compare_views, look_ahead, own_pairing
+from tracetui.runs.prediction import WalkFrame
 
 DONE = object()
 

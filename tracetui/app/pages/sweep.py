@@ -11,13 +11,13 @@ from tracetui.drawing.chrome import draw_choices, job_status
 from tracetui.drawing.sweep import describe_sweep, draw_sweep
 from tracetui.drawing.sweep_views import groups
 from tracetui.errors import Refusal
-from tracetui.experiments.around import grid_options
-from tracetui.experiments.options import SWEEP_OPTIONS, read_options, write_option
-from tracetui.experiments.presets import PRESETS
-from tracetui.experiments.records import Records, sweep_records
-from tracetui.experiments.results import Cell, SweepResult
-from tracetui.experiments.settings import OF_THE_TASK, Settings
-from tracetui.experiments.sweep import Sweep, as_axes, make_sweep, usual_preset
+from tracetui.export.records import Records, sweep_records
+from tracetui.settings.options import SWEEP_OPTIONS, read_options, write_option
+from tracetui.settings.settings import OF_THE_TASK, Settings
+from tracetui.sweeps.for_learner import grid_options
+from tracetui.sweeps.grid import Sweep, as_axes, make_sweep, usual_preset
+from tracetui.sweeps.presets import PRESETS
+from tracetui.sweeps.results import Cell, SweepResult
 
 
 class SweepPage(Page):

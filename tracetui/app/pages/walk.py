@@ -16,8 +16,8 @@ from tracetui.drawing.walk import (
     error_status,
     narrate,
 )
-from tracetui.experiments.around import sweeps_around
-from tracetui.experiments.prediction import WalkFrame
+from tracetui.runs.prediction import WalkFrame
+from tracetui.sweeps.for_learner import sweeps_around
 
 STRIPS_NEED = 20
 CHARTS_NEED = 9

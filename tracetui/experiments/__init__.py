@@ -1,1 +1,0 @@
-"""Settings, seekable runs, sweeps and their results. Nothing here knows about terminals."""

@@ -1,0 +1,1 @@
+"""One seekable run, and its forward view."""

@@ -1,0 +1,132 @@
+"""One control learner, stepped through its world: a sweep with one lane."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tracetui.arrays import Floats
+from tracetui.runs.agents import Agents, Move, value_limit
+from tracetui.runs.history import History
+from tracetui.settings.settings import Settings
+from tracetui.tasks.planning import Performance, optimum, performance
+
+
+@dataclass(frozen=True, eq=False)
+class GridFrame:
+    """A run just after `step` steps. At step 0, `state` and `next_state` are both the start."""
+
+    settings: Settings
+    step: int
+    episode: int
+    """Counted from 1."""
+    age: int
+    """Steps taken in this episode."""
+    state: int
+    next_state: int
+    next_action: int | None
+    alpha: float
+    values: Floats
+    """Q, shaped (states, actions)."""
+    traces: Floats
+    """As this step's update used them."""
+    finished: int
+    history: History
+    action: int = 0
+    reward: float = 0.0
+    value: float = 0.0
+    next_value: float = 0.0
+    delta: float = 0.0
+    end: str = ""
+    """`terminal`, `cut` at the step cap, or empty."""
+    traces_cut: bool = False
+    """Watkins's Q(λ) drops these traces before the next step."""
+
+    @property
+    def episodes(self) -> Floats:
+        """For each finished episode: its steps, its return, and 1 if it was cut."""
+        return self.history.until(self.finished)[1:]
+
+    @property
+    def diverged(self) -> bool:
+        return not np.abs(self.values).max() <= value_limit(self.settings)
+
+    @cached_property
+    def greedy(self) -> Performance:
+        """How the learner would do if it stopped exploring and learning now."""
+        return performance(self.settings.world, self.values.argmax(1), self.settings.cap or 0)
+
+    @property
+    def optimum(self) -> Performance:
+        return optimum(self.settings.world, self.settings.cap or 0)
+
+
+class Control:
+    """Traces are cleared or cut by the step after the one that called for it, to be seen first."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.step = self.finished = self.age = 0
+        self.episode = 1
+        self.history = History(0, 0, 0)
+        lam, alpha = np.array([settings.lam]), np.array([settings.alpha])
+        self._lane = np.zeros(1, int)
+        self._agent = Agents(settings, lam, alpha, run=self._lane)
+        self._move: Move | None = None
+        self._ended = False
+
+    def adopt(self, settings: Settings) -> None:
+        self.settings = settings
+        self._agent.adopt(settings)
+
+    def advance(self, most: float = 1) -> None:
+        """Take one step."""
+        agent = self._agent
+        if self._ended:
+            agent.restart(self._lane)
+            self.episode, self.age = self.episode + 1, 0
+        elif self._move is not None:
+            agent.cut(self._move)
+        self._move = move = agent.act()
+        self.step += 1
+        self.age += 1
+        self._ended = move.ended.item()
+        if self._ended:
+            self.finished += 1
+            cut = not self.settings.world.ends.take(move.outcome).item()
+            self.history.record(self.finished, self.age, agent.earned.item(), cut)
+
+    def frame(self) -> GridFrame:
+        agent, move, world = self._agent, self._move, self.settings.world
+        next_state, next_action = divmod(agent.pair.item(), world.actions)
+        state, terminal = next_state, False
+        step: dict[str, Any] = {}
+        if move is not None:
+            state, action = divmod(move.pair.item(), world.actions)
+            next_state = world.arrival.take(move.outcome).item()
+            terminal = world.ends.take(move.outcome).item()
+            step = {
+                "action": action,
+                "reward": move.reward.item(),
+                "value": move.value.item(),
+                "next_value": move.next_value.item(),
+                "delta": move.delta.item(),
+                "end": "terminal" if terminal else "cut" if self._ended else "",
+                "traces_cut": move.cut_traces is not None and move.cut_traces.item(),
+            }
+        return GridFrame(
+            settings=self.settings,
+            step=self.step,
+            episode=self.episode,
+            age=self.age,
+            state=state,
+            next_state=next_state,
+            next_action=None if terminal else next_action,
+            alpha=agent.td.alpha.item(),
+            values=agent.action_values(self._lane)[0],
+            traces=agent.traces(self._lane)[0],
+            finished=self.finished,
+            history=self.history,
+            **step,
+        )

@@ -1,0 +1,178 @@
+"""The forward view of one episode, and how closely the backward view agrees with it.
+
+Everything here starts from the weights that the learner had when the episode began.
+"""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+
+from tracetui import limits
+from tracetui.arrays import Floats, Ints
+from tracetui.errors import Refusal
+from tracetui.runs import batch
+from tracetui.runs.prediction import WalkFrame
+from tracetui.runs.run import Run
+from tracetui.runs.walk import walk_of
+from tracetui.settings.methods import METHODS
+from tracetui.settings.options import Values
+from tracetui.settings.settings import resolve
+from tracetui.tasks.sampling import departures
+
+LONGEST_REDONE = 2500
+"""The online λ-return costs O(T²), so it is left out for longer episodes."""
+
+
+@dataclass(frozen=True, eq=False)
+class ForwardView:
+    """Looking ahead from one moment of an episode."""
+
+    path: Ints
+    """The episode's states, from the start to the terminal."""
+    moment: int
+    """The place in the path, from 0, of the state that looks ahead."""
+    value: float
+    n_step_returns: Floats
+    """For n = 1, 2, …; the last is the full return."""
+    weights: Floats
+    """(1 − λ)λⁿ⁻¹, with all that is left on the full return."""
+    time_constant: float
+    blended: bool
+    """If not, as in n-step TD, one return has all the weight."""
+
+    @property
+    def state(self) -> int:
+        return int(self.path[self.moment])
+
+    @property
+    def lambda_return(self) -> float:
+        weighted = self.weights > 0
+        with np.errstate(all="ignore"):
+            return float(self.weights[weighted] @ self.n_step_returns[weighted])
+
+
+def frame_at(given: Values, step: int) -> WalkFrame:
+    settings = resolve(given, {"episodes": limits.EPISODES})
+    if settings.control:
+        raise Refusal("the forward view is for prediction; choose a walk as the task")
+    run = Run(settings)
+    run.seek(step)
+    if run.step < step:
+        raise Refusal(f"--step: the run ends at step {run.step:,}")
+    assert isinstance(run.frame, WalkFrame)
+    return run.frame
+
+
+def look_ahead(frame: WalkFrame) -> ForwardView:
+    """From the state that the frame's step left."""
+    settings, chain = frame.settings, frame.settings.chain
+    path = np.concatenate([[chain.start], walk_of(settings).episode(frame.episode - 1)])
+    values = np.pad(frame.values_of(frame.weights_at_start), 1)
+    moment = max(frame.age - 1, 0)
+    ahead = path[moment + 1 :]
+    earlier = np.arange(len(ahead))
+    with np.errstate(all="ignore"):
+        returns = settings.gamma**earlier * (chain.reward[ahead] + settings.gamma * values[ahead])
+    if settings.lam is None:  # n-step TD puts all the weight on one return
+        time_constant = float(settings.n or 1)
+        weights = 1.0 * (earlier == min(time_constant, len(ahead)) - 1)
+    else:
+        time_constant = 1 / (1 - settings.lam) if settings.lam < 1 else inf
+        weights = settings.lam**earlier
+        weights[:-1] *= 1 - settings.lam
+    value, blended = float(values[path[moment]]), settings.lam is not None
+    return ForwardView(path, moment, value, returns, weights, time_constant, blended)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    backward_title: str
+    method: str
+    trace: str
+    online_forward: bool = False
+
+    @property
+    def forward_title(self) -> str:
+        return "online λ-return" if self.online_forward else "summed λ-return"
+
+
+PAIRINGS = {
+    "dutch": Pairing("dutch", "td", "dutch", online_forward=True),
+    "offline": Pairing("off-line TD", "offline-td", "accumulating"),
+    "accumulating": Pairing("accumulating", "td", "accumulating"),
+    "replacing": Pairing("replacing", "td", "replacing"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """What the whole episode does to each state's value, under either view."""
+
+    forward: Floats
+    backward: Floats
+
+    @property
+    def gap(self) -> float:
+        with np.errstate(all="ignore"):
+            return float(np.abs(self.forward - self.backward).max())
+
+
+def own_pairing(frame: WalkFrame) -> str:
+    """The pairing that says most about the frame's own learner."""
+    by_method = {"td": frame.settings.trace, "online-lambda-return": "dutch"}
+    own = by_method.get(frame.settings.method)
+    return own if own in PAIRINGS else "offline"
+
+
+def compare_views(frame: WalkFrame, found: dict[str, Agreement]) -> Iterator[None]:
+    """Fills in `found` by pairing, and yields often, so that a caller can spread the work out."""
+    if METHODS[frame.settings.method].has_n:
+        return
+    arrivals = walk_of(frame.settings).episode(frame.episode - 1)
+    summed = yield from _summed_lambda_return(frame, arrivals)
+    for name, pairing in reversed(PAIRINGS.items()):
+        forward = summed
+        if pairing.online_forward:
+            if len(arrivals) > LONGEST_REDONE:
+                continue
+            forward = yield from _learn(frame, arrivals, "online-lambda-return", None)
+        backward = yield from _learn(frame, arrivals, pairing.method, pairing.trace)
+        found[name] = Agreement(forward, backward)
+
+
+def agreements(frame: WalkFrame) -> dict[str, Agreement]:
+    found: dict[str, Agreement] = {}
+    for _ in compare_views(frame, found):
+        pass
+    return {name: found[name] for name in PAIRINGS if name in found}
+
+
+def _learn(
+    frame: WalkFrame, arrivals: Ints, method: str, trace: str | None
+) -> Generator[None, None, Floats]:
+    settings = replace(frame.settings, method=method, trace=trace, alpha=frame.alpha)
+    tape = batch.single_tape(settings, arrivals)
+    learner = batch.single_learner(settings, frame.weights_at_start.copy(), tape)
+    for t in range(len(tape)):
+        with np.errstate(all="ignore"):
+            learner.update(t)
+        yield
+    with np.errstate(all="ignore"):
+        return frame.values_of(learner.finish(slice(None)) - frame.weights_at_start)
+
+
+def _summed_lambda_return(frame: WalkFrame, arrivals: Ints) -> Generator[None, None, Floats]:
+    """Σₜ α(Gₜ − v(sₜ))·xₜ, with the values frozen."""
+    settings, chain = frame.settings, frame.settings.chain
+    gamma, lam = settings.gamma, settings.lam or 0.0
+    value = [0.0, *frame.values_of(frame.weights_at_start).tolist(), 0.0]
+    reward, errors = chain.reward.tolist(), [0.0] * len(value)
+    target = 0.0
+    for state, arrival in zip(departures(chain, arrivals)[::-1], arrivals[::-1], strict=True):
+        target = reward[arrival] + gamma * ((1 - lam) * value[arrival] + lam * target)
+        errors[state] += target - value[state]
+        yield
+    with np.errstate(all="ignore"):
+        return frame.values_of(frame.alpha * settings.feature_set.combine(np.array(errors)))

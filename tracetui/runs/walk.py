@@ -1,0 +1,56 @@
+"""The walk that a single prediction run follows. It does not depend on the learner."""
+
+from array import array
+from functools import lru_cache
+
+import numpy as np
+
+from tracetui.arrays import Ints, Shared
+from tracetui.settings.parsing import Steering
+from tracetui.settings.settings import Settings
+from tracetui.tasks.chain import Chain
+from tracetui.tasks.sampling import follow, jump_numbers, stream
+from tracetui.tasks.walks_file import Recording
+
+
+class Walk(Shared):
+    """Run 0 of a sweep, or a recording, but for steered moves. Step t always uses draw t."""
+
+    BLOCK = 4096
+
+    def __init__(
+        self, chain: Chain, seed: int, recording: Recording | None, steer: Steering
+    ) -> None:
+        self._chain, self._seed, self._steer = chain, seed, steer
+        self._arrivals = array("h")
+        self._starts = array("q", [0])
+        if recording is not None:
+            recorded = recording.arrivals(0, len(recording))
+            self._append(recorded[: steer[0][0]] if steer else recorded)
+
+    def episode(self, index: int) -> Ints:
+        """The arrivals of an episode, counted from 0."""
+        while len(self._starts) <= index + 1:
+            self._extend()
+        return np.array(self._arrivals[self._starts[index] : self._starts[index + 1]])
+
+    def _extend(self) -> None:
+        chain, first = self._chain, len(self._arrivals)
+        jumps = jump_numbers(chain, stream(self._seed, 0, first).random(self.BLOCK))
+        for step, letter in self._steer:
+            if first <= step < first + self.BLOCK:
+                jumps[step - first] = chain.steered(letter)
+        here = self._arrivals[-1] if first else chain.start
+        self._append(follow(chain, np.array([here]), jumps[:, None])[:, 0])
+
+    def _append(self, arrivals: Ints) -> None:
+        ends = len(self._arrivals) + 1 + np.flatnonzero(self._chain.terminal[arrivals])
+        self._starts.extend(ends.tolist())
+        self._arrivals.frombytes(arrivals.tobytes())
+
+
+_shared_walk = lru_cache(maxsize=2)(Walk)
+
+
+def walk_of(settings: Settings) -> Walk:
+    return _shared_walk(settings.chain, settings.seed, settings.walks, settings.steer or ())

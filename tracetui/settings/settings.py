@@ -1,0 +1,210 @@
+"""One learner's settings: defaults filled in, and combinations that have no meaning refused."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from typing import Any
+
+from tracetui.arrays import Floats, Shared
+from tracetui.errors import Refusal, quoted
+from tracetui.files import read_text
+from tracetui.settings.methods import METHODS
+from tracetui.settings.options import OPTIONS, Values
+from tracetui.settings.parsing import Steering
+from tracetui.tasks.catalog import Task, load_task
+from tracetui.tasks.chain import Chain, random_walk
+from tracetui.tasks.features import Features, make_features
+from tracetui.tasks.walks_file import Recording, parse_walks
+from tracetui.tasks.world import World
+
+OF_THE_TASK = ("states", "gamma", "initial", "cap", "walks", "steer")
+"""Options that are not carried from one task to another."""
+
+
+@dataclass(frozen=True)
+class Settings(Shared):
+    """The fields are named after the options. One that has no meaning for this learner is None."""
+
+    task: Task
+    states: int | None
+    method: str
+    features: str | None
+    trace: str | None
+    lam: float | None
+    n: int | None
+    alpha: float
+    tau: float | None
+    gamma: float
+    epsilon: float | None
+    initial: float
+    cap: int | None
+    episodes: int
+    seed: int
+    walks: Recording | None
+    steer: Steering | None
+
+    @property
+    def control(self) -> bool:
+        return isinstance(self.task, World)
+
+    @property
+    def chain(self) -> Chain:
+        assert isinstance(self.task, Chain)
+        return self.task
+
+    @property
+    def world(self) -> World:
+        assert isinstance(self.task, World)
+        return self.task
+
+    @property
+    def feature_set(self) -> Features:
+        assert self.features is not None
+        return make_features(self.features, self.chain.states)
+
+    @property
+    def true_values(self) -> Floats:
+        return self.chain.true_values(self.gamma)
+
+    def values(self) -> dict[str, Any]:
+        every = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in every.items() if value is not None}
+
+    def change(self, **given: Any) -> "Settings":
+        """Other settings stay where they still have a meaning. None restores a default."""
+        kept = {
+            name: each for name, each in self.values().items() if given.get(name, each) is not None
+        }
+        if "task" not in kept:  # it says which of the other settings were those of the old task
+            kept["task"], given["task"] = self.task, load_task("walk19")
+        return resolve({name: value for name, value in given.items() if value is not None}, kept)
+
+    def departures(self, defaults: Values | None = None) -> dict[str, Any]:
+        """The fewest options that lead from the defaults to these settings."""
+        return fewest(self.values(), lambda given: resolve(given, defaults) == self)
+
+
+def fewest(values: Values, enough: Callable[[Values], bool]) -> dict[str, Any]:
+    """Leaves out each option that the others are `enough` without."""
+    needed = dict(values)
+    for name in reversed(list(values)):
+        others = {other: value for other, value in needed.items() if other != name}
+        with suppress(Refusal):
+            if enough(others):
+                needed = others
+    return needed
+
+
+def resolve(given: Values, inherited: Values | None = None) -> Settings:
+    """What was `given` must have a meaning. What is `inherited` is dropped where it has none."""
+    inherited = dict(inherited or {})
+    task, method_name = _task_and_method(given, inherited)
+    method, control = METHODS[method_name], isinstance(task, World)
+    if "task" in inherited and inherited["task"].name != task.name:
+        inherited = {name: inherited[name] for name in inherited if name not in OF_THE_TASK}
+
+    def pick(name: str, default: Any = None, applies: bool = True, why_not: str = "") -> Any:
+        if name in given and not applies:
+            raise Refusal(f"{OPTIONS[name].flag} has no meaning {why_not}")
+        return given.get(name, inherited.get(name, default)) if applies else None
+
+    states = pick("states", 19, task.name == "walk19", f"for {quoted(task.name)}: it sizes walk19")
+    if states is not None:
+        task = random_walk(states)
+        if task != inherited.get("task", task):
+            inherited.pop("walks", None)
+
+    trace = pick("trace", "replacing", method.has_trace, f"for {method_name}, which has no trace")
+    if trace is not None and trace not in method.traces:
+        if "trace" in given:
+            kinds = ", ".join(method.traces)
+            raise Refusal(f"--trace {trace} has no meaning for {method_name}, which takes {kinds}")
+        trace = "replacing"
+
+    walks = pick("walks", None, not control, "in control, where the learner chooses its path")
+    episodes = pick("episodes", 10)
+    steer = pick("steer")
+    if walks is not None and isinstance(task, Chain):
+        walks = walks if isinstance(walks, Recording) else _recording(walks, task)
+        if "walks" in given and "episodes" not in given:
+            episodes = len(walks)
+        if not steer:
+            pick("seed", applies=False, why_not="with --walks, which leaves nothing to chance")
+            inherited.pop("seed", None)
+            if episodes > len(walks):
+                raise Refusal(f"--episodes: {quoted(walks.name)} has only {len(walks):,}")
+
+    settings = Settings(
+        task=task,
+        states=states,
+        method=method_name,
+        features=pick("features", "table", not control, "in control, which uses a table"),
+        trace=trace,
+        lam=pick("lam", 0.9, not method.has_n, f"for {method_name}, which takes --n"),
+        n=pick("n", 4, method.has_n, f"for {method_name}: it belongs to --method n-step"),
+        alpha=pick("alpha", 0.4),
+        tau=pick("tau"),
+        gamma=pick("gamma", task.gamma),
+        epsilon=pick("epsilon", 0.1, control, "in prediction, where the walk is random"),
+        initial=pick("initial", getattr(task, "initial", 0.0)),
+        cap=pick("cap", getattr(task, "cap", None), control, "in prediction, which is never cut"),
+        episodes=episodes,
+        seed=pick("seed", 17),
+        walks=walks,
+        steer=steer or None,
+    )
+    _check(settings)
+    return settings
+
+
+def _task_and_method(given: Values, inherited: Values) -> tuple[Task, str]:
+    """Naming one of the two picks the other, unless the inherited one already fits."""
+
+    def fit(task: Task, method: str) -> bool:
+        return isinstance(task, World) == (METHODS[method].bootstrap is not None)
+
+    tasks = [source["task"] for source in (given, inherited) if "task" in source]
+    methods = [source["method"] for source in (given, inherited) if "method" in source]
+    if "method" in given and "task" not in given:
+        tasks = [task for task in tasks if fit(task, given["method"])]
+        tasks.append(load_task("grid" if METHODS[given["method"]].bootstrap else "walk19"))
+    task = tasks[0] if tasks else load_task("walk19")
+    if "method" in given and not fit(task, given["method"]):
+        fitting = ", ".join(name for name in METHODS if fit(task, name))
+        raise Refusal(
+            f"--method {given['method']} has no meaning for {quoted(task.name)}; use {fitting}"
+        )
+    return task, next(name for name in (*methods, *METHODS) if fit(task, name))
+
+
+def _recording(source: str | list[Any], chain: Chain) -> Recording:
+    if isinstance(source, str):
+        return parse_walks(read_text(source), chain, source)
+    try:
+        text = "\n".join(" ".join(map(str, episode)) for episode in source)
+    except TypeError:
+        raise Refusal("walks must be a file, or a list of episodes that are lists") from None
+    return parse_walks(text, chain, "walks")
+
+
+def _check(settings: Settings) -> None:
+    letters = settings.world.letters if settings.control else "LR"
+    for _, letter in settings.steer or ():
+        if letter not in letters:
+            raise Refusal(f"--steer: there is no move {letter} in {quoted(settings.task.name)}")
+    if settings.control:
+        return
+    assert settings.features is not None
+    make_features(settings.features, settings.chain.states)
+    limit = METHODS[settings.method].longest_walk
+    if limit is None:
+        return
+    if settings.walks and not settings.steer:
+        steps, limit, kind = float(settings.walks.longest), 10 * limit, "a recorded episode"
+    else:
+        steps, kind = settings.chain.expected_steps, "the average episode"
+    if steps > limit:
+        raise Refusal(
+            f"--method {settings.method} goes over whole episodes, so {kind} is limited to "
+            f"{limit:,} steps; here it has {steps:,.0f}"
+        )

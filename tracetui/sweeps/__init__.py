@@ -1,0 +1,1 @@
+"""Grids of learners: presets, partition, running and results."""
