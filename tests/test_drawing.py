@@ -7,13 +7,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import tracetui
-from tracetui.drawing.ansi import patch
-from tracetui.drawing.bars import Columns, draw_traces, draw_values
-from tracetui.drawing.canvas import Canvas, Look
-from tracetui.drawing.plot import MARKS, Curve, Plot, draw_plot
-from tracetui.drawing.sweep import draw_sweep
-from tracetui.drawing.theme import PALETTE, SERIES, Theme
-from tracetui.drawing.walk import draw_walk
+from tracetui.drawing.marks.ansi import patch
+from tracetui.drawing.marks.bars import Columns, draw_traces, draw_values
+from tracetui.drawing.marks.canvas import Canvas, Look
+from tracetui.drawing.marks.plot import MARKS, Curve, Plot, draw_plot
+from tracetui.drawing.marks.theme import PALETTE, SERIES, Theme
+from tracetui.drawing.tabs.sweep import draw_sweep
+from tracetui.drawing.tabs.walk import draw_walk
 from tracetui.settings.options import read_options
 from tracetui.sweeps.grid import make_sweep
 from tracetui.sweeps.runner import run_sweep

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.drawing.control import strengthened
-from tracetui.drawing.returns import gap_text
-from tracetui.drawing.sweep_views import cell_label, score_text, series_labels
+from tracetui.drawing.tabs.control import strengthened
+from tracetui.drawing.tabs.returns import gap_text
+from tracetui.drawing.tabs.sweep_views import cell_label, score_text, series_labels
 from tracetui.drawing.wording import number
 from tracetui.errors import Refusal
 from tracetui.runs.forward_view import look_ahead

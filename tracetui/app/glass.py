@@ -12,9 +12,9 @@ from rich.color import Color, ColorSystem
 from rich.segment import Segment
 from rich.style import Style
 
-from tracetui.drawing.ansi import patch
-from tracetui.drawing.canvas import Canvas
-from tracetui.drawing.theme import Theme
+from tracetui.drawing.marks.ansi import patch
+from tracetui.drawing.marks.canvas import Canvas
+from tracetui.drawing.marks.theme import Theme
 
 
 class Glass:

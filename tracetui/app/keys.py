@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tracetui.app.scene import TABS
-from tracetui.drawing.canvas import Action
+from tracetui.drawing.marks.canvas import Action
 
 PLAYING = ("walk", "compare", "returns", "control")
 SWEEP = ("sweep",)

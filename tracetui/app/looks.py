@@ -4,7 +4,7 @@ from rich.color import Color
 from textual.theme import BUILTIN_THEMES
 from textual.theme import Theme as TextualTheme
 
-from tracetui.drawing.theme import Theme
+from tracetui.drawing.marks.theme import Theme
 
 
 def textual_theme(palette: Theme) -> TextualTheme:

@@ -7,8 +7,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tracetui.drawing.canvas import Canvas
-from tracetui.drawing.theme import Theme
+from tracetui.drawing.marks.canvas import Canvas
+from tracetui.drawing.marks.theme import Theme
 
 
 class Picture(Widget):

@@ -22,7 +22,7 @@ from textual.message import Message
 
 from tracetui.app.glass import Glass
 from tracetui.app.link import RETRY_SECONDS, Link
-from tracetui.drawing.glyphs import to_ascii
+from tracetui.drawing.marks.glyphs import to_ascii
 
 EXIT_SECONDS = 0.7
 BREATHER_SECONDS = 0.002

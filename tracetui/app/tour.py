@@ -8,7 +8,7 @@ from typing import Any
 
 from tracetui.app.facts import Caption
 from tracetui.app.scene import Scene, make_scene
-from tracetui.drawing.canvas import Canvas
+from tracetui.drawing.marks.canvas import Canvas
 from tracetui.settings.options import read_options
 
 TEXT_LENGTH = 234

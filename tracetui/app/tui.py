@@ -27,10 +27,10 @@ from tracetui.app.sweeps import Sweeps
 from tracetui.app.terminal import SturdyDriver
 from tracetui.app.typeahead import Typeahead
 from tracetui.app.workspace import Workspace
-from tracetui.drawing import raster
-from tracetui.drawing.canvas import Action, Canvas, Look
-from tracetui.drawing.glyphs import THEMES, spell
-from tracetui.drawing.theme import Theme, colours_of
+from tracetui.drawing.marks import raster
+from tracetui.drawing.marks.canvas import Action, Canvas, Look
+from tracetui.drawing.marks.glyphs import THEMES, spell
+from tracetui.drawing.marks.theme import Theme, colours_of
 
 
 class MainScreen(Screen[None]):

@@ -12,8 +12,8 @@ from tracetui.app.pages.walk import WalkPage
 from tracetui.app.player import Player, Transport
 from tracetui.app.scene import TABS, Launch, Scene, make_scene
 from tracetui.app.sweeps import Sweeps
-from tracetui.drawing.canvas import Action, Canvas, Line
-from tracetui.drawing.chrome import Hint, draw_footer, draw_header, progress_bar
+from tracetui.drawing.marks.canvas import Action, Canvas, Line
+from tracetui.drawing.tabs.chrome import Hint, draw_footer, draw_header, progress_bar
 from tracetui.errors import Refusal
 
 if TYPE_CHECKING:

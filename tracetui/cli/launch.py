@@ -8,7 +8,7 @@ from math import inf
 from tracetui import limits
 from tracetui.app.scene import APP_DEFAULTS, TABS, Launch, make_scene
 from tracetui.cli.parser import Parser, given_options, look_option
-from tracetui.drawing.glyphs import MODES, THEMES, choose_glyphs
+from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal
 from tracetui.settings.options import RUN_OPTIONS, read_named
 from tracetui.settings.parsing import choice, number, whole

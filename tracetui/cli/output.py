@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from tracetui.cli.parser import look_option
-from tracetui.drawing.glyphs import MODES, THEMES, choose_glyphs, spell
+from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs, spell
 from tracetui.errors import Refusal, quoted
 from tracetui.export.formats import WRITERS
 from tracetui.files import write_text
@@ -20,7 +20,7 @@ from tracetui.settings.parsing import choice
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from tracetui.drawing.canvas import Canvas
+    from tracetui.drawing.marks.canvas import Canvas
 
 OTHER_FORMATS = ("svg", "png", "jpg", "pdf", "html", "xls", "xlsx", "ods", "tsv", "npy", "npz")
 
@@ -58,7 +58,7 @@ class Output:
             sys.stdout.writelines(chunks)
 
     def canvas(self, height: int, width: int | None = None) -> "Canvas":
-        from tracetui.drawing.canvas import Canvas, Look
+        from tracetui.drawing.marks.canvas import Canvas, Look
 
         return Canvas(width or self.width, height, Look(self.glyphs))
 
@@ -67,8 +67,8 @@ class Output:
             return canvas.plain()
         from rich.console import Console
 
-        from tracetui.drawing.ansi import printable
-        from tracetui.drawing.theme import Theme, colours_of
+        from tracetui.drawing.marks.ansi import printable
+        from tracetui.drawing.marks.theme import Theme, colours_of
 
         console = Console()
         return printable(

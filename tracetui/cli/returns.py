@@ -41,7 +41,7 @@ def run(words: list[str]) -> int:
 
 def _table(output: Output, frame: WalkFrame) -> Iterator[str]:
     from tracetui.cli.sweep_table import table_text
-    from tracetui.drawing.returns import draw_forward, gap_table
+    from tracetui.drawing.tabs.returns import draw_forward, gap_table
 
     view = look_ahead(frame)
     yield f"Looking ahead from state {view.state}, at step {view.moment + 1:,} "

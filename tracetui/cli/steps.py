@@ -55,8 +55,8 @@ def _table(output: Output, every: Iterable[Frame]) -> Iterator[str]:
             yield " ".join(map(str.rjust, row, widths)) + "\n"
         yield " ".join(map(str.rjust, map(_cell, row.values()), widths)) + "\n"
 
-    from tracetui.drawing.control import draw_episodes
-    from tracetui.drawing.walk import draw_errors, errors_of
+    from tracetui.drawing.tabs.control import draw_episodes
+    from tracetui.drawing.tabs.walk import draw_errors, errors_of
 
     canvas = output.canvas(12)
     (draw_episodes if frame.settings.control else draw_errors)(canvas, errors_of(frame))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tracetui import limits
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser, given_options
-from tracetui.drawing.glyphs import spell
+from tracetui.drawing.marks.glyphs import spell
 from tracetui.errors import Refusal
 from tracetui.export.formats import WRITERS
 from tracetui.export.records import sweep_records

@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 
 from tracetui.cli.output import Output
-from tracetui.drawing.canvas import Line
-from tracetui.drawing.heatmap import draw_heatmap
-from tracetui.drawing.plot import draw_plot, legend
-from tracetui.drawing.sweep import describe_sweep, heat_title
-from tracetui.drawing.sweep_views import findings, make_figure, protocol, score_text, series_labels
-from tracetui.drawing.table import draw_table, table_widths
+from tracetui.drawing.marks.canvas import Line
+from tracetui.drawing.marks.plot import draw_plot, legend
+from tracetui.drawing.marks.table import draw_table, table_widths
+from tracetui.drawing.tabs.heatmap import draw_heatmap
+from tracetui.drawing.tabs.sweep import describe_sweep, heat_title
+from tracetui.drawing.tabs.sweep_views import (
+    findings,
+    make_figure,
+    protocol,
+    score_text,
+    series_labels,
+)
 from tracetui.drawing.wording import MEASURES, exact, number
 from tracetui.sweeps.results import SweepResult
 

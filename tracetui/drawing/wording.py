@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from math import inf, isfinite, isnan
 
-from tracetui.drawing.canvas import Span
+from tracetui.drawing.marks.canvas import Span
 from tracetui.settings.methods import METHODS
 from tracetui.settings.settings import Settings
 

@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Label, Static
 
-from tracetui.drawing.glyphs import spell
+from tracetui.drawing.marks.glyphs import spell
 
 
 class Dialog(ModalScreen[bool]):

@@ -16,8 +16,8 @@ from textual.widgets import Input, Static
 
 from tracetui.app.dialogs.dialog import Dialog
 from tracetui.app.workspace import Workspace, sentence
-from tracetui.drawing.canvas import Canvas
-from tracetui.drawing.theme import Theme
+from tracetui.drawing.marks.canvas import Canvas
+from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.export.formats import WRITERS
 from tracetui.files import write_text

@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from tracetui.app.dialogs.dialog import Dialog
 from tracetui.app.keys import keys_on
-from tracetui.drawing.glyphs import spell
+from tracetui.drawing.marks.glyphs import spell
 
 ABOUT = {
     "walk": "One learner on a random walk. Changing a setting replays the same walk to this step.",

@@ -7,9 +7,9 @@ from typing import Any, cast
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.app.scene import Scene, walk_options
-from tracetui.drawing.canvas import Canvas, Line
-from tracetui.drawing.compare import ROWS_EACH, draw_compare
-from tracetui.drawing.walk import draw_errors, draw_settings
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.tabs.compare import ROWS_EACH, draw_compare
+from tracetui.drawing.tabs.walk import draw_errors, draw_settings
 from tracetui.errors import Refusal
 from tracetui.runs.prediction import WalkFrame
 from tracetui.settings.settings import Settings

@@ -6,9 +6,14 @@ from typing import Any, cast
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.app.scene import make_scene
-from tracetui.drawing.canvas import Canvas, Line
-from tracetui.drawing.control import control_height, draw_control, draw_episodes, narrate_control
-from tracetui.drawing.walk import draw_settings
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.tabs.control import (
+    control_height,
+    draw_control,
+    draw_episodes,
+    narrate_control,
+)
+from tracetui.drawing.tabs.walk import draw_settings
 from tracetui.errors import Refusal
 from tracetui.runs.control import GridFrame
 from tracetui.settings.settings import Settings

@@ -6,7 +6,7 @@ from typing import Any
 
 from tracetui.app.player import Player, next_stop
 from tracetui.app.scene import Scene
-from tracetui.drawing.canvas import Canvas, Line
+from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
 from tracetui.export.records import Records

@@ -9,7 +9,7 @@ from tracetui import limits
 from tracetui.app.pages.page import Page
 from tracetui.app.player import Player, Transport
 from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture, walk_options, write_learner
-from tracetui.drawing.walk import Errors, errors_of
+from tracetui.drawing.tabs.walk import Errors, errors_of
 from tracetui.drawing.wording import count
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, describe, run_command, step_records

@@ -6,9 +6,9 @@ from typing import cast
 
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
-from tracetui.drawing.canvas import Canvas, Line
-from tracetui.drawing.returns import draw_agreement, draw_forward, draw_timeline
-from tracetui.drawing.walk import draw_settings, error_status
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.tabs.returns import draw_agreement, draw_forward, draw_timeline
+from tracetui.drawing.tabs.walk import draw_settings, error_status
 from tracetui.export.records import Records, return_records
 from tracetui.runs.forward_view import PAIRINGS, Agreement, compare_views, look_ahead, own_pairing
 from tracetui.runs.prediction import WalkFrame

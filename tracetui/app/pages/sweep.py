@@ -6,10 +6,10 @@ from typing import Any
 from tracetui.app.pages.page import Page
 from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture
 from tracetui.app.sweeps import Job, Sweeps
-from tracetui.drawing.canvas import Canvas, Line
-from tracetui.drawing.chrome import draw_choices, job_status
-from tracetui.drawing.sweep import describe_sweep, draw_sweep
-from tracetui.drawing.sweep_views import groups
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.tabs.chrome import draw_choices, job_status
+from tracetui.drawing.tabs.sweep import describe_sweep, draw_sweep
+from tracetui.drawing.tabs.sweep_views import groups
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, sweep_records
 from tracetui.settings.options import SWEEP_OPTIONS, read_options, write_option

@@ -5,11 +5,11 @@ from typing import cast
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.app.sweeps import Sweeps
-from tracetui.drawing.canvas import Canvas, Line
-from tracetui.drawing.chrome import job_status
-from tracetui.drawing.sweep import draw_sweep_panel
-from tracetui.drawing.sweep_views import protocol
-from tracetui.drawing.walk import (
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.tabs.chrome import job_status
+from tracetui.drawing.tabs.sweep import draw_sweep_panel
+from tracetui.drawing.tabs.sweep_views import protocol
+from tracetui.drawing.tabs.walk import (
     draw_errors,
     draw_settings,
     draw_walk,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracetui.drawing.canvas import Canvas, Line, Span
-from tracetui.drawing.grid import ARROWS, draw_trace_grid, draw_value_grid, grid_height
-from tracetui.drawing.plot import Curve, Plot, draw_plot, legend, robust_range, steady_end
-from tracetui.drawing.walk import Errors, still_waiting, td_error_wordings
+from tracetui.drawing.marks.canvas import Canvas, Line, Span
+from tracetui.drawing.marks.plot import Curve, Plot, draw_plot, legend, robust_range, steady_end
+from tracetui.drawing.tabs.grid import ARROWS, draw_trace_grid, draw_value_grid, grid_height
+from tracetui.drawing.tabs.walk import Errors, still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, exact, number
 from tracetui.runs.control import GridFrame
 from tracetui.tasks.planning import Performance, optimal_level

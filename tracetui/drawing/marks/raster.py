@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.drawing.canvas import Canvas
+from tracetui.drawing.marks.canvas import Canvas
 
 Point = tuple[float, float]
 MARKERS = {"braille": "braille", "blocks": "hd", "ascii": "."}

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from tracetui.drawing.canvas import Canvas
-from tracetui.drawing.theme import Theme
+from tracetui.drawing.marks.canvas import Canvas
+from tracetui.drawing.marks.theme import Theme
 
 RESET = "\x1b[0m"
 BRIDGE = 4

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from tracetui.drawing.glyphs import cells, spell
+from tracetui.drawing.marks.glyphs import cells, spell
 from tracetui.errors import inert
 
 Span = tuple[str, str]

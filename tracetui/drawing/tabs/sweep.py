@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracetui.drawing.canvas import Canvas, Line, Span
-from tracetui.drawing.heatmap import draw_heatmap
-from tracetui.drawing.plot import CURSOR, Curve, draw_plot, legend
-from tracetui.drawing.sweep_views import (
+from tracetui.drawing.marks.canvas import Canvas, Line, Span
+from tracetui.drawing.marks.plot import CURSOR, Curve, draw_plot, legend
+from tracetui.drawing.marks.table import draw_table, table_widths
+from tracetui.drawing.tabs.heatmap import draw_heatmap
+from tracetui.drawing.tabs.sweep_views import (
     Figure,
     cell_label,
     findings,
@@ -17,7 +18,6 @@ from tracetui.drawing.sweep_views import (
     protocol,
     score_text,
 )
-from tracetui.drawing.table import draw_table, table_widths
 from tracetui.drawing.wording import MEASURES, SYMBOLS, count, exact, number, task_name, term
 from tracetui.settings.methods import METHODS
 from tracetui.settings.settings import Settings

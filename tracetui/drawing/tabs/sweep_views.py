@@ -6,7 +6,7 @@ from math import hypot, isfinite
 
 import numpy as np
 
-from tracetui.drawing.plot import Curve, Plot, robust_range
+from tracetui.drawing.marks.plot import Curve, Plot, robust_range
 from tracetui.drawing.wording import MEASURES, SYMBOLS, count, differing, label, number
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.results import Cell, SweepResult

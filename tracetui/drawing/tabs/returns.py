@@ -5,9 +5,9 @@ from math import isfinite
 
 import numpy as np
 
-from tracetui.drawing.bars import Columns, across, draw_bar, eighths_of
-from tracetui.drawing.canvas import Canvas, Line
-from tracetui.drawing.table import draw_table
+from tracetui.drawing.marks.bars import Columns, across, draw_bar, eighths_of
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.marks.table import draw_table
 from tracetui.drawing.wording import brief, count, number, tiny
 from tracetui.runs.forward_view import PAIRINGS, Agreement, ForwardView
 

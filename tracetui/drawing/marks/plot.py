@@ -7,10 +7,10 @@ from math import isfinite
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.drawing.axes import Axis
-from tracetui.drawing.canvas import Action, Canvas, Span
-from tracetui.drawing.raster import draw_lines
-from tracetui.drawing.theme import SERIES
+from tracetui.drawing.marks.axes import Axis
+from tracetui.drawing.marks.canvas import Action, Canvas, Span
+from tracetui.drawing.marks.raster import draw_lines
+from tracetui.drawing.marks.theme import SERIES
 
 MARKS = "○■△◆×□▼◇✚▲"
 CURSOR = "●"

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracetui.drawing.bars import GUTTER, Columns, draw_changes, draw_traces, draw_values
-from tracetui.drawing.canvas import Canvas, Line, Span
-from tracetui.drawing.plot import Curve, Plot, draw_plot, steady_end
-from tracetui.drawing.sweep_views import untaught_error
+from tracetui.drawing.marks.bars import GUTTER, Columns, draw_changes, draw_traces, draw_values
+from tracetui.drawing.marks.canvas import Canvas, Line, Span
+from tracetui.drawing.marks.plot import Curve, Plot, draw_plot, steady_end
+from tracetui.drawing.tabs.sweep_views import untaught_error
 from tracetui.drawing.wording import count, exact, number, operand, settings_line
 from tracetui.runs.history import History
 from tracetui.runs.prediction import WalkFrame

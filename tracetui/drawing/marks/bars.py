@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 
 from tracetui.arrays import Floats, Ints
-from tracetui.drawing.canvas import Canvas
+from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.wording import brief
 
 RISING = " ▁▂▃▄▅▆▇█"

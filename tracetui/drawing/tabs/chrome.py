@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tracetui.drawing.bars import across
-from tracetui.drawing.canvas import Action, Canvas, Line
+from tracetui.drawing.marks.bars import across
+from tracetui.drawing.marks.canvas import Action, Canvas, Line
 
 Hint = tuple[str, str, Action]
 """A key, what it does, and the action for a click on it."""

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from tracetui.drawing.canvas import Action, Canvas
-from tracetui.drawing.plot import robust_range
-from tracetui.drawing.sweep_views import nearby_rows, series_labels, untaught_error
+from tracetui.drawing.marks.canvas import Action, Canvas
+from tracetui.drawing.marks.plot import robust_range
+from tracetui.drawing.tabs.sweep_views import nearby_rows, series_labels, untaught_error
 from tracetui.drawing.wording import brief, number
 from tracetui.sweeps.results import Cell, SweepResult
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rich.color import Color
 from rich.style import Style
 
-from tracetui.drawing.glyphs import THEMES
+from tracetui.drawing.marks.glyphs import THEMES
 
 
 class Shades(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tracetui.drawing.canvas import Canvas, Line
+from tracetui.drawing.marks.canvas import Canvas, Line
 
 
 def table_widths(canvas: Canvas, rows: Sequence[Sequence[Line]]) -> list[int]:

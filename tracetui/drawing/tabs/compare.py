@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tracetui.drawing.bars import GUTTER, Columns
-from tracetui.drawing.canvas import Canvas
-from tracetui.drawing.plot import series_style
-from tracetui.drawing.walk import draw_learner, draw_walker, error_status
+from tracetui.drawing.marks.bars import GUTTER, Columns
+from tracetui.drawing.marks.canvas import Canvas
+from tracetui.drawing.marks.plot import series_style
+from tracetui.drawing.tabs.walk import draw_learner, draw_walker, error_status
 from tracetui.drawing.wording import differing, label, number
 from tracetui.runs.prediction import WalkFrame
 from tracetui.settings.settings import Settings

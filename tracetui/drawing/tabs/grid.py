@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.drawing.bars import trace_ink
-from tracetui.drawing.canvas import Canvas
-from tracetui.drawing.theme import HEATS
+from tracetui.drawing.marks.bars import trace_ink
+from tracetui.drawing.marks.canvas import Canvas
+from tracetui.drawing.marks.theme import HEATS
 from tracetui.drawing.wording import brief
 from tracetui.runs.control import GridFrame
 from tracetui.tasks.grids import CLIFF, DIRECTIONS, GOAL, START, WALL

@@ -1,0 +1,1 @@
+"""General marks: the canvas, inks, bars, plots and tables."""

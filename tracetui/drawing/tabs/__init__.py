@@ -1,0 +1,1 @@
+"""Each tab's picture."""
