@@ -10,7 +10,7 @@ import pytest
 
 import tracetui
 from tests.harness import InstantSweeps, use
-from tracetui.app.facts import UNKNOWN
+from tracetui.app.captions import UNKNOWN
 from tracetui.app.sweeps import Sweeps
 from tracetui.app.tour import Tour
 

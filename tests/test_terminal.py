@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.terminal import TRACETUI, alive, app, descendants, stat, wait_until
-from tracetui.app import link
-from tracetui.app.terminal import ESCAPE_KEY, split_input
+from tracetui.app.terminal import flow_control as link
+from tracetui.app.terminal.driver import ESCAPE_KEY, split_input
 
 LONG_SWEEP = "--tab sweep --states 301"
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self"), reason="these read /proc")

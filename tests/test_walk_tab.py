@@ -14,7 +14,7 @@ from tests.harness import use
 from tracetui.app import workspace
 from tracetui.app.dialogs import export
 from tracetui.app.keys import KEYS
-from tracetui.app.scene import TABS
+from tracetui.app.opening import TABS
 from tracetui.files import write_text
 
 

@@ -32,8 +32,8 @@ Empty().run()
 # The same app, but Textual draws every step in full, whatever the link can carry.
 REDRAW_EVERYTHING = """
 from textual.app import App, active_app
-from tracetui.app import glass
-from tracetui.app import terminal
+from tracetui.app.terminal import changed_cells as glass
+from tracetui.app.terminal import driver as terminal
 from tracetui.app import tui
 from tracetui.app import workspace
 from tracetui.cli.main import main

@@ -6,8 +6,8 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from tracetui.app.facts import Caption
-from tracetui.app.scene import Scene, make_scene
+from tracetui.app.captions import Caption
+from tracetui.app.opening import Scene, make_scene
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.settings.options import read_options
 

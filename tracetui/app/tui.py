@@ -18,14 +18,14 @@ from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from tracetui.app.glass import overlay
+from tracetui.app.dialog_theme import textual_theme
 from tracetui.app.keys import keys_on
-from tracetui.app.looks import textual_theme
+from tracetui.app.opening import TABS, Launch
 from tracetui.app.picture import Picture
-from tracetui.app.scene import TABS, Launch
 from tracetui.app.sweeps import Sweeps
-from tracetui.app.terminal import SturdyDriver
-from tracetui.app.typeahead import Typeahead
+from tracetui.app.terminal.changed_cells import overlay
+from tracetui.app.terminal.driver import SturdyDriver
+from tracetui.app.terminal.typeahead import Typeahead
 from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks import raster
 from tracetui.drawing.marks.canvas import Action, Canvas, Look

@@ -6,11 +6,11 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from tracetui.app.keys import action_for, keys_on
+from tracetui.app.opening import TABS, Launch, Scene, make_scene
 from tracetui.app.pages.page import Page
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.pages.walk import WalkPage
 from tracetui.app.player import Player, Transport
-from tracetui.app.scene import TABS, Launch, Scene, make_scene
 from tracetui.app.sweeps import Sweeps
 from tracetui.drawing.marks.canvas import Action, Canvas, Line
 from tracetui.drawing.tabs.chrome import Hint, draw_footer, draw_header, progress_bar

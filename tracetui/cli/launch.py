@@ -6,7 +6,7 @@ import sys
 from math import inf
 
 from tracetui import limits
-from tracetui.app.scene import APP_DEFAULTS, TABS, Launch, make_scene
+from tracetui.app.opening import APP_DEFAULTS, TABS, Launch, make_scene
 from tracetui.cli.parser import Parser, given_options, look_option
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from tracetui.app.opening import Scene, walk_options
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
-from tracetui.app.scene import Scene, walk_options
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.compare import ROWS_EACH, draw_compare
 from tracetui.drawing.tabs.walk import draw_errors, draw_settings

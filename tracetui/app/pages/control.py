@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from tracetui.app.opening import make_scene
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
-from tracetui.app.scene import make_scene
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.control import (
     control_height,

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tracetui.app.opening import Scene
 from tracetui.app.player import Player, next_stop
-from tracetui.app.scene import Scene
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal

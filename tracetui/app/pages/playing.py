@@ -6,9 +6,9 @@ from time import monotonic
 from typing import Any
 
 from tracetui import limits
+from tracetui.app.opening import APP_DEFAULTS, Scene, need_picture, walk_options, write_learner
 from tracetui.app.pages.page import Page
 from tracetui.app.player import Player, Transport
-from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture, walk_options, write_learner
 from tracetui.drawing.tabs.walk import Errors, errors_of
 from tracetui.drawing.wording import count
 from tracetui.errors import Refusal

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from tracetui.app.opening import APP_DEFAULTS, Scene, need_picture
 from tracetui.app.pages.page import Page
-from tracetui.app.scene import APP_DEFAULTS, Scene, need_picture
 from tracetui.app.sweeps import Job, Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.chrome import draw_choices, job_status

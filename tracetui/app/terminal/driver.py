@@ -20,8 +20,8 @@ from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
-from tracetui.app.glass import Glass
-from tracetui.app.link import RETRY_SECONDS, Link
+from tracetui.app.terminal.changed_cells import Glass
+from tracetui.app.terminal.flow_control import RETRY_SECONDS, Link
 from tracetui.drawing.marks.glyphs import to_ascii
 
 EXIT_SECONDS = 0.7

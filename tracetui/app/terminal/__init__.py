@@ -1,0 +1,1 @@
+"""All that touches the terminal, or Textual's private parts."""
