@@ -12,7 +12,7 @@ import pytest
 import tracetui
 from tests.terminal import alive, wait_until
 from tracetui.cli.launch import parse_launch
-from tracetui.runs.run import Run
+from tracetui.runs.run import SeekableRun
 
 TD = """\
 import numpy as np
@@ -177,7 +177,7 @@ def test_a_demanded_trace():
 def test_the_command_plays_the_counterexample(source):
     example = verdict(source, {"z[:] = 0": "pass"}).counterexample
     launch, _ = parse_launch(shlex.split(example.command)[1:])
-    run = Run(launch.scene.settings)
+    run = SeekableRun(launch.opening.settings)
     run.seek()
     assert run.step == example.case.length
     assert np.allclose(run.frame.values.ravel(), example.expected[example.case.live_states].ravel())

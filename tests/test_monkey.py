@@ -90,8 +90,8 @@ async def test_the_form_among_the_keys_and_the_command_that_results(seed):
             if player := workspace.page.player:
                 written.append((workspace.page.command(), player.learners))
     for command, learners in written:
-        scene = parse_launch(shlex.split(command)[1:])[0].scene
-        assert list(scene.learners or [scene.settings]) == learners
+        opening = parse_launch(shlex.split(command)[1:])[0].opening
+        assert list(opening.learners or [opening.settings]) == learners
 
 
 @pytest.mark.parametrize("options", STARTS[:2])

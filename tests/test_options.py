@@ -86,7 +86,7 @@ def test_the_command_for_any_settings_leads_back_to_them(options):
     except Refusal:
         reject()
     words = shlex.split(run_command([], chosen, {"episodes": 100}))[1:]
-    assert parse_launch(words)[0].scene.settings == chosen
+    assert parse_launch(words)[0].opening.settings == chosen
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 import tracetui
 from tracetui.export.records import step_row
-from tracetui.runs.run import Run
+from tracetui.runs.run import SeekableRun
 from tracetui.settings.options import read_options
 from tracetui.settings.settings import resolve
 
@@ -29,21 +29,21 @@ def shown(run):
 
 
 def fresh(chosen, step):
-    run = Run(chosen)
+    run = SeekableRun(chosen)
     run.seek(step)
     return run
 
 
 @pytest.fixture(autouse=True)
 def close_checkpoints(monkeypatch):
-    monkeypatch.setattr(Run, "SPACING", 16)
+    monkeypatch.setattr(SeekableRun, "SPACING", 16)
 
 
 @pytest.mark.parametrize("options", LEARNERS, ids=str)
 @settings(max_examples=5)
 @given(st.lists(st.integers(0, 700), min_size=2, max_size=6))
 def test_any_route_to_a_step_gives_the_same_frame(options, route):
-    run = Run(resolve(read_options(options | {"episodes": 100})))
+    run = SeekableRun(resolve(read_options(options | {"episodes": 100})))
     for step in route:
         run.seek(step)
         assert shown(run) == shown(fresh(run.settings, step))
@@ -74,7 +74,7 @@ def test_a_change_of_setting_replays_the_same_walk_even_after_divergence():
 
 
 def test_a_seek_stops_at_its_deadline_and_goes_on_from_there():
-    run = Run(resolve({}))
+    run = SeekableRun(resolve({}))
     assert not run.seek(300, deadline=0)
     assert 0 < run.step < 300
     assert run.seek(300)

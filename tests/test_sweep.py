@@ -52,7 +52,7 @@ def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
     cut = tracetui.sweep(progress=shares.append, **options)
     assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
     grid = cut.sweep
-    assert len(pieces.Cut(grid.series, cut.alpha, grid.runs, grid.expected_steps)) > 5
+    assert len(pieces.Partition(grid.series, cut.alpha, grid.runs, grid.expected_steps)) > 5
     for name in ("score", "stderr", "curves"):
         assert_allclose(getattr(cut, name), getattr(whole, name), rtol=1e-9)
 
@@ -74,7 +74,7 @@ def test_pieces_are_made_as_they_are_needed():
     grid = make_sweep(
         None, read_options({"runs": 10**6, "lam": "0:1:0.01", "episodes": 1}, sweep=True)
     )
-    work = pieces.Cut(grid.series, np.zeros((101, 500)), grid.runs, grid.expected_steps)
+    work = pieces.Partition(grid.series, np.zeros((101, 500)), grid.runs, grid.expected_steps)
     assert len(work) > 10**6 and next(iter(work)).runs.start == 0
 
 

@@ -50,7 +50,7 @@ class Run:
 
     def __init__(self, **options: object) -> None:
         self.settings: Settings = resolve(read_options(options))
-        self._run = run.Run(self.settings)
+        self._run = run.SeekableRun(self.settings)
 
     def seek(self, step: int | None = None, *, episode: int | None = None) -> run.Frame:
         """Go to a step, or to the end of an episode. With neither, go to the end of the run."""

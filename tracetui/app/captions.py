@@ -62,7 +62,7 @@ FACTS: dict[str, Callable[[Any], object]] = {
     "moved": _each(lambda frame: np.count_nonzero(frame.change)),
     "traced": _each(lambda frame: np.count_nonzero(frame.traces)),
     "peak": _each(lambda frame: frame.traces.max()),
-    "start": _each(lambda frame: frame.values[frame.settings.chain.start - 1]),
+    "start": _each(lambda frame: frame.values[frame.settings.process.start - 1]),
     "strengthened": _each(strengthened),
     # Of a sweep.
     "best": _best,

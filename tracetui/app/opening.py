@@ -21,7 +21,7 @@ OF_A_LEARNER = {
 
 
 @dataclass(frozen=True)
-class Scene:
+class Opening:
     tab: str
     settings: Settings
     learners: tuple[Settings, ...] = ()
@@ -38,7 +38,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Launch:
-    scene: Scene
+    opening: Opening
     speed: float = 8
     paused: bool = False
     tour: bool = False
@@ -46,12 +46,12 @@ class Launch:
     theme: str = "dark"
 
 
-def make_scene(
+def make_opening(
     given: Values,
     tab: str | None = None,
     learners: Sequence[str] = (),
     step: float | Sequence[float] = 0,
-) -> Scene:
+) -> Opening:
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
     settings = resolve(given, APP_DEFAULTS | usual)
     tab = tab or ("control" if settings.control else "compare" if learners else "walk")
@@ -73,7 +73,7 @@ def make_scene(
             raise Refusal("--steer has no meaning for the sweep tab")
         make_sweep(None, grid := as_axes(given))
     side_by_side = tuple(_learner(settings, text) for text in learners)
-    return Scene(tab, settings, side_by_side, step, grid=grid)
+    return Opening(tab, settings, side_by_side, step, grid=grid)
 
 
 def walk_options(settings: Settings) -> dict[str, Any]:

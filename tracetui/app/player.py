@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import inf
 from time import perf_counter
 
-from tracetui.runs.run import Frame, Run
+from tracetui.runs.run import Frame, SeekableRun
 from tracetui.settings.settings import Settings
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 500, 2000, 8000, inf)
@@ -26,7 +26,7 @@ class Player:
     """Moves are goals, which `work` reaches in slices. `frames` are from the last goal reached."""
 
     def __init__(self, learners: Sequence[Settings]) -> None:
-        self.runs = [Run(settings) for settings in learners]
+        self.runs = [SeekableRun(settings) for settings in learners]
         self.frames: list[Frame] = [run.frame for run in self.runs]
         self._goals: list[tuple[float, float]] = []
         self._waiting: deque[tuple[float, bool]] = deque()
@@ -108,7 +108,7 @@ class Player:
         del self.runs[len(learners) :]
         for run, settings in zip(self.runs, learners, strict=False):
             run.change(settings)
-        self.runs += map(Run, learners[len(self.runs) :])
+        self.runs += map(SeekableRun, learners[len(self.runs) :])
         if step is None:
             self._goals = [heading] * len(self.runs)
         else:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tracetui.app.captions import Caption
-from tracetui.app.opening import Scene, make_scene
+from tracetui.app.opening import Opening, make_opening
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.settings.options import read_options
 
@@ -25,13 +25,15 @@ class Tour:
     def slide(self) -> dict[str, Any]:
         return self.slides[self.index]
 
-    def scene(self) -> Scene:
+    def opening(self) -> Opening:
         slide = self.slide
         given = read_options(slide.get("options", {}))
-        scene = make_scene(given, slide.get("tab"), slide.get("learners", ()), slide.get("step", 0))
+        opening = make_opening(
+            given, slide.get("tab"), slide.get("learners", ()), slide.get("step", 0)
+        )
         if "episode" in slide:
-            scene = replace(scene, step=inf, episode=slide["episode"])
-        return replace(scene, preset=slide.get("preset"), view=slide.get("view"))
+            opening = replace(opening, step=inf, episode=slide["episode"])
+        return replace(opening, preset=slide.get("preset"), view=slide.get("view"))
 
     def caption(self, page: object) -> str:
         return Caption(page).format(self.slide["text"])

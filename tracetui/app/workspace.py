@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from tracetui.app.keys import action_for, keys_on
-from tracetui.app.opening import TABS, Launch, Scene, make_scene
+from tracetui.app.opening import TABS, Launch, Opening, make_opening
 from tracetui.app.pages.page import Page
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.pages.walk import WalkPage
@@ -27,17 +27,17 @@ PATIENCE_SECONDS = 0.015
 
 class Workspace:
     def __init__(self, launch: Launch, sweeps: Sweeps) -> None:
-        self.sweeps, self._opening = sweeps, launch.scene
+        self.sweeps, self._opening = sweeps, launch.opening
         self.transport = Transport(launch.speed, playing=not launch.paused)
-        settings = launch.scene.settings
-        self._walk = Player([make_scene({}).settings if settings.control else settings])
+        settings = launch.opening.settings
+        self._walk = Player([make_opening({}).settings if settings.control else settings])
         self._pages: dict[str, Page] = {}
-        self.tab = launch.scene.tab
+        self.tab = launch.opening.tab
         self.message = ""
         self.tour: Tour | None = None
         self.stale = True
         """The picture has changed since it was last drawn."""
-        self.open(launch.scene)
+        self.open(launch.opening)
         if launch.tour:
             self.do_tour()
 
@@ -77,9 +77,9 @@ class Workspace:
                 return ControlPage(self.transport)
         return WalkPage(self._walk, self.transport, self.sweeps)
 
-    def open(self, scene: Scene) -> None:
-        self.page_of(scene.tab).open(scene)
-        self.do_tab(TABS.index(scene.tab))
+    def open(self, opening: Opening) -> None:
+        self.page_of(opening.tab).open(opening)
+        self.do_tab(TABS.index(opening.tab))
 
     def action_for(self, key: str) -> Action:
         return ("turn", 1) if key == "enter" and self.tour else action_for(key, self.tab)
@@ -92,10 +92,10 @@ class Workspace:
         except Refusal as refusal:
             self.do_say(sentence(refusal))
 
-    def attempt(self, action: Callable[[], str | Scene | None]) -> None:
+    def attempt(self, action: Callable[[], str | Opening | None]) -> None:
         self.message, self.stale = "", True
         outcome = action()
-        if isinstance(outcome, Scene):
+        if isinstance(outcome, Opening):
             self.open(outcome)
             self.transport.set(True)
         elif outcome:
@@ -156,7 +156,7 @@ class Workspace:
             return "That was the tour. Everything is still yours to play with; ? lists the keys."
         self.tour.index += direction
         self.transport.set(False)
-        self.open(self.tour.scene())
+        self.open(self.tour.opening())
         return None
 
     def draw(self, canvas: Canvas) -> None:

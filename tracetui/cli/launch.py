@@ -6,7 +6,7 @@ import sys
 from math import inf
 
 from tracetui import limits
-from tracetui.app.opening import APP_DEFAULTS, TABS, Launch, make_scene
+from tracetui.app.opening import APP_DEFAULTS, TABS, Launch, make_opening
 from tracetui.cli.parser import Parser, given_options, look_option
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal
@@ -59,7 +59,7 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     steps = [read_named("--step", whole(0, limits.STEPS), n) for n in arguments.step.split(",")]
     flat_out = arguments.speed.lower() == "max"
     launch = Launch(
-        make_scene(
+        make_opening(
             given_options(arguments),
             arguments.tab and read_named("--tab", choice(TABS), arguments.tab),
             arguments.learner,

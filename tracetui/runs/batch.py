@@ -40,8 +40,8 @@ def initial_weights(settings: Settings, lanes: int = 1, columns: int = 1) -> Flo
 
 
 def make_tape(settings: Settings, arrivals: Ints, length: Ints, copies: int) -> Tape:
-    coding = _coding(settings.chain, settings.feature_set)
-    return Tape(departures(settings.chain, arrivals), arrivals, length, coding, copies)
+    coding = _coding(settings.process, settings.feature_set)
+    return Tape(departures(settings.process, arrivals), arrivals, length, coding, copies)
 
 
 def single_tape(settings: Settings, arrivals: Ints) -> Tape:

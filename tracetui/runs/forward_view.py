@@ -14,7 +14,7 @@ from tracetui.arrays import Floats, Ints
 from tracetui.errors import Refusal
 from tracetui.runs import batch
 from tracetui.runs.prediction import WalkFrame
-from tracetui.runs.run import Run
+from tracetui.runs.run import SeekableRun
 from tracetui.runs.walk import walk_of
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import Values
@@ -57,7 +57,7 @@ def frame_at(given: Values, step: int) -> WalkFrame:
     settings = resolve(given, {"episodes": limits.EPISODES})
     if settings.control:
         raise Refusal("the forward view is for prediction; choose a walk as the task")
-    run = Run(settings)
+    run = SeekableRun(settings)
     run.seek(step)
     if run.step < step:
         raise Refusal(f"--step: the run ends at step {run.step:,}")
@@ -67,7 +67,7 @@ def frame_at(given: Values, step: int) -> WalkFrame:
 
 def look_ahead(frame: WalkFrame) -> ForwardView:
     """From the state that the frame's step left."""
-    settings, chain = frame.settings, frame.settings.chain
+    settings, chain = frame.settings, frame.settings.process
     path = np.concatenate([[chain.start], walk_of(settings).episode(frame.episode - 1)])
     values = np.pad(frame.values_of(frame.weights_at_start), 1)
     moment = max(frame.age - 1, 0)
@@ -165,7 +165,7 @@ def _learn(
 
 def _summed_lambda_return(frame: WalkFrame, arrivals: Ints) -> Generator[None, None, Floats]:
     """Σₜ α(Gₜ − v(sₜ))·xₜ, with the values frozen."""
-    settings, chain = frame.settings, frame.settings.chain
+    settings, chain = frame.settings, frame.settings.process
     gamma, lam = settings.gamma, settings.lam or 0.0
     value = [0.0, *frame.values_of(frame.weights_at_start).tolist(), 0.0]
     reward, errors = chain.reward.tolist(), [0.0] * len(value)

@@ -47,11 +47,11 @@ class WalkFrame:
 
     @property
     def reward(self) -> float:
-        return float(self.settings.chain.reward[self.next_state])
+        return float(self.settings.process.reward[self.next_state])
 
     @property
     def end(self) -> str:
-        return "terminal" if self.settings.chain.terminal[self.next_state] else ""
+        return "terminal" if self.settings.process.terminal[self.next_state] else ""
 
     @property
     def action(self) -> str:
@@ -169,7 +169,7 @@ class Prediction:
         return self._learner.td.memory.z[0, : self.settings.feature_set.size, 0].copy()
 
     def frame(self) -> WalkFrame:
-        learner, tape, start = self._learner, self._tape, self.settings.chain.start
+        learner, tape, start = self._learner, self._tape, self.settings.process.start
         updated, target = range(self._updating, self._updated), None
         if updated and isinstance(learner, InOrder):
             target = int(tape.state[updated[-1], 0]), learner.last_target.item()

@@ -28,7 +28,7 @@ def frames(settings: Settings, last_step: float = inf) -> Iterator[Frame]:
         yield stepper.frame()
 
 
-class Run:
+class SeekableRun:
     """Going back replays from a checkpoint. These thin out with distance, so memory stays level."""
 
     SPACING = 512

@@ -53,4 +53,4 @@ _shared_walk = lru_cache(maxsize=2)(Walk)
 
 
 def walk_of(settings: Settings) -> Walk:
-    return _shared_walk(settings.chain, settings.seed, settings.walks, settings.steer or ())
+    return _shared_walk(settings.process, settings.seed, settings.walks, settings.steer or ())

@@ -48,7 +48,7 @@ class Settings(Shared):
         return isinstance(self.task, World)
 
     @property
-    def chain(self) -> Chain:
+    def process(self) -> Chain:
         assert isinstance(self.task, Chain)
         return self.task
 
@@ -60,11 +60,11 @@ class Settings(Shared):
     @property
     def feature_set(self) -> Features:
         assert self.features is not None
-        return make_features(self.features, self.chain.states)
+        return make_features(self.features, self.process.states)
 
     @property
     def true_values(self) -> Floats:
-        return self.chain.true_values(self.gamma)
+        return self.process.true_values(self.gamma)
 
     def values(self) -> dict[str, Any]:
         every = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -195,14 +195,14 @@ def _check(settings: Settings) -> None:
     if settings.control:
         return
     assert settings.features is not None
-    make_features(settings.features, settings.chain.states)
+    make_features(settings.features, settings.process.states)
     limit = METHODS[settings.method].longest_walk
     if limit is None:
         return
     if settings.walks and not settings.steer:
         steps, limit, kind = float(settings.walks.longest), 10 * limit, "a recorded episode"
     else:
-        steps, kind = settings.chain.expected_steps, "the average episode"
+        steps, kind = settings.process.expected_steps, "the average episode"
     if steps > limit:
         raise Refusal(
             f"--method {settings.method} goes over whole episodes, so {kind} is limited to "

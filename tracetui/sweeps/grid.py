@@ -68,7 +68,7 @@ class Sweep:
             return base.episodes * min(base.cap or 0, 2.0 * base.world.states)
         if base.walks:
             return base.episodes * base.walks.ends[-1] / len(base.walks)
-        return base.episodes * base.chain.expected_steps
+        return base.episodes * base.process.expected_steps
 
 
 def usual_preset(task: Task) -> str:

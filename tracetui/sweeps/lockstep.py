@@ -31,7 +31,7 @@ def _prediction(piece: Piece, report: Report) -> Tally:
     walks = (
         RecordedWalks(settings.walks, settings.episodes, piece.runs)
         if settings.walks
-        else RandomWalks(settings.chain, settings.seed, piece.runs)
+        else RandomWalks(settings.process, settings.seed, piece.runs)
     )
     learner_type = batch.learner_type(settings)
     parameters = batch.make_parameters(piece.series, piece.alpha, runs)

@@ -87,7 +87,7 @@ def updates(settings: Settings, cells: int, runs: int, steps: float) -> float:
     return (cells + 4) * runs * steps * weight
 
 
-class Cut:
+class Partition:
     """A sweep's pieces, made as they are needed. Early runs come first, so that curves firm up."""
 
     def __init__(self, series: Sequence[Settings], alpha: Floats, runs: int, steps: float) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from tracetui.arrays import Floats
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.lockstep import run_piece
-from tracetui.sweeps.partition import WORTH_SHARING, Cut, Piece, Tally
+from tracetui.sweeps.partition import WORTH_SHARING, Partition, Piece, Tally
 from tracetui.sweeps.results import SweepResult
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def run_sweep(
 def _run_grid(
     sweep: Sweep, alpha: Floats, jobs: int | None, executor: "Executor | None", progress: Progress
 ) -> SweepResult:
-    work = Cut(sweep.series, alpha, sweep.runs, sweep.expected_steps)
+    work = Partition(sweep.series, alpha, sweep.runs, sweep.expected_steps)
     count, added, share = len(work), 0, 0.0
     jobs = min(jobs or (cores() if work.updates > WORTH_SHARING else 1), count)
     total = Tally(np.zeros(alpha.shape), np.zeros(alpha.shape), np.zeros(alpha.shape), {})
@@ -77,12 +77,12 @@ def _run_grid(
     return so_far()
 
 
-def _here(work: Cut, report: Callable[[float], None]) -> Finished:
+def _here(work: Partition, report: Callable[[float], None]) -> Finished:
     for done, piece in enumerate(work):
         yield piece, run_piece(piece, lambda share: report(done + share))  # noqa: B023
 
 
-def _on_local_pool(work: Cut, jobs: int, report: Callable[[float], None]) -> Finished:
+def _on_local_pool(work: Partition, jobs: int, report: Callable[[float], None]) -> Finished:
     # Small sweeps skip even these imports.
     from concurrent.futures import wait
     from multiprocessing import current_process
@@ -99,7 +99,7 @@ def _on_local_pool(work: Cut, jobs: int, report: Callable[[float], None]) -> Fin
             yield piece, future.result()
 
 
-def _on_executor(work: Cut, executor: "Executor") -> Finished:
+def _on_executor(work: Partition, executor: "Executor") -> Finished:
     pending: deque[Started] = deque()
     try:
         for piece, future in _started(work, lambda each: executor.submit(run_piece, each), pending):
@@ -110,7 +110,7 @@ def _on_executor(work: Cut, executor: "Executor") -> Finished:
 
 
 def _started(
-    work: Cut, start: "Callable[[Piece], Future[Tally]]", pending: deque[Started]
+    work: Partition, start: "Callable[[Piece], Future[Tally]]", pending: deque[Started]
 ) -> Iterator[Started]:
     """In order, with the pieces to come already started and waiting in `pending`."""
     for piece in work:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from tracetui.app.opening import Scene, walk_options
+from tracetui.app.opening import Opening, walk_options
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -40,16 +40,16 @@ class ComparePage(PlayingPage):
         super().__init__(Player(_line_up(self._base, PAIR)), transport)
         self.player.go(walk.steps[0])
 
-    def open(self, scene: Scene) -> None:
-        self._base, self._seen = scene.settings, self._walk.learners[0]
-        self._lineup = None if scene.learners else PAIR
-        learners = scene.learners or tuple(_line_up(scene.settings, PAIR))
-        super().open(replace(scene, learners=learners))
+    def open(self, opening: Opening) -> None:
+        self._base, self._seen = opening.settings, self._walk.learners[0]
+        self._lineup = None if opening.learners else PAIR
+        learners = opening.learners or tuple(_line_up(opening.settings, PAIR))
+        super().open(replace(opening, learners=learners))
 
     def enter(self) -> None:
         walk = self._walk.learners[0]
         if (walk.task, walk.walks) != (self._seen.task, self._seen.walks):
-            self.open(Scene(self.tab, walk, step=self._walk.steps[0]))
+            self.open(Opening(self.tab, walk, step=self._walk.steps[0]))
 
     def note(self) -> Line:
         return [("The keys change the highlighted learner. i adds one, and u removes it.", "dim")]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from tracetui.app.opening import make_scene
+from tracetui.app.opening import make_opening
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -27,7 +27,7 @@ class ControlPage(PlayingPage):
     tab = "control"
 
     def __init__(self, transport: Transport) -> None:
-        self._alone = make_scene({}, self.tab).settings
+        self._alone = make_opening({}, self.tab).settings
         super().__init__(Player([self._alone]), transport)
 
     @property
@@ -74,4 +74,4 @@ class ControlPage(PlayingPage):
             return
         self._alone = self.settings
         given = {"steer": tuple(enumerate(EXAMPLE_PATH))}
-        self.open(make_scene(given, self.tab, ["lambda=0", "lambda=0.9"]))
+        self.open(make_opening(given, self.tab, ["lambda=0", "lambda=0.9"]))

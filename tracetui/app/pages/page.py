@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tracetui.app.opening import Scene
+from tracetui.app.opening import Opening
 from tracetui.app.player import Player, next_stop
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
@@ -35,11 +35,11 @@ class Page(ABC):
         """Of the learner that the keys change."""
 
     @abstractmethod
-    def open(self, scene: Scene) -> None: ...
+    def open(self, opening: Opening) -> None: ...
 
     @abstractmethod
-    def change(self, **values: Any) -> str | Scene | None:
-        """A value of None restores a default. Settings that belong on another tab give a scene."""
+    def change(self, **values: Any) -> str | Opening | None:
+        """A value of None restores a default. Settings that belong on another tab give an opening."""
 
     @abstractmethod
     def draw(self, canvas: Canvas) -> None: ...
@@ -49,7 +49,7 @@ class Page(ABC):
         """The text of each option that the form offers."""
 
     @abstractmethod
-    def submit(self, edited: dict[str, str]) -> str | Scene | None:
+    def submit(self, edited: dict[str, str]) -> str | Opening | None:
         """Take the fields that the user changed. An empty one asks for its default."""
 
     @abstractmethod
@@ -80,18 +80,18 @@ class Page(ABC):
         """For the line above the keys, when there is no message."""
         return []
 
-    def do_toggle_trace(self) -> str | Scene | None:
+    def do_toggle_trace(self) -> str | Opening | None:
         trace = self.settings.trace
         other = "accumulating" if trace == "replacing" else "replacing"
         return self.change(trace=other)
 
-    def do_switch_trace(self, trace: str) -> str | Scene | None:
+    def do_switch_trace(self, trace: str) -> str | Opening | None:
         current = self.settings.trace
         if current in ("replacing", "accumulating"):
             self._plain_trace = current
         return self.change(trace=self._plain_trace if current == trace else trace)
 
-    def do_next_method(self) -> str | Scene | None:
+    def do_next_method(self) -> str | Opening | None:
         settings = self.settings
         names = list(METHODS)
         at = names.index(settings.method)
@@ -103,7 +103,7 @@ class Page(ABC):
             return self.change(method=name)
         return None
 
-    def do_adjust(self, name: str, direction: int) -> str | Scene | None:
+    def do_adjust(self, name: str, direction: int) -> str | Opening | None:
         name = "n" if name == "lam" and self.settings.lam is None else name
         symbol, value = SYMBOLS.get(name, name), getattr(self.settings, name)
         if value is None:

@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any
 
 from tracetui import limits
-from tracetui.app.opening import APP_DEFAULTS, Scene, need_picture, walk_options, write_learner
+from tracetui.app.opening import APP_DEFAULTS, Opening, need_picture, walk_options, write_learner
 from tracetui.app.pages.page import Page
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.tabs.walk import Errors, errors_of
@@ -40,11 +40,11 @@ class PlayingPage(Page):
     def settings(self) -> Settings:
         return self.player.learners[self.selected]
 
-    def open(self, scene: Scene) -> None:
+    def open(self, opening: Opening) -> None:
         self.selected = 0
-        self.show(scene.learners or [scene.settings], 0)
-        self.player.go(scene.step, scene.episode)
-        self.chart_only = scene.view == "chart"
+        self.show(opening.learners or [opening.settings], 0)
+        self.player.go(opening.step, opening.episode)
+        self.chart_only = opening.view == "chart"
 
     def show(self, learners: Sequence[Settings], step: int | None = None) -> None:
         self.selected = min(self.selected, len(learners) - 1)
@@ -64,12 +64,12 @@ class PlayingPage(Page):
         self.player.work(deadline)
         return seeking
 
-    def change(self, **values: Any) -> str | Scene | None:
+    def change(self, **values: Any) -> str | Opening | None:
         old = self.settings
         new = old.change(**values)
         need_picture(new)
         if new.control != old.control:
-            return Scene("control" if new.control else "walk", new)
+            return Opening("control" if new.control else "walk", new)
         walk = walk_options(new)
         learners = [
             new if index == self.selected else each.change(**self.shared(values) | walk)
@@ -91,7 +91,7 @@ class PlayingPage(Page):
             name: write_option(name, values[name]) if name in values else "" for name in RUN_OPTIONS
         }
 
-    def submit(self, edited: dict[str, str]) -> str | Scene | None:
+    def submit(self, edited: dict[str, str]) -> str | Opening | None:
         emptied = {name: APP_DEFAULTS.get(name) for name, text in edited.items() if not text}
         return self.change(
             **emptied, **read_options({name: text or None for name, text in edited.items()})
@@ -131,7 +131,7 @@ class PlayingPage(Page):
             return super().walks()
         walk = walk_of(self.settings)
         episodes = [walk.episode(index) for index in range(self.player.frames[0].episode)]
-        return format_walks(self.settings.chain, episodes)
+        return format_walks(self.settings.process, episodes)
 
     def more_episodes(self) -> int:
         settings = self.settings

@@ -59,7 +59,7 @@ class ReturnsPage(PlayingPage):
         timeline_rows = min(canvas.height // 5, 7) * (canvas.height >= 18)
         top, timeline, body = canvas.rows(canvas.height > 4, timeline_rows)
         draw_settings(top, frame, error_status(frame))
-        draw_timeline(timeline, view, frame.settings.chain.states, frame.step - frame.age)
+        draw_timeline(timeline, view, frame.settings.process.states, frame.step - frame.age)
         forward, agreement = body.split(body.width // 2 - 1 if body.width >= 76 else body.width)
         draw_forward(forward, view)
         missing = "…" if self._work else "no λ" if frame.settings.lam is None else "too long"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from tracetui.app.opening import APP_DEFAULTS, Scene, need_picture
+from tracetui.app.opening import APP_DEFAULTS, Opening, need_picture
 from tracetui.app.pages.page import Page
 from tracetui.app.sweeps import Job, Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -25,17 +25,17 @@ class SweepPage(Page):
     view: str
     log: bool
 
-    def __init__(self, sweeps: Sweeps, scene: Scene) -> None:
+    def __init__(self, sweeps: Sweeps, opening: Opening) -> None:
         super().__init__()
         self._sweeps = sweeps
-        self.open(scene)
+        self.open(opening)
 
-    def open(self, scene: Scene) -> None:
+    def open(self, opening: Opening) -> None:
         try:
-            self._load(scene.preset, dict(scene.grid or grid_options(scene.settings)))
+            self._load(opening.preset, dict(opening.grid or grid_options(opening.settings)))
         except Refusal:  # the usual grid on this task is over a limit
-            self._load(scene.preset, {})
-        self.view = scene.view or self.view
+            self._load(opening.preset, {})
+        self.view = opening.view or self.view
 
     def _load(self, preset: str | None, given: dict[str, Any], fresh: bool = True) -> None:
         chosen = None if fresh or self.view == self.sweep.usual_view else self.view
@@ -148,13 +148,13 @@ class SweepPage(Page):
             column = int(result.best[row])
         self._cursor = row, min(max(column + columns, 0), result.alpha.shape[1] - 1)
 
-    def do_open_cell(self, cell: Cell | None = None) -> Scene:
+    def do_open_cell(self, cell: Cell | None = None) -> Opening:
         self._cursor = cell or self.cursor
         settings = self.result.settings(self._cursor)
         need_picture(settings)
         if not settings.walks:
             settings = replace(settings, episodes=max(settings.episodes, APP_DEFAULTS["episodes"]))
-        return Scene("control" if settings.control else "walk", settings)
+        return Opening("control" if settings.control else "walk", settings)
 
     def do_restart(self) -> str | None:
         if not self.job.stopped:

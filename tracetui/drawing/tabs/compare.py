@@ -27,7 +27,7 @@ def draw_compare(canvas: Canvas, frames: Sequence[WalkFrame], selected: int) -> 
     abreast = 1 if stacked else 2
     down = -(-len(frames) // abreast)
     width = canvas.width // abreast
-    states = frames[0].settings.chain.states
+    states = frames[0].settings.process.states
     columns = Columns.across(width, states)
     if columns.pitch < (tight := Columns.across(width, states, GUTTER - 1)).pitch <= 3:
         columns = tight

@@ -39,7 +39,7 @@ def error_status(frame: WalkFrame) -> list[Span]:
 
 def draw_walk(canvas: Canvas, frame: WalkFrame) -> None:
     """As the canvas gets lower, the strips shrink and then lose their headings."""
-    columns = Columns.across(canvas.width, frame.settings.chain.states)
+    columns = Columns.across(canvas.width, frame.settings.process.states)
     roomy = canvas.height >= 14
     columns = replace(columns, named=not roomy)
     spare = canvas.height - (6 if roomy else 1 + (canvas.height >= 6))
@@ -73,7 +73,7 @@ def draw_learner(traces: Canvas, bars: Canvas, columns: Columns, frame: WalkFram
 
 
 def draw_walker(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:
-    chain = frame.settings.chain
+    chain = frame.settings.process
     every = -(-(len(str(chain.states)) + 1) // columns.pitch)
     shared = columns.count < chain.states
     for column, first in enumerate(columns.first_states.tolist()):
