@@ -3,7 +3,7 @@ BIN = .venv/bin
 
 .PHONY: run test check bench screenshots
 
-run: .venv/has-app
+run: .venv/has-plot
 	@$(BIN)/tracetui $(ARGS)
 
 test: .venv/has-dev
@@ -23,7 +23,7 @@ screenshots: .venv/has-screenshots
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-# Each stamp stands for an extra of pyproject.toml, and `app` for none.
+# Each stamp stands for an extra of pyproject.toml.
 .venv/has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.$(if $(filter-out app,$*),[$*])'
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[$*]'
 	@touch $@

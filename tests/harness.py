@@ -82,3 +82,7 @@ async def use(options="", size=(80, 24), sweeps=InstantSweeps, colours=256):
         user = User(app, pilot, clock)
         await user.settle()
         yield user
+
+
+def learners(user, name):
+    return [getattr(each, name) for each in user.workspace.page.player.learners]

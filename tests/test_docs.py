@@ -14,8 +14,7 @@ from tests.terminal import TRACETUI
 from tracetui.app.keys import KEYS, where
 from tracetui.checker.mistakes import MISTAKES
 from tracetui.cli.launch import parse_launch
-from tracetui.engine.td import TRACES
-from tracetui.settings.methods import METHODS
+from tracetui.settings.methods import METHODS, TRACES
 from tracetui.settings.options import OPTIONS
 from tracetui.sweeps.presets import PRESETS
 from tracetui.tasks.catalog import NAMES

@@ -1,6 +1,5 @@
 """The Python API. Options are those of the command line, with `lam` for --lambda."""
 
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +10,6 @@ import numpy as np
 
 from tracetui import limits
 from tracetui.arrays import Floats, Ints
-from tracetui.errors import Refusal
 from tracetui.export.records import step_row
 from tracetui.runs import run
 from tracetui.runs.forward_view import Agreement, ForwardView, agreements, frame_at, look_ahead
@@ -24,8 +22,6 @@ from tracetui.sweeps.runner import run_sweep
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
-
-    from tracetui.checker.verdict import Verdict
 
 
 def sweep(
@@ -94,18 +90,3 @@ def returns(step: int = 1, **options: object) -> tuple[ForwardView, dict[str, Ag
     """The forward view from a step, and how the backward view agrees over that step's episode."""
     frame = frame_at(read_options(options), read_named("step", whole(0, limits.STEPS), step))
     return look_ahead(frame), agreements(frame)
-
-
-def check(
-    target: str | os.PathLike[str],
-    trace: str | None = None,
-    timeout: float = 10.0,
-    method: str | None = None,
-) -> "list[Verdict]":
-    """Check `FILE.py`, `FILE.py:name` or a folder: a verdict for each function. Files are run."""
-    from tracetui.checker.verdict import check_file, expand, read_demands
-
-    if not isinstance(target, str | os.PathLike):
-        raise Refusal("check takes the name of a file, such as 'my_td.py' or 'my_td.py:name'")
-    demands = read_demands(trace, timeout, method)
-    return [verdict for each in expand(os.fspath(target)) for verdict in check_file(each, *demands)]

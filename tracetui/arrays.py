@@ -10,7 +10,18 @@ Ints = np.ndarray[Any, np.dtype[np.integer[Any]]]
 Bools = np.ndarray[Any, np.dtype[np.bool_]]
 Lanes = slice | Ints | Bools
 
+Number = Floats | float
+"""One for all learners, or an array with one for each."""
+TraceRule = Callable[[Floats, Floats, Number, Number], Floats]
+"""From z, x, γλ and α, the new z."""
+
 Block = TypeVar("Block")
+
+
+def dot(one: Floats, other: Floats) -> Floats:
+    """Over the features. Their axis stays, with a length of one, so that the result broadcasts."""
+    product: Floats = np.add.reduce(one * other, -1, keepdims=True)
+    return product
 
 
 class Blocks(Generic[Block]):

@@ -9,6 +9,8 @@ from tracetui.settings.settings import Settings
 
 MEASURES = {"rms": "RMS error", "steps": "steps", "return": "return"}
 SYMBOLS = {"lam": "λ", "alpha": "α", "gamma": "γ", "epsilon": "ε", "tau": "τ"}
+TELLING = ("method", "features", "trace", "n", *SYMBOLS, "initial", "cap")
+USUAL = ("trace", "lam", "n")
 
 
 def number(value: float, decimals: int = 2, sign: bool = False) -> str:
@@ -74,6 +76,14 @@ def differing(learners: Sequence[Settings], names: Collection[str]) -> list[str]
 
 def label(settings: Settings, names: Collection[str]) -> str:
     return " ".join(term(settings, name) for name in names if getattr(settings, name) is not None)
+
+
+def learner_names(
+    learners: Sequence[Settings], names: Collection[str] = TELLING, alike: Collection[str] = USUAL
+) -> list[str]:
+    """Each learner by those of `names` that set it apart, or by `alike` if none does."""
+    telling = differing(learners, names) or alike
+    return [label(each, telling) for each in learners]
 
 
 def settings_line(settings: Settings, alpha: float, gap: str, spelled_out: bool) -> list[Span]:

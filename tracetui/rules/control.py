@@ -25,6 +25,11 @@ def epsilon_greedy(q: Floats, best: Floats, ballot: Floats) -> Ints:
     return actions
 
 
+def cleared(z: Floats, state: Floats) -> Floats:
+    """Clearing traces (12.7) start from this. `state` has the features of all its actions."""
+    return np.where(state, 0.0, z)
+
+
 Bootstrap = Callable[[Floats, Floats], tuple[Floats, Bools | None]]
 """From Q(s′,a′) and max Q(s′,·), the value to bootstrap from and the lanes whose traces are cut."""
 

@@ -1,6 +1,7 @@
 """The walk that a single prediction run follows. It does not depend on the learner."""
 
 from array import array
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +11,7 @@ from tracetui.settings.parsing import Steering
 from tracetui.settings.settings import Settings
 from tracetui.tasks.chain import Chain
 from tracetui.tasks.sampling import follow, jump_numbers, stream
-from tracetui.tasks.walks_file import Recording
+from tracetui.tasks.walks_file import Recording, format_walks
 
 
 class Walk(Shared):
@@ -54,3 +55,9 @@ _shared_walk = lru_cache(maxsize=2)(Walk)
 
 def walk_of(settings: Settings) -> Walk:
     return _shared_walk(settings.process, settings.seed, settings.walks, settings.steer or ())
+
+
+def walks_text(settings: Settings, episodes: int) -> Iterator[str]:
+    """The first episodes, as the lines of a walks file."""
+    walk = walk_of(settings)
+    return format_walks(settings.process, [walk.episode(index) for index in range(episodes)])

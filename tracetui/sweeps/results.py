@@ -97,6 +97,13 @@ class SweepResult:
         best = self.best
         return [(int(row), int(best[row])) for row in self.badness.min(1).argsort(kind="stable")]
 
+    @property
+    def lead(self) -> float:
+        """Of the best series over the next, in standard errors. NaN where that cannot be told."""
+        best, *rest = self.ranking()
+        noise = np.hypot(self.stderr[best], self.stderr[rest[0]]) if rest else 0
+        return float(abs(self.score[rest[0]] - self.score[best]) / noise) if noise else np.nan
+
     def settings(self, cell: Cell) -> Settings:
         """The learner of one cell. A single run with these settings is the sweep's first run."""
         return replace(self.series[cell[0]], alpha=float(self.alpha[cell]))

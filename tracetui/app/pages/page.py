@@ -39,7 +39,7 @@ class Page(ABC):
 
     @abstractmethod
     def change(self, **values: Any) -> str | Opening | None:
-        """A value of None restores a default. Settings that belong on another tab give an opening."""
+        """None restores a default. Settings that belong on another tab give an opening."""
 
     @abstractmethod
     def draw(self, canvas: Canvas) -> None: ...

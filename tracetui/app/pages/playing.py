@@ -14,10 +14,9 @@ from tracetui.drawing.wording import count
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, describe, run_command, step_records
 from tracetui.runs.run import frames
-from tracetui.runs.walk import walk_of
+from tracetui.runs.walk import walks_text
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
 from tracetui.settings.settings import Settings
-from tracetui.tasks.walks_file import format_walks
 
 ANOTHER_WALK = ("task", "seed", "walks")
 CHART_LAGS_ABOVE = 120
@@ -129,9 +128,7 @@ class PlayingPage(Page):
         """The episode under way is written to its end, since a walks file holds whole episodes."""
         if not self.has_walk:
             return super().walks()
-        walk = walk_of(self.settings)
-        episodes = [walk.episode(index) for index in range(self.player.frames[0].episode)]
-        return format_walks(self.settings.process, episodes)
+        return walks_text(self.settings, self.player.frames[0].episode)
 
     def more_episodes(self) -> int:
         settings = self.settings

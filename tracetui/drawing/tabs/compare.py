@@ -7,18 +7,10 @@ from tracetui.drawing.marks.bars import GUTTER, Columns
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.plot import series_style
 from tracetui.drawing.tabs.walk import draw_learner, draw_walker, error_status
-from tracetui.drawing.wording import differing, label, number
+from tracetui.drawing.wording import learner_names, number
 from tracetui.runs.prediction import WalkFrame
-from tracetui.settings.settings import Settings
 
-TELLING = ("method", "features", "trace", "lam", "n", "alpha", "tau", "gamma", "initial")
 ROWS_EACH = 9
-
-
-def learner_labels(learners: Sequence[Settings]) -> list[str]:
-    """Each learner by what sets it apart."""
-    names = differing(learners, TELLING) or ["trace", "lam", "n"]
-    return [label(each, names) for each in learners]
 
 
 def draw_compare(canvas: Canvas, frames: Sequence[WalkFrame], selected: int) -> None:
@@ -34,7 +26,7 @@ def draw_compare(canvas: Canvas, frames: Sequence[WalkFrame], selected: int) -> 
     columns = replace(columns, named=True)
     top = 1 + (canvas.height >= 2 + down * ROWS_EACH)
     height = (canvas.height - top) // down
-    labels = learner_labels([frame.settings for frame in frames])
+    labels = learner_names([frame.settings for frame in frames])
     for side in range(abreast):
         draw_walker(canvas.view(side * width, 0, width, top), columns, frames[0])
     for index, frame in enumerate(frames):

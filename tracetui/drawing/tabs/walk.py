@@ -87,7 +87,7 @@ def draw_walker(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:
         chain.states + 1: min(columns.right + 1, canvas.width - room),
     }
     for state, x in ends.items():
-        reward = chain.reward[state]
+        reward = chain.payoff[state > 0]
         text = "│" if state < chain.leftmost else number(reward, 0, sign=bool(reward))[:room]
         ink = "page bold on moved" if state == frame.next_state else "text bold"
         canvas.text(x, 0, text.rjust(room), ink)

@@ -1,0 +1,65 @@
+"""Plots as pure functions."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from tracetui.drawing.marks.canvas import Canvas, Look
+from tracetui.drawing.marks.plot import MARKS, Curve, Plot, draw_plot
+from tracetui.drawing.marks.theme import SERIES
+from tracetui.drawing.tabs.sweep import draw_sweep
+from tracetui.settings.options import read_options
+from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.runner import run_sweep
+
+HOSTILE = st.sampled_from([np.nan, np.inf, -np.inf, 1e300, -1e300, 1e-300, 0.0, 1e4, 1e6, 0.5])
+points = st.lists(st.tuples(HOSTILE | st.floats(), HOSTILE | st.floats()), max_size=6)
+
+
+@settings(max_examples=300)
+@example([[]], False, False, None, "braille")
+@example([[(1.0, 1.0)]], True, True, None, "braille")
+@given(
+    st.lists(points, max_size=3),
+    st.booleans(),
+    st.booleans(),
+    st.sampled_from([None, (0.0, 1.0)]),
+    st.sampled_from(["braille", "blocks", "ascii"]),
+)
+def test_any_series_can_be_plotted(series, log_x, log_y, y_range, glyphs):
+    curves = [
+        Curve.numbered(index, *np.array(each).reshape(-1, 2).T, "")
+        for index, each in enumerate(series)
+    ]
+    canvas = Canvas(50, 12, Look(glyphs))
+    cursor = series[0][0] if series and series[0] else None
+    draw_plot(canvas, Plot(curves, "x", log_x, log_y, y_range=y_range, cursor=cursor))
+    assert [len(row) for row in canvas.chars] == [50] * 12
+    assert "x" in canvas.plain()
+
+
+def test_a_curve_that_leaves_the_frame_gets_an_arrow():
+    canvas = Canvas(40, 10)
+    draw_plot(canvas, Plot([Curve(np.arange(3.0), np.array([0.2, 0.4, 1e35]))], y_range=(0, 1)))
+    assert "↑" in canvas.plain().split("\n")[0]
+
+
+def test_every_curve_colour_has_a_mark_of_its_own():
+    assert len(set(MARKS)) == SERIES
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"trace": "replacing,accumulating,dutch"}, {"task": "cliff", "trace": "replacing,dutch"}],
+    ids=str,
+)
+def test_a_sweep_under_way_is_drawn_with_the_cursor_on_any_cell(options):
+    grid = make_sweep(None, read_options(options | {"runs": 2, "episodes": 2}, sweep=True))
+    results = []
+    run_sweep(grid, 1, progress=lambda _, so_far: so_far and results.append(so_far()))
+    for view in grid.views:
+        for cursor, said in [((0, 0), "±"), ((len(grid.series) - 1, 3), "not run yet")]:
+            canvas = Canvas(100, 30)
+            draw_sweep(canvas, results[0], view, False, cursor)
+            assert any("●" in row and said in row for row in canvas.plain().split("\n"))

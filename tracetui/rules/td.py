@@ -1,0 +1,44 @@
+"""TD(λ), whole. On each step from x to x′, with z = 0 when an episode begins:
+
+    delta = td_error(reward, gamma, dot(w, next_x), dot(w, x))
+    w, z = td_lambda(w, z, x, delta, alpha, gamma * lam, accumulating)
+
+Features are on the last axis of w, z and x, and any axes before it are other learners.
+"""
+
+import numpy as np
+
+from tracetui.arrays import Floats, Number, TraceRule, dot
+
+
+def td_error(reward: Number, gamma: Number, next_value: Floats, value: Floats) -> Floats:
+    """δ. A terminal state's value is 0."""
+    return reward + gamma * next_value - value
+
+
+def td_lambda(
+    w: Floats, z: Floats, x: Floats, delta: Floats, alpha: Number, decay: Number, trace: TraceRule
+) -> tuple[Floats, Floats]:
+    """Section 12.2. `decay` is γλ."""
+    z = trace(z, x, decay, alpha)
+    return w + alpha * delta * z, z
+
+
+def accumulating(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+    return decay * z + x
+
+
+def replacing(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+    return np.where(x, x, decay * z)
+
+
+def dutch(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+    return decay * z + (1 - alpha * decay * dot(z, x)) * x
+
+
+def true_online(
+    w: Floats, z: Floats, x: Floats, delta: Floats, alpha: Number, decay: Number, drift: Floats
+) -> tuple[Floats, Floats]:
+    """Section 12.5. `drift` is v − v_old: how far the last update moved this state's value."""
+    w, z = td_lambda(w, z, x, delta + drift, alpha, decay, dutch)
+    return w - alpha * drift * x, z
