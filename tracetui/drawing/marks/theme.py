@@ -5,6 +5,8 @@ An ink is a name from the palette or a colour's number, then any of `bold`, `dim
 more, and they contrast blue with orange, which colour-blind people can tell apart.
 """
 
+import os
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -63,6 +65,13 @@ HEATS = 6
 SOLID = ("value", "moved", "key")
 """Backgrounds that carry meaning by being there, and so are kept as reverse video."""
 
+MANY_COLOURS = re.compile(
+    r"256col|truecolor|24bit|-direct|alacritty|wezterm|ghostty|kitty|iterm|konsole|mintty|mlterm"
+    r"|^(foot|contour|rio|vte|gnome|ms-terminal|vscode)\b",
+    re.IGNORECASE,
+)
+"""In TERM, these name a terminal with at least 256 colours."""
+
 
 class Theme(NamedTuple):
     name: str = "dark"
@@ -104,3 +113,11 @@ def colours_of(color_system: str | None, no_color: bool) -> int:
     if no_color or color_system is None:
         return 0
     return 256 if color_system in ("256", "truecolor") else 16
+
+
+def terminal_colours(color_system: str | None) -> int:
+    """Rich's reading of the terminal, and the names it misses when SSH has dropped COLORTERM."""
+    if os.environ.get("NO_COLOR") or color_system is None:
+        return 0
+    known = MANY_COLOURS.search(os.environ.get("TERM", ""))
+    return 256 if known or color_system in ("256", "truecolor") else 16
