@@ -17,7 +17,7 @@ from tracetui.app.keys import KEYS
 from tracetui.cli.launch import parse_launch
 
 PRESSED = [
-    *(name for key in KEYS for name in key.actions if name not in ("q", "ctrl+c")),
+    *(name for key in KEYS for name in key.actions if name not in ("q", "ctrl+c", "E")),
     *("tab", "backspace", "f5", "é", "0", "9"),
 ]
 DIALOGS = ("o", "x", "?", ":", "ctrl+p")

@@ -62,6 +62,7 @@ KEYS = (
     ),
     Key(_same("t", "toggle_trace"), "replacing or accumulating traces", TABS, "trace"),
     Key(_same("c", "example"), "the book's example 12.1, or go back", ("control",), "example"),
+    Key(_same("E", "edit"), "edit the world", ("control",), "edit"),
     Key(_both("l", "L", "adjust", "lam"), "λ down and up (n, for n-step)", PLAYING, "λ", "l/L"),
     Key(_both("a", "A", "adjust", "alpha"), "α down and up", PLAYING, "α", "a/A"),
     Key(_both("w", "W", "adjust", "epsilon"), "ε down and up", ("control",), "ε", "w/W"),
@@ -99,16 +100,24 @@ KEYS = (
 )
 
 
-def keys_on(tab: str) -> list[Key]:
+IN_EVERY_MODE = ("x", "?", "q")
+
+
+def keys_on(tab: str, mode: tuple[Key, ...] = ()) -> list[Key]:
+    """A page's mode puts its own keys in place of the tab's."""
+    if mode:
+        return [*mode, *(key for key in KEYS if next(iter(key.actions)) in IN_EVERY_MODE)]
     return [key for key in KEYS if tab in key.tabs]
 
 
-def action_for(pressed: str, tab: str) -> Action:
+def action_for(pressed: str, tab: str, mode: tuple[Key, ...] = ()) -> Action:
     """A key that does not apply here gives an action that says why."""
-    for key in keys_on(tab):
+    for key in keys_on(tab, mode):
         if pressed in key.actions:
             return key.actions[pressed]
     name = SIGNS.get(pressed, pressed)
+    if mode:
+        return "say", f"{name} does nothing here. Press ? for the keys, or esc to go back."
     for key in KEYS:
         if pressed in key.actions:
             return "say", f"{name} ({key.help}) works on {where(key)}."

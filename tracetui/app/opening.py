@@ -1,39 +1,77 @@
 """Where the app should be: how the command line, a lesson or a sweep's cell asks for a screen."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
+from tracetui import limits
 from tracetui.errors import Refusal, quoted
-from tracetui.settings.options import OPTIONS, Values, read_options, write_option
+from tracetui.settings.options import (
+    OPTIONS,
+    Values,
+    command_line,
+    read_named,
+    read_options,
+    write_option,
+)
+from tracetui.settings.parsing import choice, whole
 from tracetui.settings.settings import Settings, resolve
-from tracetui.sweeps.grid import as_axes, make_sweep
+from tracetui.sweeps.grid import AXES, make_sweep
+from tracetui.tasks.world import World
 
-TABS = ("walk", "sweep", "compare", "returns", "control")
+PANELS = {
+    "walk": ("walker", "traces", "values", "error", "sweep"),
+    "sweep": ("plot", "table"),
+    "compare": ("traces", "values", "error"),
+    "returns": ("timeline", "forward", "agreement"),
+    "control": ("maps", "chart"),
+}
+"""The tabs, and the parts of each that can be shown without the others."""
+TABS = tuple(PANELS)
 APP_DEFAULTS = {"episodes": 100}
 OF_THE_WALK = ("task", "states", "episodes", "seed", "walks", "steer")
 """Options that learners side by side have in common."""
 OF_A_LEARNER = {
     OPTIONS[name].flag[2:]: name for name in OPTIONS if name not in (*OF_THE_WALK, "runs")
 }
+ONLY_FOR = {
+    "step": ("walk", "compare", "returns", "control"),
+    "episode": ("walk", "compare", "returns", "control"),
+    "view": ("walk", "sweep", "compare", "control"),
+    "preset": ("sweep",),
+    "log": ("sweep",),
+    "select": ("compare",),
+    "pair": ("returns",),
+    "panels": TABS,
+}
+"""What sets a screen beside its options, and the tabs on which each has a meaning."""
 
 
 @dataclass(frozen=True)
 class Opening:
+    """None leaves the choice to the tab."""
+
     tab: str
     settings: Settings
     learners: tuple[Settings, ...] = ()
     """Side by side, on the Compare or Control tab."""
-    step: float | Sequence[float] = 0
+    step: float | Sequence[float] | None = None
     """One for all, or in control one for each learner."""
     episode: float = inf
     """Stop at this episode's end, if that comes before the step."""
     preset: str | None = None
     view: str | None = None
+    log: bool | None = None
     grid: Values | None = None
     """Options for the Sweep tab's grid. Without any, it sweeps around the learner."""
+    select: int | None = None
+    """The learner that the keys change, counted from 1."""
+    pair: str | None = None
+    """The two views that the Returns tab compares."""
+    panels: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -44,36 +82,117 @@ class Launch:
     tour: bool = False
     glyphs: str = "braille"
     theme: str = "dark"
+    jobs: int | None = None
 
 
-def make_opening(
-    given: Values,
-    tab: str | None = None,
-    learners: Sequence[str] = (),
-    step: float | Sequence[float] = 0,
+def read_opening(
+    options: Mapping[str, object], screen: Mapping[str, Any], learners: Sequence[str] = ()
 ) -> Opening:
+    """From text, as typed or as in a slide. `screen` may name a tab, and the keys of ONLY_FOR."""
+    said = {name: value for name, value in screen.items() if value is not None}
+    if "tab" in said:
+        tab: str | None = read_named("--tab", choice(TABS), said.pop("tab"))
+    else:
+        tab = next((ONLY_FOR[name][0] for name in said if len(ONLY_FOR[name]) == 1), None)
+    if tab == "sweep":
+        opening = _sweep_opening(read_options(options, sweep=True), said.get("preset"))
+    else:
+        opening = make_opening(read_options(options), tab, learners)
+    if learners and not opening.learners:
+        raise Refusal("--learner is for the compare and control tabs")
+    for name, text in said.items():
+        if opening.tab not in ONLY_FOR[name]:
+            raise Refusal(f"--{name} has no meaning for the {opening.tab} tab")
+        said[name] = _read_part(opening, name, text)
+    if "episode" in said:
+        said.setdefault("step", inf)
+    return replace(opening, **said)
+
+
+def _read_part(opening: Opening, name: str, text: Any) -> Any:
+    flag, items = f"--{name}", text if isinstance(text, list) else str(text).split(",")
+    match name:
+        case "step":
+            steps = [read_named(flag, whole(0, limits.STEPS), item) for item in items]
+            if len(steps) != 1 and (opening.tab, len(steps) or -1) != (
+                "control",
+                len(opening.learners),
+            ):
+                raise Refusal(
+                    "--step: a list is for learners side by side in control, with a step for each"
+                )
+            return steps if len(steps) > 1 else steps[0]
+        case "episode":
+            return read_named(flag, whole(1, opening.settings.episodes), text)
+        case "view" if opening.tab == "sweep":
+            views = make_sweep(opening.preset, opening.grid or {}).views
+            return read_named(flag, choice(views), text)
+        case "view":
+            return read_named(flag, choice(["chart"]), text)
+        case "select":
+            return read_named(flag, whole(1, len(opening.learners) or 2), text)
+        case "pair":
+            from tracetui.runs.forward_view import PAIRINGS
+
+            return read_named(flag, choice(PAIRINGS), text)
+        case "panels":
+            return tuple(read_named(flag, choice(PANELS[opening.tab]), n) for n in items or [""])
+    return text
+
+
+def _sweep_opening(grid: Values, preset: str | None) -> Opening:
+    """The other tabs take the options that name one value, if those make a learner."""
+    make_sweep(preset, grid)
+    single = {name: grid[name] for name in grid if name not in (*AXES, "runs")}
+    single |= {name: grid[name][0] for name in AXES if len(grid.get(name, ())) == 1}
+    settings = resolve({}, APP_DEFAULTS)
+    with suppress(Refusal):
+        settings = resolve(single, APP_DEFAULTS)
+    return Opening("sweep", settings, preset=preset, grid=grid)
+
+
+def make_opening(given: Values, tab: str | None = None, learners: Sequence[str] = ()) -> Opening:
+    """Of a tab that plays."""
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
     settings = resolve(given, APP_DEFAULTS | usual)
     tab = tab or ("control" if settings.control else "compare" if learners else "walk")
-    if tab != "sweep" and settings.control != (tab == "control"):
+    if settings.control != (tab == "control"):
         raise Refusal(f"the {tab} tab cannot show the task {quoted(settings.task.name)}")
     if learners and tab not in ("compare", "control"):
         raise Refusal("--learner is for the compare and control tabs")
     most = 2 if settings.control else 4
     if learners and not 2 <= len(learners) <= most:
         raise Refusal(f"--learner: the {tab} tab shows from 2 to {most} learners side by side")
-    if isinstance(step, Sequence) and (tab, len(step)) != ("control", len(learners)):
-        raise Refusal(
-            "--step: a list is for learners side by side in control, with a step for each"
-        )
     need_picture(settings)
-    grid = None
-    if tab == "sweep":
-        if "steer" in given:
-            raise Refusal("--steer has no meaning for the sweep tab")
-        make_sweep(None, grid := as_axes(given))
-    side_by_side = tuple(_learner(settings, text) for text in learners)
-    return Opening(tab, settings, side_by_side, step, grid=grid)
+    return Opening(tab, settings, tuple(_learner(settings, text) for text in learners))
+
+
+def write_opening(opening: Opening) -> tuple[Values, dict[str, Any], list[str]]:
+    """The inverse of `read_opening`, but that the options are values, for `write_option`."""
+    base = opening.settings
+    if opening.learners:
+        base = base.change(tau=None)  # a learner can name its own τ, but not the lack of one
+    screen = {"tab": opening.tab} if opening.tab not in ("walk", "control") else {}
+    screen |= {
+        name: part for name in ONLY_FOR if (part := getattr(opening, name)) not in (None, inf)
+    }
+    options = base.departures(APP_DEFAULTS) if opening.grid is None else opening.grid
+    return options, screen, [write_learner(base, each) for each in opening.learners]
+
+
+def command_for(opening: Opening) -> str:
+    options, screen, learners = write_opening(opening)
+    words = ["--tab", screen.pop("tab")] if "tab" in screen else []
+    words += ["--paused"] * (opening.tab != "sweep")
+    for name, part in screen.items():
+        if isinstance(part, bool):
+            words.append(f"--{name}" if part else f"--no-{name}")
+        else:
+            listed = isinstance(part, list | tuple)
+            words += [f"--{name}", ",".join(map(str, part)) if listed else str(part)]
+    for learner in learners:
+        words += ["--learner", learner]
+    return command_line(words, options)
 
 
 def walk_options(settings: Settings) -> dict[str, Any]:
@@ -83,7 +202,7 @@ def walk_options(settings: Settings) -> dict[str, Any]:
 
 
 def need_picture(settings: Settings) -> None:
-    if settings.control and settings.world.layout is None:
+    if isinstance(settings.task, World) and settings.task.layout is None:
         raise Refusal(
             f"{quoted(settings.task.name)} has no map to draw; use tracetui sweep or tracetui steps"
         )

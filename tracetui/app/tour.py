@@ -1,15 +1,12 @@
 """The guided tour: slides from lessons.toml, played on the real tabs."""
 
 import tomllib
-from dataclasses import replace
-from math import inf
 from pathlib import Path
 from typing import Any
 
 from tracetui.app.captions import Caption
-from tracetui.app.opening import Opening, make_opening
+from tracetui.app.opening import ONLY_FOR, Opening, read_opening
 from tracetui.drawing.marks.canvas import Canvas
-from tracetui.settings.options import read_options
 
 TEXT_LENGTH = 234
 
@@ -27,13 +24,8 @@ class Tour:
 
     def opening(self) -> Opening:
         slide = self.slide
-        given = read_options(slide.get("options", {}))
-        opening = make_opening(
-            given, slide.get("tab"), slide.get("learners", ()), slide.get("step", 0)
-        )
-        if "episode" in slide:
-            opening = replace(opening, step=inf, episode=slide["episode"])
-        return replace(opening, preset=slide.get("preset"), view=slide.get("view"))
+        screen = {name: slide.get(name) for name in ("tab", *ONLY_FOR)}
+        return read_opening(slide.get("options", {}), screen, slide.get("learners", ()))
 
     def caption(self, page: object) -> str:
         return Caption(page).format(self.slide["text"])

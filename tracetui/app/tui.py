@@ -19,7 +19,6 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from tracetui.app.dialog_theme import textual_theme
-from tracetui.app.keys import keys_on
 from tracetui.app.opening import TABS, Launch
 from tracetui.app.picture import Picture
 from tracetui.app.sweeps import Sweeps
@@ -209,7 +208,7 @@ class TraceApp(App[None]):
             if tour:
                 self.perform(("tour",))
 
-        self.push_screen(HelpDialog(self.workspace.tab, self.look.glyphs), closed)
+        self.push_screen(HelpDialog(self.workspace, self.look.glyphs), closed)
 
     def do_form(self) -> None:
         from tracetui.app.dialogs.form import FormDialog
@@ -250,7 +249,7 @@ class TraceApp(App[None]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         commands: list[tuple[str, str, Action]] = [
             (key.help, f"key: {key.keys}", next(iter(key.actions.values())))
-            for key in keys_on(self.workspace.tab)
+            for key in self.workspace.keys
             if len(set(key.actions.values())) == 1 and ":" not in key.actions
         ]
         commands += [(f"{tab} tab", f"key: {i + 1}", ("tab", i)) for i, tab in enumerate(TABS)]

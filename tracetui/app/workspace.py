@@ -5,7 +5,7 @@ from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from tracetui.app.keys import action_for, keys_on
+from tracetui.app.keys import Key, action_for, keys_on
 from tracetui.app.opening import TABS, Launch, Opening, make_opening
 from tracetui.app.pages.page import Page
 from tracetui.app.pages.playing import PlayingPage
@@ -46,6 +46,10 @@ class Workspace:
         return self.page_of(self.tab)
 
     @property
+    def keys(self) -> list[Key]:
+        return keys_on(self.tab, self.page.mode_keys)
+
+    @property
     def frame_seconds(self) -> float:
         """Every step is drawn while the eye can follow. Past that, frames would only cost bytes."""
         speed = self.transport.speed
@@ -62,7 +66,7 @@ class Workspace:
             case "sweep":
                 from tracetui.app.pages.sweep import SweepPage
 
-                return SweepPage(self.sweeps, self._opening)
+                return SweepPage(self.sweeps, Opening(tab, self._opening.settings))
             case "compare":
                 from tracetui.app.pages.compare import ComparePage
 
@@ -78,11 +82,15 @@ class Workspace:
         return WalkPage(self._walk, self.transport, self.sweeps)
 
     def open(self, opening: Opening) -> None:
-        self.page_of(opening.tab).open(opening)
+        page = self.page_of(opening.tab)
+        page.panels = opening.panels
+        page.open(opening)
         self.do_tab(TABS.index(opening.tab))
 
     def action_for(self, key: str) -> Action:
-        return ("turn", 1) if key == "enter" and self.tour else action_for(key, self.tab)
+        if key == "enter" and self.tour and not self.page.mode_keys:
+            return "turn", 1
+        return action_for(key, self.tab, self.page.mode_keys)
 
     def perform(self, name: object, *arguments: object) -> None:
         """An action of the workspace or of the current page. A refusal becomes the message."""
@@ -135,10 +143,15 @@ class Workspace:
         self.transport.set(self.transport.playing)
 
     def do_back_out(self) -> str | None:
-        if self.tour is None:
+        if self.tour is None or self.page.mode_keys:
             return self.page.do_back_out()
-        self.tour = None
+        self._leave_tour()
         return "You have left the tour. Keep playing, or press T to take it again."
+
+    def _leave_tour(self) -> None:
+        self.tour = None
+        for page in self._pages.values():
+            page.panels = None
 
     def do_tour(self) -> None:
         from tracetui.app.tour import Tour
@@ -152,7 +165,7 @@ class Workspace:
         if self.tour.index + direction < 0:
             raise Refusal("this is the first lesson")
         if self.tour.index + direction == len(self.tour.slides):
-            self.tour = None
+            self._leave_tour()
             return "That was the tour. Everything is still yours to play with; ? lists the keys."
         self.tour.index += direction
         self.transport.set(False)
@@ -205,7 +218,7 @@ class Workspace:
 
     def _hints(self) -> list[Hint]:
         hints = []
-        for key in keys_on(self.tab):
+        for key in self.keys:
             if key.hint and not (self.tour and "enter" in key.actions):  # the tour has that key
                 first, *_ = key.actions
                 word = "pause" if key.hint == "play" and self.transport.playing else key.hint

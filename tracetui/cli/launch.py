@@ -3,15 +3,16 @@
 import locale
 import os
 import sys
+from argparse import BooleanOptionalAction
 from math import inf
 
 from tracetui import limits
-from tracetui.app.opening import APP_DEFAULTS, TABS, Launch, make_opening
-from tracetui.cli.parser import Parser, given_options, look_option
+from tracetui.app.opening import APP_DEFAULTS, ONLY_FOR, TABS, Launch, read_opening
+from tracetui.cli.parser import Parser, look_option
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal
-from tracetui.settings.options import RUN_OPTIONS, read_named
-from tracetui.settings.parsing import choice, number, whole
+from tracetui.settings.options import OPTIONS, read_named
+from tracetui.settings.parsing import number, whole
 
 DESCRIPTION = f"""\
 Watch eligibility traces at work. Press ? in the app for its keys.
@@ -43,33 +44,42 @@ def run(words: list[str]) -> int:
 def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     """Also returns whether to use the mouse."""
     parser = Parser("", "[tour] [options]", DESCRIPTION, EXAMPLES)
-    parser.add_options(RUN_OPTIONS)
-    group = parser.add_argument_group("the app")
-    group.add_argument("--speed", metavar="N|max", default="8", help="steps a second (8)")
-    group.add_argument("--paused", action="store_true", help="wait for a key before stepping")
-    group.add_argument("--step", metavar="N", default="0", help="start at this step")
-    group.add_argument("--tab", metavar="NAME", help=", ".join(TABS))
+    parser.add_options(OPTIONS)
+    add = parser.add_argument_group("the app").add_argument
+    add("--speed", metavar="N|max", default="8", help="steps a second (8)")
+    add("--paused", action="store_true", help="wait for a key before stepping")
+    add("--jobs", metavar="N", help="the most processes for a sweep")
+    add("--no-mouse", action="store_true", help="leave the mouse to the terminal")
+    add = parser.add_argument_group("the first screen").add_argument
+    add("--tab", metavar="NAME", help=", ".join(TABS))
+    add("--step", metavar="N", help="start at this step")
+    add("--episode", metavar="N", help="start at the end of this episode")
     learner = "one of 2 to 4 learners side by side, as lambda=0.5,trace=dutch"
-    group.add_argument("--learner", metavar="SETTINGS", action="append", default=[], help=learner)
-    group.add_argument("--no-mouse", action="store_true", help="leave the mouse to the terminal")
+    add("--learner", metavar="SETTINGS", action="append", default=[], help=learner)
+    add("--select", metavar="N", help="Compare: the learner that the keys change")
+    add("--pair", metavar="NAME", help="Returns: dutch, offline, accumulating or replacing")
+    add("--preset", metavar="NAME", help="Sweep: as in tracetui sweep; options then take lists")
+    add("--view", metavar="NAME", help="Sweep: the plot; elsewhere, chart for the chart alone")
+    add("--log", action=BooleanOptionalAction, help="Sweep: plot on a log axis, or not")
+    add("--panels", metavar="LIST", help="show only these parts of the tab, as traces,values")
     parser.add_looks()
     tour = words[:1] == ["tour"]
     arguments = parser.parse_args(words[tour:])
 
-    steps = [read_named("--step", whole(0, limits.STEPS), n) for n in arguments.step.split(",")]
-    flat_out = arguments.speed.lower() == "max"
+    typed = {name: text for name, text in vars(arguments).items() if text is not None}
+    flat_out, jobs = arguments.speed.lower() == "max", arguments.jobs
     launch = Launch(
-        make_opening(
-            given_options(arguments),
-            arguments.tab and read_named("--tab", choice(TABS), arguments.tab),
+        read_opening(
+            {name: typed[name] for name in OPTIONS if name in typed},
+            {name: typed.get(name) for name in ("tab", *ONLY_FOR)},
             arguments.learner,
-            steps if len(steps) > 1 else steps[0],
         ),
         speed=inf if flat_out else read_named("--speed", number(0.1, 1e9), arguments.speed),
         paused=arguments.paused,
         tour=tour,
         glyphs=choose_glyphs(look_option(arguments, "glyphs", MODES), _terminal_encoding()),
         theme=look_option(arguments, "theme", THEMES),
+        jobs=None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs),
     )
     return launch, not arguments.no_mouse
 

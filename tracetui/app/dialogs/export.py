@@ -15,19 +15,13 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from tracetui.app.dialogs.dialog import Dialog
+from tracetui.app.pages.page import FileKind
 from tracetui.app.workspace import Workspace, sentence
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
-from tracetui.export.formats import WRITERS
 from tracetui.files import write_text
 
-KINDS = {
-    ".svg": "the screen, as a picture",
-    ".csv": "its data",
-    ".json": "its data, with the settings and vectors",
-    ".txt": "the walk so far, as a walks file",
-}
 QUICK_SAVE_SECONDS = 0.5
 
 
@@ -47,8 +41,11 @@ class ExportDialog(Dialog):
 
     def __init__(self, workspace: Workspace, canvas: Canvas, theme: str) -> None:
         super().__init__("Export", "↑↓ kind · enter save · esc cancel", canvas.look.glyphs)
-        self._workspace, self._canvas, self._theme = workspace, canvas, Theme(theme)
-        self._kinds = [each for each in KINDS if each != ".txt" or workspace.page.has_walk]
+        self._workspace = workspace
+        self._kinds = {
+            ".svg": FileKind("the screen, as a picture", lambda: [as_svg(canvas, Theme(theme))]),
+            **workspace.page.file_kinds(),
+        }
         self._may_replace = ""
         self._saving = asyncio.Lock()
         self._cancelled = threading.Event()
@@ -71,14 +68,16 @@ class ExportDialog(Dialog):
     def on_input_changed(self) -> None:
         self._may_replace = ""
         lines = (
-            Text(f" {ending:6}{KINDS[ending]} ", "bold reverse" if ending == self._ending else "")
-            for ending in self._kinds
+            Text(
+                f" {ending:6}{kind.description} ", "bold reverse" if ending == self._ending else ""
+            )
+            for ending, kind in self._kinds.items()
         )
         self.query_one("#kinds", Static).update(Text("\n").join(lines))
         self.hint("The name's ending picks what is saved.")
 
     def action_kind(self, direction: int) -> None:
-        endings = self._kinds
+        endings = list(self._kinds)
         at = endings.index(self._ending) + direction if self._ending in endings else 0
         entry = self.query_one(Input)
         entry.value = os.path.splitext(self._file)[0] + endings[at % len(endings)]
@@ -94,13 +93,13 @@ class ExportDialog(Dialog):
 
     async def _save(self, name: str, ending: str) -> None:
         try:
-            if ending not in KINDS:
+            if ending not in self._kinds:
                 raise Refusal(f"the name must end in one of {', '.join(self._kinds)}")
             if os.path.lexists(os.path.expanduser(name)) and name != self._may_replace:
                 self._may_replace = name
                 raise Refusal(f"{quoted(name)} exists; press enter again to replace it")
             self.hint("Saving…")
-            await asyncio.to_thread(write_text, name, self._until_cancelled(self._chunks(ending)))
+            await asyncio.to_thread(self._write, name, self._kinds[ending])
         except Refusal as refusal:
             self.hint(sentence(refusal), problem=True)
         else:
@@ -109,13 +108,10 @@ class ExportDialog(Dialog):
         finally:
             self._saving.release()
 
-    def _chunks(self, ending: str) -> Iterable[str]:
-        page = self._workspace.page
-        if ending == ".svg":
-            return [as_svg(self._canvas, self._theme)]
-        if ending == ".txt":
-            return page.walks()
-        return WRITERS[ending[1:]](page.records(vectors=ending == ".json"))
+    def _write(self, name: str, kind: FileKind) -> None:
+        content = kind.content()
+        assert not isinstance(content, bytes)
+        write_text(name, self._until_cancelled(content))
 
     def _until_cancelled(self, chunks: Iterable[str]) -> Iterator[str]:
         for chunk in chunks:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from tracetui.app.dialogs.dialog import Dialog
-from tracetui.app.keys import keys_on
+from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks.glyphs import spell
 
 ABOUT = {
@@ -30,7 +30,8 @@ class HelpDialog(Dialog):
         Binding("T", "close(True)"),
     ]
 
-    def __init__(self, tab: str, glyphs: str) -> None:
+    def __init__(self, workspace: Workspace, glyphs: str) -> None:
+        tab, self._tabs_keys = workspace.tab, workspace.keys
         super().__init__(f"Help: {tab.title()}", "T guided tour · ↑↓ scroll · esc close", glyphs)
         self._tab = tab
 
@@ -38,7 +39,7 @@ class HelpDialog(Dialog):
         yield self.words(f"{ABOUT[self._tab]} New to traces? Press T for the tour.\n")
         keys = [
             (Text(spell(key.keys, self.glyphs), "bold"), Text(spell(key.help, self.glyphs)))
-            for key in keys_on(self._tab)
+            for key in self._tabs_keys
         ]
         abreast = 2 if self.app.size.width >= 78 else 1
         rows = -(-len(keys) // abreast)

@@ -1,14 +1,16 @@
 """What every tab has. A method `do_NAME` is the action NAME: it returns a message, or refuses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
+from tracetui.app.keys import Key
 from tracetui.app.opening import Opening
 from tracetui.app.player import Player, next_stop
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
+from tracetui.export.formats import as_csv, as_json
 from tracetui.export.records import Records
 from tracetui.settings.methods import METHODS
 from tracetui.settings.settings import Settings
@@ -23,8 +25,16 @@ STOPS: dict[str, Sequence[float]] = {
 }
 
 
+class FileKind(NamedTuple):
+    description: str
+    content: Callable[[], Iterable[str] | bytes]
+    """It is called off the app's thread, and may refuse."""
+
+
 class Page(ABC):
     player: Player | None = None
+    panels: tuple[str, ...] | None = None
+    """The only ones to draw, as a lesson asks. None is all of them."""
 
     def __init__(self) -> None:
         self._plain_trace = "replacing"
@@ -59,12 +69,23 @@ class Page(ABC):
     @abstractmethod
     def records(self, vectors: bool) -> Records: ...
 
-    @property
-    def has_walk(self) -> bool:
-        return False
+    def file_kinds(self) -> dict[str, FileKind]:
+        """What `x` can save of this page, by the name's ending."""
+        return {
+            ".csv": FileKind("its data", lambda: as_csv(self.records(vectors=False))),
+            ".json": FileKind(
+                "its data, with the settings and vectors",
+                lambda: as_json(self.records(vectors=True)),
+            ),
+        }
 
-    def walks(self) -> Iterator[str]:
-        raise Refusal("only the random walks can be saved as a walks file")
+    @property
+    def mode_keys(self) -> tuple[Key, ...]:
+        """While there are any, they take the place of the tab's keys."""
+        return ()
+
+    def shows(self, panel: str) -> bool:
+        return self.panels is None or panel in self.panels
 
     def enter(self) -> None:
         return None

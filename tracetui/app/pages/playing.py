@@ -1,18 +1,25 @@
 """What the tabs that play runs have in common."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from functools import partial
 from time import monotonic
 from typing import Any
 
 from tracetui import limits
-from tracetui.app.opening import APP_DEFAULTS, Opening, need_picture, walk_options, write_learner
-from tracetui.app.pages.page import Page
+from tracetui.app.opening import (
+    APP_DEFAULTS,
+    ONLY_FOR,
+    Opening,
+    command_for,
+    need_picture,
+    walk_options,
+)
+from tracetui.app.pages.page import FileKind, Page
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.tabs.walk import Errors, errors_of
 from tracetui.drawing.wording import count
 from tracetui.errors import Refusal
-from tracetui.export.records import Records, describe, run_command, step_records
+from tracetui.export.records import Records, describe, step_records
 from tracetui.runs.run import frames
 from tracetui.runs.walk import walks_text
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
@@ -40,9 +47,9 @@ class PlayingPage(Page):
         return self.player.learners[self.selected]
 
     def open(self, opening: Opening) -> None:
-        self.selected = 0
+        self.selected = (opening.select or 1) - 1
         self.show(opening.learners or [opening.settings], 0)
-        self.player.go(opening.step, opening.episode)
+        self.player.go(opening.step or 0, opening.episode)
         self.chart_only = opening.view == "chart"
 
     def show(self, learners: Sequence[Settings], step: int | None = None) -> None:
@@ -96,15 +103,23 @@ class PlayingPage(Page):
             **emptied, **read_options({name: text or None for name, text in edited.items()})
         )
 
+    def opening(self) -> Opening:
+        """The one that gives the screen as it is drawn, which a long replay has yet to change."""
+        frames = self.player.frames
+        learners = tuple(frame.settings for frame in frames)
+        steps = [frame.step for frame in frames]
+        return Opening(
+            self.tab,
+            learners[0],
+            learners if len(learners) > 1 else (),
+            steps if len(set(steps)) > 1 else steps[0],
+            view="chart" if self.chart_only and self.tab in ONLY_FOR["view"] else None,
+            select=self.selected + 1 if self.selected and self.tab in ONLY_FOR["select"] else None,
+            panels=self.panels,
+        )
+
     def command(self) -> str:
-        base, *others = learners = self.player.learners
-        words = ["--tab", self.tab] * (self.tab in ("compare", "returns"))
-        steps = dict.fromkeys(self.player.steps if base.control else self.player.steps[:1])
-        words += ["--paused", "--step", ",".join(map(str, steps))]
-        if others:
-            base = base.change(tau=None)  # a learner can name its own τ, but not the lack of one
-            words += chain(*(("--learner", write_learner(base, each)) for each in learners))
-        return run_command(words, base, APP_DEFAULTS)
+        return command_for(self.opening())
 
     def records(self, vectors: bool) -> Records:
         """Every step so far. Side by side, each learner's rows carry its number."""
@@ -120,15 +135,13 @@ class PlayingPage(Page):
         learners = [describe(each.values()) for each in self.player.learners]
         return Records("steps", rows, {"command": self.command(), "learners": learners})
 
-    @property
-    def has_walk(self) -> bool:
-        return not self.settings.control
-
-    def walks(self) -> Iterator[str]:
-        """The episode under way is written to its end, since a walks file holds whole episodes."""
-        if not self.has_walk:
-            return super().walks()
-        return walks_text(self.settings, self.player.frames[0].episode)
+    def file_kinds(self) -> dict[str, FileKind]:
+        kinds = super().file_kinds()
+        if not self.settings.control:
+            # The episode under way is written to its end, since the file holds whole episodes.
+            walks = partial(walks_text, self.settings, self.player.frames[0].episode)
+            kinds[".txt"] = FileKind("the walk so far, as a walks file", walks)
+        return kinds
 
     def more_episodes(self) -> int:
         settings = self.settings
