@@ -1,10 +1,13 @@
 """How numbers and settings are written, so that they read the same everywhere."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import chain
 from math import inf, isfinite, isnan
 
 from tracetui.drawing.marks.canvas import Span
 from tracetui.settings.methods import METHODS
+from tracetui.settings.options import write_option
 from tracetui.settings.settings import Settings
 
 MEASURES = {"rms": "RMS error", "steps": "steps", "return": "return"}
@@ -62,28 +65,72 @@ def tiny(value: float) -> str:
     return f"{value:.0e}".replace("-", "−") if 0 < value < 1e-4 else number(value, 4)
 
 
-def term(settings: Settings, name: str) -> str:
+def term(settings: Settings, name: str, digits: int = 6) -> str:
     """One setting in a label, such as "λ 0.9" or "dutch"."""
-    value = getattr(settings, name)
+    value, symbol = getattr(settings, name), SYMBOLS.get(name, name)
     if name == "method":
         return METHODS[value].title
-    return value if isinstance(value, str) else f"{SYMBOLS.get(name, name)} {value:g}"
+    if value is None:
+        return f"no {symbol}"
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return f"{symbol} {value:.{digits}g}".replace(" -", " −")
+    return f"{symbol} {write_option(name, value)}"
+
+
+def _has(settings: Settings, name: str) -> bool:
+    """τ is the one setting whose absence is a choice."""
+    return getattr(settings, name) is not None or name == "tau"
 
 
 def differing(learners: Sequence[Settings], names: Collection[str]) -> list[str]:
-    return [name for name in names if len({getattr(each, name) for each in learners}) > 1]
+    """A setting that some methods lack differs only if it does among those that have it."""
+    return [
+        name
+        for name in names
+        if len({getattr(each, name) for each in learners if _has(each, name)}) > 1
+    ]
 
 
 def label(settings: Settings, names: Collection[str]) -> str:
-    return " ".join(term(settings, name) for name in names if getattr(settings, name) is not None)
+    return " ".join(term(settings, name) for name in names if _has(settings, name))
 
 
 def learner_names(
     learners: Sequence[Settings], names: Collection[str] = TELLING, alike: Collection[str] = USUAL
 ) -> list[str]:
-    """Each learner by those of `names` that set it apart, or by `alike` if none does."""
-    telling = differing(learners, names) or alike
-    return [label(each, telling) for each in learners]
+    """Each learner by those of `names` that set it apart, or by `alike` if none does.
+
+    No name is empty, and no two are the same: a copy of an earlier learner is numbered.
+    """
+    terms = [_terms(learners, name) for name in differing(learners, names) or alike]
+    seen: Counter[str] = Counter()
+    named = []
+    for index, learner in enumerate(learners):
+        words = [each[index] for each in terms if each[index]]
+        text = " ".join(words) or term(learner, "method")
+        seen[text] += 1
+        named.append(text if seen[text] == 1 else f"{text} ({seen[text]})")
+    return named
+
+
+def _terms(learners: Sequence[Settings], name: str) -> list[str]:
+    """One setting of each learner, as briefly as keeps unlike values apart."""
+
+    def written(digits: int) -> list[str]:
+        return [term(each, name, digits) if _has(each, name) else "" for each in learners]
+
+    whole = written(17)
+    briefer = chain(
+        [list(map(_short_trace, whole))] * (name == "trace"), map(written, range(6, 18))
+    )
+    return next(each for each in briefer if len(set(each)) == len(set(whole)))
+
+
+def _short_trace(trace: str) -> str:
+    """A user's trace by its function's name, without its file."""
+    return trace.rpartition(":")[2]
 
 
 def settings_line(settings: Settings, alpha: float, gap: str, spelled_out: bool) -> list[Span]:
@@ -94,7 +141,7 @@ def settings_line(settings: Settings, alpha: float, gap: str, spelled_out: bool)
         if value is not None:
             line.extend([(f"{gap}{name} " if name else gap, "dim"), (value, "text bold")])
 
-    add("trace" * spelled_out, settings.trace)
+    add("trace" * spelled_out, settings.trace and _short_trace(settings.trace))
     add("λ", None if settings.lam is None else exact(settings.lam))
     add("n", None if settings.n is None else str(settings.n))
     add("α", exact(alpha))
