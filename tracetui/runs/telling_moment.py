@@ -1,0 +1,65 @@
+"""A step from which the forward view is worth seeing: unlike returns ahead, and weight on many."""
+
+from collections.abc import Iterator
+from math import ceil, log
+
+import numpy as np
+
+from tracetui.runs.forward_view import ForwardView, look_ahead
+from tracetui.runs.prediction import WalkFrame
+from tracetui.runs.run import SeekableRun
+from tracetui.runs.walk import walk_of
+from tracetui.settings.settings import Settings
+
+FEWEST_AHEAD, MOST_AHEAD = 8, 100
+EPISODES_TRIED = 12
+STEPS_TRIED = 3_000
+"""Moments up to here are judged by learning up to them, which keeps a key waiting."""
+FARTHEST_STEP = 200_000
+"""A later moment would take too long to reach."""
+
+
+def variety(view: ForwardView) -> int:
+    """How many of the first n-step returns a reader could tell apart."""
+    returns = view.n_step_returns[:FEWEST_AHEAD]
+    if not np.isfinite(returns).all():
+        return 0
+    return len(set(np.round(returns / max(np.abs(returns).max(), 1.0), 2).tolist()))
+
+
+def telling_step(settings: Settings) -> int:
+    """Of the first episodes' moments, the one with most variety, then the evenest weights."""
+    steps = list(_candidates(settings))
+    if settings.method == "online-lambda-return":  # the same values, in a fraction of the time
+        settings = settings.change(method="td", trace="dutch")
+    run = SeekableRun(settings)
+
+    def merit(step: int) -> tuple[int, float]:
+        run.seek(step)
+        assert isinstance(run.frame, WalkFrame)
+        view = look_ahead(run.frame)
+        return variety(view), -view.weights.max()
+
+    tried = [step for step in steps if step <= STEPS_TRIED]
+    if len(tried) < min(len(steps), 3):  # long episodes: take it on trust that two will teach
+        return steps[:3][-1]
+    return max(tried, key=merit, default=1)
+
+
+def telling_age(settings: Settings, length: int) -> int:
+    """The step of an episode, from 1, that leaves the full return about half the weight."""
+    if settings.lam is None:
+        ahead = (settings.n or 0) + FEWEST_AHEAD // 2
+    else:
+        ahead = 1 + ceil(log(0.5, settings.lam)) if 0 < settings.lam < 1 else 0
+    return max(length + 1 - min(max(ahead, FEWEST_AHEAD), MOST_AHEAD), 1)
+
+
+def _candidates(settings: Settings) -> Iterator[int]:
+    walk, first = walk_of(settings), 0
+    for episode in range(min(settings.episodes, EPISODES_TRIED)):
+        length = len(walk.episode(episode))
+        if first + length > FARTHEST_STEP:
+            return
+        yield first + telling_age(settings, length)
+        first += length
