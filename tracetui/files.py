@@ -2,11 +2,15 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
+
+MOST_LINKS = 40
 
 
 def read_text(name: str) -> str:
@@ -22,32 +26,54 @@ def read_text(name: str) -> str:
     return text
 
 
-def write_text(name: str, chunks: Iterable[str]) -> None:
+def write_file(name: str, chunks: Iterable[str | bytes]) -> None:
     """Replace the file once every chunk is written. A bad name fails before the first is drawn."""
     try:
-        path = Path(os.path.expanduser(name))
-        if path.exists() and not path.is_file():
-            # A device or a pipe must be written to, never replaced.
-            _write(path, chunks)
-            return
-        path = path.resolve()
-        draft = path.with_name(f".tracetui-{os.urandom(6).hex()}.part")
-        try:
-            _write(draft, chunks)
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with _opened(os.path.expanduser(name)) as file:
+            for chunk in chunks:
+                file.write(
+                    chunk.encode(errors="backslashreplace") if isinstance(chunk, str) else chunk
+                )
     except Refusal:
         raise
     except (OSError, ValueError) as error:
         raise Refusal(f"cannot write {quoted(name)}: {_cause(error)}") from None
 
 
-def _write(path: Path, chunks: Iterable[str]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(chunks)
+write_text = write_file
+
+
+def _opened(path: str) -> AbstractContextManager[BinaryIO]:
+    """Only a plain file is replaced. A descriptor, a device or a pipe is written to."""
+    for _ in range(MOST_LINKS):
+        folder, last = os.path.split(path)
+        folder = os.path.realpath(folder)
+        if last in ("", ".", ".."):
+            raise OSError("that is the name of a folder")
+        if folder == os.path.realpath("/dev/fd") and last.isdecimal() and os.path.exists(path):
+            return open(os.dup(int(last)), "wb")  # shares its place in the file with the shell
+        if os.path.exists(path) and (folder.startswith("/proc/") or not os.path.isfile(path)):
+            return open(path, "ab")
+        if not os.path.islink(path):
+            return _replacing(Path(folder, last))
+        path = os.path.join(folder, os.readlink(path))
+    raise OSError("its symbolic links go round in a loop")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    # Renaming would not ask the old file's permission, and root is granted any.
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise OSError("it is read-only")
+    draft = path.with_name(f".tracetui-{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _cause(error: Exception) -> str:

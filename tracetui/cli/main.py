@@ -5,11 +5,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from errno import EBADF
 from importlib import import_module
 from io import TextIOWrapper
 
 from tracetui.cli import COMMANDS
 from tracetui.errors import Refusal, inert
+
+ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,12 +20,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing makes many objects and no garbage, which Python would look for every 700 of them.
     gc.set_threshold(20_000)
+    _stand_in_for_closed_streams()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else "launch"
-    # Leaving by an exception lets half-written files and workers be cleared away.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    _leave_tidily_on_signals()
     try:
         status: int = import_module(f"tracetui.cli.{name}").run(words)
         sys.stdout.flush()
@@ -33,8 +36,35 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         # Or Python would try standard output again as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0 if isinstance(error, BrokenPipeError) else _complain(str(error))
+        if isinstance(error, BrokenPipeError):
+            return 0
+        return _complain("standard output is closed" if error.errno == EBADF else str(error))
     return status
+
+
+def _stand_in_for_closed_streams() -> None:
+    """As after `>&-`. Messages may go nowhere, but a result that is lost must be an error."""
+    for name, mode, access in (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
+
+
+def _leave_tidily_on_signals() -> None:
+    """Leaving by an exception lets half-written files and workers be cleared away."""
+    for each in signal.Signals:
+        # One that is ignored, as under nohup, stays so.
+        if each.name in ENDING_SIGNALS and signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, _leave)
+
+
+def _leave(number: int, _: object) -> None:
+    # A hang-up comes from both the terminal and the shell; the second must not cut the tidying.
+    signal.signal(number, signal.SIG_IGN)
+    sys.exit(128 + number)
 
 
 def _complain(message: str) -> int:

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from tracetui.cli.parser import look_option
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs, spell
 from tracetui.errors import Refusal, quoted
 from tracetui.export.formats import WRITERS
-from tracetui.files import write_text
+from tracetui.files import write_file
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import choice
 
@@ -47,13 +46,15 @@ class Output:
         self.glyphs = choose_glyphs(look_option(arguments, "glyphs", MODES), encoding)
         self._theme = look_option(arguments, "theme", THEMES)
         self._terminal = self.file is None and sys.stdout.isatty()
-        self.width = min(max(shutil.get_terminal_size().columns, 40), 120) if self._terminal else 80
+        # Asked of the terminal itself, since COLUMNS is often stale.
+        self.columns = os.get_terminal_size(sys.stdout.fileno()).columns if self._terminal else 0
+        self.width = min(max(self.columns or 80, 40), 120)
 
     def write(self, chunks: Iterable[str]) -> None:
         if self.format == "table":
             chunks = (spell(chunk, self.glyphs) for chunk in chunks)
         if self.file:
-            write_text(self.file, chunks)
+            write_file(self.file, chunks)
         else:
             sys.stdout.writelines(chunks)
 
@@ -68,12 +69,9 @@ class Output:
         from rich.console import Console
 
         from tracetui.drawing.marks.ansi import printable
-        from tracetui.drawing.marks.theme import Theme, colours_of
+        from tracetui.drawing.marks.theme import Theme, terminal_colours
 
-        console = Console()
-        return printable(
-            canvas, Theme(self._theme, colours_of(console.color_system, console.no_color))
-        )
+        return printable(canvas, Theme(self._theme, terminal_colours(Console().color_system)))
 
 
 @contextmanager
