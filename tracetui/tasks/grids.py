@@ -2,10 +2,12 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
 from tracetui import limits
+from tracetui.arrays import Ints
 from tracetui.errors import Refusal, quoted
 from tracetui.tasks.world import Layout, World
 
@@ -38,99 +40,151 @@ WORKING_SETTINGS: dict[str, dict[str, float]] = {
 Where only the goal pays, a hopeful first value drives the learner to what it has not yet tried.
 """
 
+INLINE = "map:"
+"""Begins a task's name that is the map itself, with / between the rows."""
+
+CELL = re.compile(r'[^\s,;"\ufeff]')
+WIND = re.compile(r'[\s,;"\ufeff]*wind:?', re.IGNORECASE)
 # A spreadsheet's blank may mean floor or nothing, and passing over it would shrink the map.
 EMPTY_CELL = re.compile(r"""[.#SGC][ "]*([,;\t])[ "]*\1(?=[\s,;"]*[.#SGC])""", re.IGNORECASE)
-
-Cell = tuple[int, int]
 
 
 @lru_cache(maxsize=len(MAPS))
 def built_in(name: str) -> World:
-    return _build(name, MAPS[name], WINDS.get(name, ()))
+    return _build(name, Layout(tuple(MAPS[name]), WINDS.get(name, ())))
+
+
+def inline_map(name: str) -> World:
+    return parse_map(name.removeprefix(INLINE).replace("/", "\n"), name)
+
+
+def world_of(layout: Layout) -> World:
+    """Its name is its map, so any command that names it gives the same world."""
+    return inline_map(INLINE + "/".join(map_lines(layout)))
+
+
+def map_lines(layout: Layout) -> list[str]:
+    wind = [" ".join(map(str, ["wind", *layout.wind]))] if layout.wind else []
+    return [*layout.rows, *wind]
 
 
 @lru_cache(maxsize=8)
 def parse_map(text: str, name: str) -> World:
     """Spaces and commas between cells, blank lines and lower case are all accepted."""
+    filled = (each for each in enumerate(text.split("\n"), 1) if CELL.search(each[1]))
+    lines = list(islice(filled, limits.MAP_CELLS + 2))
+    last = lines.pop() if lines and WIND.match(lines[-1][1]) else None
+    rows, places = _read_rows(lines, name)
+    symbols = "".join(rows)
+    if START not in symbols or GOAL not in symbols:
+        raise Refusal(f"{quoted(name)} has no {'goal G' if START in symbols else 'start S'}")
+    if symbols.count(START) > 1:
+        second = symbols.index(START, symbols.index(START) + 1)
+        raise Refusal(f"{_place(name, *places[second])}: a second start")
+    layout = Layout(rows, _read_wind(*last, name, len(rows[0])) if last else ())
+    if lost := walled_off(layout):
+        cell = min(lost, key=lambda cell: symbols[cell] != GOAL)
+        kind = "goal" if symbols[cell] == GOAL else "cell"
+        raise Refusal(f"{_place(name, *places[cell])}: this {kind} is unreachable from the start")
+    if layout.wind and not shortest_path(layout):
+        raise Refusal(f"{quoted(name)}: in this wind no goal can be reached from the start")
+    return _build(name, layout)
+
+
+def _place(name: str, line: int, column: int) -> str:
+    return f"{quoted(name)} line {line}, column {column}"
+
+
+def _read_rows(
+    lines: list[tuple[int, str]], name: str
+) -> tuple[tuple[str, ...], list[tuple[int, int]]]:
+    """The rows of symbols, and the line and column of every cell."""
     rows: list[str] = []
-    places: dict[Cell, str] = {}
+    places: list[tuple[int, int]] = []
     first_margin = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = [
-            (column, symbol)
-            for column, symbol in enumerate(line[: 4 * limits.MAP_CELLS], 1)
-            if not symbol.isspace() and symbol not in ',;"\ufeff'
-        ]
-        if not cells:
-            continue
-        if len(places) + len(cells) > limits.MAP_CELLS:
+    for number, line in lines:
+        cells = list(islice(CELL.finditer(line), limits.MAP_CELLS + 1))
+        places += [(number, cell.end()) for cell in cells]
+        if len(places) > limits.MAP_CELLS:
             raise Refusal(f"{quoted(name)} is over the limit of {limits.MAP_CELLS:,} cells")
-        for index, (column, symbol) in enumerate(cells):
-            places[len(rows), index] = place = f"{quoted(name)} line {number}, column {column}"
-            if symbol not in ".#SGCsgc":
-                raise Refusal(
-                    f"{place}: unknown cell {quoted(symbol)}; "
-                    "use . floor, # wall, S start, G goal, C cliff"
-                )
-        margin = len(re.findall("[,;\t]" if "\t" in line.strip() else "[,;]", line[: cells[0][0]]))
+        if odd := next((cell for cell in cells if cell[0] not in ".#SGCsgc"), None):
+            advice = "use . floor, # wall, S start, G goal, C cliff"
+            advice = "the wind goes on the last line" if WIND.match(line) else advice
+            raise Refusal(
+                f"{_place(name, number, odd.end())}: unknown cell {quoted(odd[0])}; {advice}"
+            )
+        margin = sum(map(line[: cells[0].start()].count, ",;\t" if "\t" in line.strip() else ",;"))
         first_margin = first_margin if rows else margin
         if (empty := EMPTY_CELL.search(line)) or margin != first_margin:
-            where = f"{quoted(name)} line {number}, column {empty.end() if empty else 1}"
+            where = _place(name, number, empty.end() if empty else 1)
             raise Refusal(f"{where}: an empty cell, or a row out of line; write . for floor")
         if rows and len(cells) != (width := len(rows[0])):
-            column = cells[width][0] if len(cells) > width else cells[-1][0] + 1
+            column = cells[width].end() if len(cells) > width else cells[-1].end() + 1
             raise Refusal(
-                f"{quoted(name)} line {number}, column {column}: "
-                f"ragged row of {len(cells)} cells, where the first has {width} "
-                "(a space is not a cell)"
+                f"{_place(name, number, column)}: ragged row of {len(cells)} cells, "
+                f"where the first has {width} (a space is not a cell)"
             )
-        rows.append("".join(symbol.upper() for _, symbol in cells))
-
-    starts, goals = _find(rows, START), _find(rows, GOAL)
-    if not starts or not goals:
-        raise Refusal(f"{quoted(name)} has no {'goal G' if starts else 'start S'}")
-    if len(starts) > 1:
-        raise Refusal(f"{places[starts[1]]}: a second start")
-    reached = _reachable(rows, starts[0])
-    for kind, symbol in (("goal", GOAL), ("cell", FLOOR)):
-        for cell in _find(rows, symbol):
-            if cell not in reached:
-                raise Refusal(f"{places[cell]}: this {kind} is unreachable from the start")
-    return _build(name, rows)
+        rows.append("".join(cell[0] for cell in cells).upper())
+    return tuple(rows), places
 
 
-def _find(rows: list[str], symbols: str) -> list[Cell]:
-    return [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell in symbols]
+def _read_wind(number: int, line: str, name: str, width: int) -> tuple[int, ...]:
+    digits = "".join(CELL.findall(WIND.sub("", line, count=1)))
+    if len(digits) != width or not digits.isdecimal():
+        raise Refusal(
+            f"{quoted(name)} line {number}: the wind needs one digit for each of {width} columns"
+        )
+    return tuple(map(int, digits))
 
 
-def _move(rows: list[str], cell: Cell, letter: str, wind: tuple[int, ...] = ()) -> Cell:
-    down, right = DIRECTIONS[letter]
-    row = min(max(cell[0] + down - (wind[cell[1]] if wind else 0), 0), len(rows) - 1)
-    column = min(max(cell[1] + right, 0), len(rows[0]) - 1)
-    return cell if rows[row][column] == WALL else (row, column)
+def _moves(layout: Layout) -> Ints:
+    """The cell that each action leads to from each cell. Walls stop the wind too."""
+    walls = np.array([list(row) for row in layout.rows]) == WALL
+    blocked = np.pad(walls, 1, constant_values=True)
+    row, column = np.indices(walls.shape).reshape(2, -1, 1)
+    down, right = np.array(list(DIRECTIONS.values())).T
+    down = down - (np.take(layout.wind, column) if layout.wind else 0)
+    column = column + right * ~blocked[row + 1, column + right + 1]
+    for distance in range(max(np.abs(down).max(), 1)):
+        step = np.sign(down) * (np.abs(down) > distance)
+        row = row + step * ~blocked[row + step + 1, column + 1]
+    return np.asarray(row * walls.shape[1] + column)
 
 
-def _reachable(rows: list[str], start: Cell) -> set[Cell]:
-    """Cells behind a goal count: they do no harm, and people draw them."""
-    reached, frontier = {start}, [start]
-    while frontier:
-        here = frontier.pop()
-        for letter in DIRECTIONS:
-            there = _move(rows, here, letter)
-            if there not in reached and rows[there[0]][there[1]] != CLIFF:
-                reached.add(there)
-                frontier.append(there)
-    return reached
+def _explore(layout: Layout, moves: Ints) -> dict[int, int]:
+    """Each cell that can be reached, also past a goal, nearest first, with the one before it."""
+    symbols, onward = "".join(layout.rows), moves.tolist()
+    queue = [start := symbols.index(START)]
+    before = {start: start}
+    for here in queue:
+        for there in onward[here]:
+            if there not in before and symbols[there] != CLIFF:
+                before[there] = here
+                queue.append(there)
+    return before
 
 
-def _build(name: str, rows: list[str], wind: tuple[int, ...] = ()) -> World:
+def walled_off(layout: Layout) -> list[int]:
+    """Floor and goals. Those only behind a goal or upwind do no harm, and people draw them."""
+    reached = _explore(layout, np.hstack([_moves(layout), _moves(Layout(layout.rows))]))
+    cells = enumerate("".join(layout.rows))
+    return [cell for cell, symbol in cells if symbol in (FLOOR, GOAL) and cell not in reached]
+
+
+def shortest_path(layout: Layout) -> list[int]:
+    """The cells from the start to the nearest goal, or none if there is no way."""
+    symbols, before = "".join(layout.rows), _explore(layout, _moves(layout))
+    path = [cell for cell in before if symbols[cell] == GOAL][:1]
+    while path and before[path[-1]] != path[-1]:
+        path.append(before[path[-1]])
+    return path[::-1]
+
+
+def _build(name: str, layout: Layout) -> World:
     """With wind or a cliff, a step costs 1 and γ is 1. Otherwise a goal pays 1 and γ is 0.95."""
-    cells = [(row, column) for row in range(len(rows)) for column in range(len(rows[0]))]
-    symbols = np.array(list("".join(rows)))
-    moves = [[_move(rows, cell, letter, wind) for letter in DIRECTIONS] for cell in cells]
-    arrival = (np.array(moves) @ [len(rows[0]), 1])[..., None]
+    symbols, arrival = np.array(list("".join(layout.rows))), _moves(layout)[..., None]
     fell, ends = symbols[arrival] == CLIFF, symbols[arrival] == GOAL
-    costly = bool(wind) or CLIFF in symbols
+    costly = bool(layout.wind) or CLIFF in symbols
     return World(
         name,
         probability=np.ones(arrival.shape),
@@ -139,7 +193,7 @@ def _build(name: str, rows: list[str], wind: tuple[int, ...] = ()) -> World:
         ends=ends,
         start=(symbols == START).astype(float),
         gamma=1.0 if costly else 0.95,
-        cap=max(2000, 20 * len(cells)),
+        cap=max(2000, 20 * len(symbols)),
         letters="".join(DIRECTIONS),
-        layout=Layout(tuple(rows), wind),
+        layout=layout,
     )
