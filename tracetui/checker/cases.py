@@ -1,100 +1,79 @@
-"""The scripted episodes, from short to long. Each is a steered run of a real task."""
+"""The scripted episodes, from short to long."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import count, groupby
+from typing import Any
 
+from tracetui.checker.record import Case, Episodes, Step
+from tracetui.runs.run import frames
 from tracetui.settings.options import read_options
-from tracetui.settings.settings import Settings, resolve
-from tracetui.tasks.chain import Chain
+from tracetui.settings.settings import resolve
 
-# A task's options, and the moves of each episode.
-SCRIPTS: dict[str, list[tuple[dict[str, Any], str]]] = {
-    "td": [
-        *(({"states": 3}, moves) for moves in ("RR", "LL", "RLRR", "RR RR", "RR LL", "LRLRRR")),
-        ({"states": 3}, "RR RLRR"),
-        ({"states": 5}, "RRR"),
-        ({"states": 5}, "RRR LRRLRRR"),
-        ({"states": 5}, "LLL RRLLLRLRRRR LLRLL"),
-        ({"states": 19}, f"{'R' * 10} {'RLLR' * 9 + 'L' * 10} {'RRL' * 8}RR"),
-        ({"states": 19}, f"{'L' * 9 + 'R' * 9 + 'RL' * 40 + 'R' * 10} {'LLRL' * 4}LL"),
-    ],
-    "sarsa": [
-        *(({"task": "room"}, moves) for moves in ("RR", "URR", "UURR", "RLRR", "RR RR", "DRRU")),
-        ({"task": "room"}, "RR RDRU"),
-        ({"task": "room"}, "RR DRUR"),
-        ({"task": "room"}, "DRRU RLRDRU RUR"),
-        ({"task": "cliff"}, f"RU{'R' * 11}D URDUUR{'RLR' * 5}RRRRRDD"),
-        ({"task": "cliff"}, f"U{'RL' * 30}{'R' * 11}D LUUD{'R' * 11}D"),
-    ],
-}
+# Steered runs of real tasks, so that the app can show them: options, states, each episode's moves.
+WALKS: list[tuple[dict[str, Any], int, str]] = [
+    *(({"states": 3}, 5, moves) for moves in ("RR", "LL", "RLRR", "RR RR", "RR LL", "LRLRRR")),
+    ({"states": 3}, 5, "RR RLRR"),
+    ({"states": 5}, 7, "RRR LRRLRRR"),
+    ({"states": 5}, 7, "LLL RRLLLRLRRRR LLRLL"),
+    ({"states": 19}, 21, f"{'L' * 9 + 'R' * 9 + 'RL' * 40 + 'R' * 10} {'LLRL' * 4}LL"),
+]
+GRIDS: list[tuple[dict[str, Any], int, str]] = [
+    *(({"task": "room"}, 6, moves) for moves in ("RR", "UURR", "RLRR", "RR RR", "RR RDRU")),
+    ({"task": "room"}, 6, "DRRU RLRDRU RUR"),
+    ({"task": "cliff"}, 48, f"U{'RL' * 45}{'R' * 11}D LUUD{'R' * 11}D"),
+]
+# Paths through seven states that pay at every step, which no walk does. Time runs out at a `!`,
+# and the rest is for learners that play on.
+PATHS = ("2 3 6", "3 3 2 6", "3 2 3! 4 6, 3 2 6", "3 2 3 4 3 4 0, 3 4 4 3 2! 1 0, 3 2 1 2 3 4 5 6")
+LONG_PATH = ", ".join(["3 2 3 3 4 3 2 1 2 3 4 5 4 3 4 5 6", "3 4 3 2 3 4 2! 1 0"] * 2)
 SHORT = 25
 # α, γ and λ. Long episodes get small step sizes, on which no right learner diverges.
-FOR_SHORT = [(0.5, 1, 0.8), (0.5, 0.9, 0.8), (0.3, 0.6, 0.4), (0.2, 0.9, 0), (0.25, 1, 1)]
-FOR_LONG = [(0.1, 1, 0.9), (0.1, 0.95, 0.5), (0.01, 0.9, 1)]
-
-
-class Step(NamedTuple):
-    state: int
-    action: int
-    reward: float
-    next_state: int
-    done: bool
-
-
-@dataclass(frozen=True)
-class Case:
-    settings: Settings
-    """They play these episodes in the app."""
-    episodes: tuple[tuple[Step, ...], ...]
-    states: int
-    """Terminal ones included."""
-    actions: int
-    playable: bool = True
-    """If not, its rewards are not those of its task."""
-
-    @property
-    def length(self) -> int:
-        return sum(map(len, self.episodes))
-
-    @property
-    def live_states(self) -> range:
-        """Those whose values are compared. A grid's goal is never left, so its values stay."""
-        return range(self.states) if self.settings.control else range(1, self.states - 1)
+FOR_SHORT = [(0.5, 1.0, 0.8), (0.5, 0.9, 0.8), (0.3, 0.6, 0.4)]
+FOR_PATHS = [*FOR_SHORT, (0.2, 0.9, 0.0), (0.25, 1.0, 1.0)]
+FOR_LONG = [(0.05, 0.95, 0.9)]
 
 
 @cache
-def cases(method: str) -> tuple[Case, ...]:
+def cases(control: bool) -> tuple[Case, ...]:
+    actions = 4 if control else 2
+
+    def tuned(episodes: Episodes, states: int, options: dict[str, Any] | None) -> list[Case]:
+        long = sum(map(len, episodes)) > SHORT
+        numbers = FOR_LONG if long else FOR_SHORT if options else FOR_PATHS
+        return [Case(episodes, states, actions, control, *each, options) for each in numbers]
+
     found = []
-    for options, script in SCRIPTS[method]:
-        moves = script.split()
-        given = options | {"steer": "".join(moves), "episodes": len(moves)}
-        settings = resolve(read_options(given))
-        episodes = tuple(_play(settings, each) for each in moves)
-        task = settings.task
-        size = (task.states + 2, 2) if isinstance(task, Chain) else (task.states, task.actions)
-        for alpha, gamma, lam in FOR_SHORT if len(script) <= SHORT else FOR_LONG:
-            tuned = settings.change(alpha=alpha, gamma=float(gamma), lam=float(lam))
-            found.append(Case(tuned, episodes, *size))
+    for task, states, script in GRIDS if control else WALKS:
+        options = task | {"steer": script.replace(" ", ""), "episodes": len(script.split())}
+        found += tuned(_steered(options), states, options)
     found.sort(key=lambda case: case.length)
-    # A walk pays only at its end, which would hide what is done with the other rewards.
     tolls = tuple(step._replace(reward=step.reward - 0.25) for step in found[0].episodes[0])
-    return *found, replace(found[0], episodes=(tolls,), playable=False)
+    found.append(replace(found[0], episodes=(tolls,), options=None))
+    for paths in (*PATHS, LONG_PATH):
+        found += tuned(_paying(paths, actions), 7, None)
+    return tuple(found)
 
 
-def _play(settings: Settings, moves: str) -> tuple[Step, ...]:
-    task, steps = settings.task, []
-    state = task.start if isinstance(task, Chain) else int(task.start.argmax())
-    for letter in moves:
-        if isinstance(task, Chain):
-            action, arrival = "LR".index(letter), task.moves.item(state, task.steered(letter))
-            reward, done = task.reward.item(arrival), task.terminal.item(arrival)
-        else:
-            action = task.letters.index(letter)
-            place = state, action, 0
-            arrival, reward = task.arrival.item(place), task.reward.item(place)
-            done = task.ends.item(place)
-        steps.append(Step(state, action, reward, arrival, done))
-        state = arrival
-    assert [step.done for step in steps] == [False] * (len(steps) - 1) + [True], moves
-    return tuple(steps)
+def _steered(options: dict[str, Any]) -> Episodes:
+    played = groupby(frames(resolve(read_options(options))), lambda frame: frame.episode)
+    return tuple(tuple(map(_step, episode)) for _, episode in played)
+
+
+def _step(frame: Any) -> Step:
+    action = "LR".index(frame.action) if isinstance(frame.action, str) else int(frame.action)
+    return Step(frame.state, action, float(frame.reward), frame.next_state, frame.end == "terminal")
+
+
+def _paying(paths: str, actions: int) -> Episodes:
+    """Most rewards are costs, so that even a greedy learner tries several actions."""
+    turns, episodes = count(), []
+    for path in map(str.split, paths.split(",")):
+        states, steps, late = [int(word.rstrip("!")) for word in path], [], False
+        for index, turn in zip(range(1, len(path)), turns, strict=False):
+            late |= path[index].endswith("!")
+            reward, done = (turn * 5 % 11 - 7.5) / 4, index == len(path) - 1
+            action = turn * turn // 3 % actions
+            steps.append(Step(states[index - 1], action, reward, states[index], done, late > done))
+        episodes.append(tuple(steps))
+    return tuple(episodes)

@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tracetui.checker.cases import Case, cases
+from tracetui.checker.cases import cases
+from tracetui.checker.record import Case
 
 GRACE = 2.0
 """Seconds for the probe to report its own time-out, with the user's line, before it is killed."""
@@ -26,7 +27,9 @@ def probe(path: Path, functions: dict[str, str], timeout: float) -> dict[str, An
         "path": str(path),
         "functions": functions,
         "timeout": timeout,
-        "cases": {method: list(map(_plain, cases(method))) for method in functions.values()},
+        "cases": {
+            method: list(map(_plain, cases(method == "sarsa"))) for method in functions.values()
+        },
     }
     with tempfile.TemporaryDirectory() as folder:
         job_file, result_file = Path(folder, "job.json"), Path(folder, "result.json")
@@ -65,10 +68,9 @@ def _stop(group: int) -> None:
 
 
 def _plain(case: Case) -> dict[str, Any]:
-    settings = case.settings
     return {
         "states": case.states,
         "actions": case.actions,
-        "episodes": case.episodes,
-        "parameters": [settings.alpha, settings.gamma, settings.lam],
+        "episodes": [[step[:5] for step in episode] for episode in case.episodes],
+        "parameters": [case.alpha, case.gamma, case.lam],
     }

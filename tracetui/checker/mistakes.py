@@ -1,60 +1,116 @@
-"""Each known mistake, as a small departure from the real rules."""
+"""Each known mistake, as a small departure from the real rules. Its docstring is the advice.
 
-from dataclasses import replace
+Each hook builds on `super()`, so that any two can be combined.
+"""
 
 import numpy as np
 
-from tracetui.arrays import Floats
-from tracetui.checker.replay import EVERY_LANE, Replay
-from tracetui.engine.vectors import Vector
+from tracetui.arrays import Floats, Number
+from tracetui.checker.record import Record, Step
+from tracetui.checker.replay import Replay
+from tracetui.rules.td import dutch, td_lambda
 
 
-class NothingLearned(Replay):
+class Mistake(Replay):
+    name: str
+    control_only = False
+    hides_others = False
+
+    @classmethod
+    def is_possible(cls, records: list[Record]) -> bool:
+        return records[0].case.control or not cls.control_only
+
+
+class NothingLearned(Mistake):
     """No value moved. Is the update missing, or made on a copy or on integers?"""
 
     name = "nothing is learned"
+    hides_others = True
 
-    def prepare(self) -> None:
-        self.td.alpha[:] = 0
+    def alpha(self) -> Number:
+        return 0.0
 
 
-class TracesKept(Replay):
+class ClearedLate(NothingLearned):
+    """That wipes the trace just set, so nothing is learned. Clear the state's traces, then bump."""
+
+    name = "the state's traces cleared after the bump"
+
+    @classmethod
+    def is_possible(cls, records: list[Record]) -> bool:
+        return any(record.bump_undone for record in records)
+
+
+class TracesKept(Mistake):
     """Set every trace to zero at the start of each episode, not once before the first."""
 
     name = "traces kept between episodes"
 
     def end_episode(self) -> None:
-        pass
+        z = self.z
+        super().end_episode()
+        if self.keeps():
+            self.z = z
+
+    def keeps(self) -> bool:
+        return True
 
 
-class LateDecay(Replay):
+class KeptAfterCut(TracesKept):
+    """Clear the traces whenever an episode starts, however the one before it ended."""
+
+    name = "traces kept after a truncated episode"
+
+    def keeps(self) -> bool:
+        return not self.step.done
+
+
+class CutAsTerminal(Mistake):
+    """Time ran out, but the next state still has its value. Drop it only when `terminated`."""
+
+    name = "truncation taken for termination"
+
+    def ends(self) -> bool:
+        return super().ends() or self.step.truncated
+
+
+class TerminalBootstrap(Mistake):
+    """A terminal state is worth 0, whatever the table holds. Its target is the bare reward."""
+
+    name = "bootstrapping from a terminal"
+
+    def readings(self, step: Step, last: bool) -> list[Step]:
+        return self.with_any_next_action(step) if step.done else super().readings(step, last)
+
+    def next_value(self) -> Floats:
+        return self.ahead() if self.step.done else super().next_value()
+
+
+class LateDecay(Mistake):
     """The trace just bumped is decayed before it is used. Decay first, or after the update."""
 
     name = "decay between the bump and the update"
 
-    def mark(self, x: Vector) -> None:
-        decay, self.td.decay = self.td.decay, np.ones((1, 1))
-        super().mark(x)
-        self.td.decay = decay
-        self.memory.decay(decay)
+    def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+        return decay * super().trace(z, x, 1.0, alpha)
 
 
-class UndiscountedDecay(Replay):
+class UndiscountedDecay(Mistake):
     """Traces decay by gamma * lam a step, not by lam alone."""
 
     name = "γ missing from the decay"
 
-    def prepare(self) -> None:
-        self.td.decay = self.lam
+    def decay(self) -> Number:
+        return self.case.lam
 
 
-class UndiscountedTarget(Replay):
+class UndiscountedTarget(Mistake):
     """The target is reward + gamma * (the next value)."""
 
     name = "γ missing from the target"
 
-    def prepare(self) -> None:
-        self.td.gamma = np.array(1.0)
+    def gamma(self) -> float:
+        return 1.0
 
 
 class NoDiscount(UndiscountedDecay, UndiscountedTarget):
@@ -62,115 +118,143 @@ class NoDiscount(UndiscountedDecay, UndiscountedTarget):
 
     name = "γ missing from the decay and the target"
 
-    def prepare(self) -> None:
-        UndiscountedDecay.prepare(self)
-        UndiscountedTarget.prepare(self)
 
-
-class DecayWithoutLambda(Replay):
+class DecayWithoutLambda(Mistake):
     """Every trace decays by gamma * lam at every step."""
 
     name = "λ missing from the decay"
 
-    def prepare(self) -> None:
-        self.td.decay = self.td.gamma.reshape(1, 1)
+    def decay(self) -> Number:
+        return self.case.gamma
 
 
-class NoDecay(Replay):
+class NoDecay(Mistake):
     __doc__ = DecayWithoutLambda.__doc__
     name = "traces never decay"
 
-    def prepare(self) -> None:
-        self.td.decay = np.ones((1, 1))
+    def decay(self) -> Number:
+        return 1.0
 
 
-class NoStepSize(Replay):
+class CurrentDecayedOnly(Mistake):
+    """Every trace decays at every step, not only that of the state just left."""
+
+    name = "only the current trace decayed"
+
+    def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+        return super().trace(z, x, np.where(x, decay, 1.0), alpha)
+
+
+class NoStepSize(Mistake):
     """A value moves by alpha * delta * its trace."""
 
     name = "α missing from the update"
 
-    def prepare(self) -> None:
-        self.td.alpha[:] = 1
+    def alpha(self) -> Number:
+        return super().alpha() / (self.case.alpha or 1)
 
 
-class WrongWay(Replay):
+class WrongWay(Mistake):
     """delta is the target less the value, and alpha * delta * trace is added to the value."""
 
     name = "the update's sign reversed"
 
-    def prepare(self) -> None:
-        self.td.alpha *= -1
+    def alpha(self) -> Number:
+        return -super().alpha()
 
 
-class LastRewardOnly(Replay):
+class LastRewardOnly(Mistake):
     """Every step's reward belongs in its target, not only the last one's."""
 
     name = "rewards before the last ignored"
 
     def reward(self) -> float:
-        return self.step.reward * self.step.done
+        return super().reward() * self.step.done
 
 
-class ValuesReset(Replay):
+class Brackets(Mistake):
+    """Only the next value is discounted: delta = reward + gamma * next_value - value."""
+
+    name = "γ applied to both values, as in r + γ(Q′ − Q)"
+
+    def error(self, value: Floats, next_value: Floats) -> Floats:
+        return super().error(self.gamma() * value, next_value)
+
+
+class BareReward(Mistake):
+    """When done, the target is the reward, and delta is that less the value."""
+
+    name = "the last δ is the bare reward"
+
+    def error(self, value: Floats, next_value: Floats) -> Floats:
+        return super().error(value * (not self.step.done), next_value)
+
+
+class StaleValue(Mistake):
+    """The last update may have moved this state's value. Read it afresh at every step."""
+
+    name = "δ from a value read before the last update"
+
+    def error(self, value: Floats, next_value: Floats) -> Floats:
+        return super().error(value if self.old_value is None else self.old_value, next_value)
+
+
+class ValuesReset(Mistake):
     """Make the values once, before the first episode. Only the traces start afresh."""
 
     name = "values reset at each episode"
 
-    def prepare(self) -> None:
-        self.case = replace(self.case, episodes=self.case.episodes[-1:])
+    def learn(self) -> None:
+        if self.age == 0:
+            self.w = self.record.initial.ravel()
+        super().learn()
 
 
-class FirstEpisodeOnly(Replay):
+class FirstEpisodeOnly(Mistake):
     """Is the return inside the loop over episodes?"""
 
     name = "only the first episode learned"
 
-    def prepare(self) -> None:
-        self.case = replace(self.case, episodes=self.case.episodes[:1])
+    def alpha(self) -> Number:
+        return super().alpha() * (self.episodes == 0)
 
 
-class OffLine(Replay):
-    """That is an algorithm too, but the one asked for changes the values at every step."""
+class FirstStepSkipped(Mistake):
+    """The step out of the start state is learned from like any other. Is an index off by one?"""
 
-    name = "off-line updating, with values frozen during an episode"
+    name = "each episode's first step skipped"
 
-    def prepare(self) -> None:
-        self.frozen = self.memory.w.copy()
-
-    def value(self, x: Vector) -> Floats:
-        return x.dot(self.frozen)
-
-    def end_episode(self) -> None:
-        super().end_episode()
-        self.prepare()
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        return super().updated(drift) if self.age else (self.w, self.z)
 
 
-class CurrentOnly(Replay):
+class CurrentOnly(Mistake):
     """Every state moves by alpha * delta * its own trace, not only the one just left."""
 
     name = "only the current state updated"
 
-    def prepare(self) -> None:
-        memory = self.memory
-        vars(memory)["credit"] = lambda amount: memory.nudge(self.x, amount * memory.trace(self.x))
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        w, z = super().updated(drift)
+        return np.where(self.x, w, self.w), z
 
 
-class NextTagged(Replay):
+class OneStep(Mistake):
+    """That is λ = 0, whatever λ is given. Keep each trace from step to step, and use them all."""
+
+    name = "no trace outlives its step"
+
+    def decay(self) -> Number:
+        return 0.0
+
+
+class NextTagged(Mistake):
     """Bump the trace of the state that the step left, not of the one that it reached."""
 
     name = "the next state tagged"
 
-    def mark(self, x: Vector) -> None:
-        super().mark(self.x_next)
-
-
-class TerminalBootstrap(Replay):
-    """A terminal state is worth 0, whatever V holds. When done, the target is the reward."""
-
-    name = "bootstrapping from a terminal"
-
-    def next_value(self) -> Floats:
-        return self.memory.value(self.x_next)
+    def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+        reached = self.features(self.step.next_state, self.step.next_action or 0)
+        return super().trace(z, reached, decay, alpha)
 
 
 class NextTaggedAtTerminal(NextTagged, TerminalBootstrap):
@@ -178,73 +262,145 @@ class NextTaggedAtTerminal(NextTagged, TerminalBootstrap):
     __doc__ = NextTagged.__doc__
 
 
-class WipedEarly(Replay):
+class LateBump(Mistake):
+    """The state just left gets no credit for its own step. Bump first, then update."""
+
+    name = "the bump after the update"
+
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        _, z = super().updated(drift)
+        return self.w + self.alpha() * self.delta * self.decay() * self.z, z
+
+
+class WipedEarly(Mistake):
     """The last reward must flow back along the traces. Update first, then clear or break."""
 
     name = "traces wiped before the last reward"
 
-    def mark(self, x: Vector) -> None:
-        self.wipe()
-        super().mark(x)
-
-    def wipe(self) -> None:
-        if self.step.done:
-            self.memory.forget(EVERY_LANE)
+    def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+        return super().trace(z * (not self.step.done), x, decay, alpha)
 
 
-class WipedAfterBump(WipedEarly):
+class WipedAfterBump(Mistake):
     __doc__ = WipedEarly.__doc__
     name = "traces wiped before the last reward, or the last update skipped"
 
-    def mark(self, x: Vector) -> None:
-        super().mark(x)
-        self.wipe()
+    def readings(self, step: Step, last: bool) -> list[Step]:
+        either = [step._replace(done=True)] * (last and step.truncated)
+        return super().readings(step, last) + either
+
+    def alpha(self) -> Number:
+        return super().alpha() * (not self.step.done)
 
 
-class UncorrectedDutch(Replay):
+class RepeatedEntries(Mistake):
+    """The list of what was visited holds repeats. Make it a set, or loop over the whole table."""
+
+    name = "a revisited pair updated and decayed once for each visit"
+    visits: Number = 0.0
+
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        self.visits = self.x + (self.visits if self.age else 0)
+        w, z = super().updated(drift)
+        decay, repeats = self.decay(), np.maximum(self.visits - 1, 0)
+        gain = sum(decay**k * (k <= repeats) for k in range(int(repeats.max()) + 1))
+        return self.w + gain * (w - self.w), z * decay**repeats
+
+
+class UncorrectedDutch(Mistake):
     """Use w += alpha * (delta + v - v_old) * z, then take alpha * (v - v_old) off this state."""
 
     name = "a dutch trace without its correction"
 
-    def prepare(self) -> None:
-        self.td.trace = replace(self.td.trace, true_online=False)
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        if self.kind != "dutch":
+            return super().updated(drift)
+        return td_lambda(self.w, self.z, self.x, self.delta, self.alpha(), self.decay(), dutch)
 
 
-class StateTrace(Replay):
+class StateTrace(Mistake):
     """A trace belongs to a state and an action. Here every action of the state gets it."""
 
     name = "a trace without its action"
-    sarsa_only = True
+    control_only = True
 
-    def mark(self, x: Vector) -> None:
-        super().mark(x)
-        self.td.same_state(x).assign(self.memory.z, self.memory.trace(x))
+    def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+        return super().trace(z, self.features(self.step.state), decay, alpha)
 
 
-class MaxBootstrap(Replay):
+class RowDelta(Mistake):
+    """Q[state] is a whole row, so delta is one too. Use Q[state, action] on both sides."""
+
+    name = "δ without its actions"
+    control_only = True
+
+    def ahead(self) -> Floats:
+        return self.value(self.step.next_state)
+
+    def error(self, value: Floats, next_value: Floats) -> Floats:
+        return np.tile(super().error(self.value(self.step.state), next_value), self.case.states)
+
+
+class MaxBootstrap(Mistake):
     """Sarsa bootstraps from the action that it really takes next. The max is Q-learning's."""
 
     name = "max in place of the next action"
-    sarsa_only = True
+    control_only = True
 
-    def next_value(self) -> Floats:
-        best: Floats = self.memory.value(self.td.same_state(self.x_next)).max(0)
-        return best * (not self.step.done)
+    def ahead(self) -> Floats:
+        best: Floats = self.value(self.step.next_state).max(keepdims=True)
+        return best
 
 
-class ChosenTwice(Replay):
+class ChosenTwice(Mistake):
     """Take the very action that you bootstrapped from. Asked again, a policy may pick another."""
 
     name = "the next action chosen twice"
-    sarsa_only = True
+    control_only = True
 
-    def next_value(self) -> Floats:
-        decoy = self.pair(self.step.next_state, self.x_next.rows.item() + 1)  # see ScriptedEnv
-        return self.value(decoy) * (not self.step.done)
+    @classmethod
+    def is_possible(cls, records: list[Record]) -> bool:
+        return super().is_possible(records) and len(records) > 1  # or any values could be fitted
+
+    def readings(self, step: Step, last: bool) -> list[Step]:
+        return super().readings(step, last) if last else self.with_any_next_action(step)
 
 
-def _descendants(parent: type[Replay]) -> list[type[Replay]]:
-    return [each for child in parent.__subclasses__() for each in (child, *_descendants(child))]
-
-
-MISTAKES = tuple(dict.fromkeys(_descendants(Replay)))
+MISTAKES: tuple[type[Mistake], ...] = (
+    ClearedLate,
+    NothingLearned,
+    TracesKept,
+    KeptAfterCut,
+    CutAsTerminal,
+    TerminalBootstrap,
+    LateDecay,
+    UndiscountedDecay,
+    UndiscountedTarget,
+    NoDiscount,
+    DecayWithoutLambda,
+    NoDecay,
+    CurrentDecayedOnly,
+    NoStepSize,
+    WrongWay,
+    LastRewardOnly,
+    Brackets,
+    BareReward,
+    StaleValue,
+    ValuesReset,
+    FirstEpisodeOnly,
+    FirstStepSkipped,
+    CurrentOnly,
+    OneStep,
+    NextTagged,
+    NextTaggedAtTerminal,
+    LateBump,
+    WipedEarly,
+    WipedAfterBump,
+    RepeatedEntries,
+    UncorrectedDutch,
+    StateTrace,
+    RowDelta,
+    MaxBootstrap,
+    ChosenTwice,
+)
+"""Where two give the same values, the earlier is named."""

@@ -1,64 +1,173 @@
-"""The real rules replayed on a case, with a hook wherever people go wrong."""
+"""The real rules replayed on a record, with a hook wherever learners differ or go wrong."""
 
-from dataclasses import replace
-from itertools import zip_longest
+from copy import copy
+from functools import cache
+from typing import Self
 
 import numpy as np
 
-from tracetui.arrays import Floats
-from tracetui.checker.cases import Case, Step
-from tracetui.engine.memory import Memory
-from tracetui.engine.td import TD, TRACES
-from tracetui.engine.vectors import OneHot, Vector
+from tracetui.arrays import Floats, Number
+from tracetui.checker.record import Record, Step
+from tracetui.rules.control import cleared
+from tracetui.rules.td import accumulating, dutch, replacing, td_error, td_lambda, true_online
 
-EVERY_LANE = slice(None)
+FAINT = 1e-3
+"""A right learner may drop traces below this."""
+MOST_BRANCHES = 64
+TRACE_RULES = {"accumulating": accumulating, "replacing": replacing, "dutch": dutch}
+
+
+class Undecided(Exception):
+    """The record leaves too many of the learner's choices open."""
 
 
 class Replay:
-    """The right algorithm. A subclass changes one thing, and its docstring tells the user what."""
+    """On-line TD(λ), which is Sarsa(λ) where entries are pairs of a state and an action.
 
-    name = ""
-    sarsa_only = False
+    Attributes are replaced and never changed in place, so a shallow copy is a branch.
+    """
+
     step: Step
+    x: Floats
+    delta: Floats
 
-    def __init__(self, case: Case, trace: str, initial: Floats) -> None:
-        settings = case.settings
-        self.case, self.real = case, TRACES[trace]
-        self.actions = case.actions if settings.control else 1
-        self.memory = Memory(initial.reshape(1, -1, 1).copy())
-        alpha, self.lam = np.array([[settings.alpha]]), np.array([[settings.lam]])
-        marking = replace(self.real, mark=lambda _, x: self.mark(x))
-        self.td = TD(self.memory, marking, alpha, self.lam, settings.gamma, self.actions)
-        self.prepare()
+    def __init__(self, record: Record, trace: str | None) -> None:
+        self.record, self.case, self.kind = record, record.case, trace
+        self.width = record.initial.shape[1]
+        self.w = record.initial.ravel()
+        self.z = np.zeros_like(self.w)
+        self.steps = self.episodes = self.age = 0
+        self.old_value: Floats | None = None
+        self.slack = 0.0
+        """The most that dropping faint traces can have changed a value."""
 
-    def run(self) -> Floats:
-        """The values after the last episode, shaped (states, actions)."""
-        for episode in self.case.episodes:
-            for self.step, following in zip_longest(episode, episode[1:]):
-                self.x = self.pair(self.step.state, self.step.action)
-                self.x_next = self.pair(self.step.next_state, following.action if following else 0)
-                reward = np.array([[self.reward()]])
-                self.td.update(self.x, self.value(self.x), reward, self.next_value())
-            self.end_episode()
-        return self.memory.w.reshape(-1, self.actions)
+    @property
+    def table(self) -> Floats:
+        return self.w.reshape(-1, self.width)
 
-    def pair(self, state: int, action: int) -> OneHot:
-        return OneHot(np.array([state * self.actions + action % self.actions]))
+    def readings(self, step: Step, last: bool) -> list[Step]:
+        """What the learner may have made of a step. At a cut, its next action is not on record."""
+        if step.done or not last:
+            return [step]
+        unseen = self.case.control and step.next_action is None
+        steps = self.with_any_next_action(step) if unseen else [step]
+        # Where the learner ends an episode of its own accord, that end may be part of its task.
+        return steps if step.truncated else [*steps, step._replace(done=True)]
 
-    def prepare(self) -> None:
-        pass
+    def with_any_next_action(self, step: Step) -> list[Step]:
+        return [step._replace(next_action=action) for action in range(self.width)]
 
-    def mark(self, x: Vector) -> None:
-        self.real.mark(self.td, x)
+    def after(self, step: Step, last: bool) -> Self:
+        branch = copy(self)
+        branch.step, branch.x = step, self.features(step.state, step.action)
+        branch.learn()
+        branch.steps, branch.age = self.steps + 1, self.age + 1
+        if 0 < (self.case.gamma * self.case.lam) ** branch.age < FAINT:
+            branch.slack += 2 * FAINT * (self.case.alpha or 1) * abs(branch.delta.item(0))
+        branch.used = branch.z
+        if last:
+            branch.end_episode()
+            branch.episodes, branch.age, branch.old_value = self.episodes + 1, 0, None
+        return branch
+
+    used: Floats
+    """The traces after the latest step, before an episode's end cleared them."""
+
+    def learn(self) -> None:
+        value, next_value = self.value(self.step.state, self.step.action), self.next_value()
+        self.delta = self.error(value, next_value)
+        drift = 0 * value if self.old_value is None else value - self.old_value
+        self.w, self.z = self.updated(drift)
+        self.old_value = next_value
+
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        common = self.w, self.z, self.x, self.delta, self.alpha(), self.decay()
+        if self.kind == "dutch":
+            return true_online(*common, drift)
+        return td_lambda(*common, self.trace)
+
+    def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+        if self.kind == "clearing":
+            return replacing(cleared(z, self.features(self.step.state)), x, decay, alpha)
+        return TRACE_RULES[self.kind or "accumulating"](z, x, decay, alpha)
+
+    def features(self, state: int, action: int | None = None) -> Floats:
+        """Without an action, those of all the state's actions."""
+        x = np.zeros(self.w.size)
+        x[self.place(state, action)] = 1
+        return x
+
+    def place(self, state: int, action: int | None) -> slice:
+        if action is None or self.width == 1:
+            return slice(state * self.width, (state + 1) * self.width)
+        return slice(state * self.width + action, state * self.width + action + 1)
+
+    def value(self, state: int, action: int | None = None) -> Floats:
+        """Without an action, that of each."""
+        return self.w[self.place(state, action)]
+
+    def next_value(self) -> Floats:
+        return np.zeros(1) if self.ends() else self.ahead()
+
+    def ends(self) -> bool:
+        return self.step.done
+
+    def ahead(self) -> Floats:
+        return self.value(self.step.next_state, self.step.next_action or 0)
+
+    def error(self, value: Floats, next_value: Floats) -> Floats:
+        return td_error(self.reward(), self.gamma(), next_value, value)
 
     def reward(self) -> float:
         return self.step.reward
 
-    def value(self, x: Vector) -> Floats:
-        return self.memory.value(x)
+    def gamma(self) -> float:
+        return self.case.gamma
 
-    def next_value(self) -> Floats:
-        return self.value(self.x_next) * (not self.step.done)
+    def decay(self) -> Number:
+        return self.case.gamma * self.case.lam
+
+    def alpha(self) -> Number:
+        return 1.0 if self.case.alpha is None else self.case.alpha
 
     def end_episode(self) -> None:
-        self.td.forget(EVERY_LANE)
+        self.z = np.zeros_like(self.z)
+
+    def agrees(self, values: Floats) -> bool:
+        return not self.record.differs(self.table, values, self.slack).any()
+
+    def agrees_so_far(self) -> bool:
+        """With what the record has of the latest step."""
+        watched = self.record.after_each_step
+        return not watched or self.agrees(watched[self.steps - 1])
+
+
+@cache
+def combined(*parts: type[Replay]) -> type[Replay]:
+    """A learner with all these departures, the first applied last."""
+    return type("Combined", parts, {})
+
+
+def replay(rules: type[Replay], record: Record, trace: str | None) -> Replay | None:
+    """The learner at the record's end, if some reading of its steps leads to its values."""
+    branches = [rules(record, trace)]
+    for episode in record.case.episodes:
+        for index, step in enumerate(episode, 1):
+            last = index == len(episode)
+            branches = [
+                branch.after(reading, last)
+                for branch in branches
+                for reading in branch.readings(step, last)
+            ]
+            if len(branches) > 1:
+                branches = _thinned(branches)
+    return next((branch for branch in branches if branch.agrees(record.values)), None)
+
+
+def _thinned(branches: list[Replay]) -> list[Replay]:
+    # A learner may update a step late, so a branch is dropped only if another one agrees.
+    likely = [branch for branch in branches if branch.agrees_so_far()] or branches
+    distinct = {(each.w.tobytes(), each.z.tobytes()): each for each in reversed(likely)}
+    if len(distinct) > MOST_BRANCHES:
+        raise Undecided
+    return list(reversed(distinct.values()))

@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.cases import Case, cases
+from tracetui.checker.cases import cases
 from tracetui.checker.child import probe
 from tracetui.checker.mistakes import MISTAKES
+from tracetui.checker.record import Case, Record
 from tracetui.checker.replay import Replay
 from tracetui.errors import Refusal, quoted
 from tracetui.export.records import run_command
 from tracetui.files import read_text
 from tracetui.settings.methods import METHODS
-from tracetui.settings.options import OPTIONS, read_named
+from tracetui.settings.options import OPTIONS, read_named, read_options
 from tracetui.settings.parsing import choice, number
+from tracetui.settings.settings import resolve
 
 FUNCTIONS = {"td_lambda": "td", "sarsa_lambda": "sarsa"}
 TOLERANCE = 1e-5
@@ -39,19 +41,25 @@ class Counterexample:
 
     @property
     def trace_matters(self) -> bool:
-        traces = METHODS[self.case.settings.method].traces
-        others = (Replay(self.case, trace, self.initial).run() for trace in traces)
+        traces = METHODS["sarsa" if self.case.control else "td"].traces
+        others = (_run(Replay, self.case, trace, self.initial) for trace in traces)
         return any(_differs(self.case, self.expected, each).any() for each in others)
 
     @property
     def command(self) -> str | None:
         """It plays the episodes in the app, and starts paused."""
-        if not self.case.playable:
+        if not self.case.options:
             return None
         start = self.initial[self.case.live_states]
         uniform = np.isfinite(start).all() and np.ptp(start) == 0
         initial = float(start[0, 0]) if uniform else None
-        settings = self.case.settings.change(trace=self.trace, initial=initial)
+        settings = resolve(read_options(self.case.options)).change(
+            alpha=self.case.alpha,
+            gamma=self.case.gamma,
+            lam=self.case.lam,
+            trace=self.trace,
+            initial=initial,
+        )
         return run_command(["--paused"], settings, {"episodes": 100})
 
 
@@ -121,7 +129,7 @@ def _differs(case: Case, expected: Floats, actual: Floats) -> np.ndarray[Any, An
 
 class _Judge:
     def __init__(self, method: str, results: list[dict[str, Any]]) -> None:
-        self.method, self.cases = method, cases(method)
+        self.method, self.cases = method, cases(method == "sarsa")
         self.actual = [np.array(result["values"]) for result in results]
         self.initial = [
             np.zeros_like(actual) if result["initial"] is None else np.array(result["initial"])
@@ -131,7 +139,7 @@ class _Judge:
     def first_failure(self, rules: type[Replay], trace: str) -> Counterexample | None:
         for case, initial, actual in zip(self.cases, self.initial, self.actual, strict=True):
             with np.errstate(all="ignore"):
-                expected = rules(case, trace, initial).run()
+                expected = _run(rules, case, trace, initial)
                 if _differs(case, expected, actual).any():
                     return Counterexample(case, trace, initial, expected, actual)
         return None
@@ -151,7 +159,7 @@ class _Judge:
             return Verdict(file, function, "wrong", summary, right, None, None, failures[demanded])
 
         for mistake in MISTAKES:
-            if mistake.sarsa_only and self.method != "sarsa":
+            if (mistake.control_only and self.method != "sarsa") or mistake is MISTAKES[0]:
                 continue
             if fits := [each for each in method.traces if not self.first_failure(mistake, each)]:
                 name, trace = mistake.name, fits[0] if len(fits) == 1 else None
@@ -164,3 +172,12 @@ class _Judge:
         held = demanded or max(order, key=order.__getitem__)
         summary = "it matches no right algorithm and no known mistake"
         return Verdict(file, function, "wrong", summary, counterexample=failures[held])
+
+
+def _run(rules: type[Replay], case: Case, trace: str, initial: Floats) -> Floats:
+    learner = rules(Record(case, initial, initial), trace)
+    for episode in case.episodes:
+        for step, following in zip(episode, [*episode[1:], None], strict=True):
+            seen = step._replace(next_action=following and following.action)
+            learner = learner.after(seen, following is None)
+    return learner.table

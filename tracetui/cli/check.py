@@ -87,9 +87,9 @@ def _row(verdict: Verdict, vectors: bool) -> Row:
     if vectors:
         row["counterexample"] = example and {
             "episodes": example.case.episodes,
-            "alpha": example.case.settings.alpha,
-            "gamma": example.case.settings.gamma,
-            "lambda": example.case.settings.lam,
+            "alpha": example.case.alpha,
+            "gamma": example.case.gamma,
+            "lambda": example.case.lam,
             "expected": example.expected.squeeze(),
             "actual": example.actual.squeeze(),
         }
@@ -106,18 +106,18 @@ def _report(verdicts: list[Verdict], in_full: bool) -> Iterator[str]:
 
 
 def _counterexample(example: Counterexample) -> Iterator[str]:
-    case, settings = example.case, example.case.settings
+    case = example.case
     yield ""
     yield (
-        f"  The shortest case on which it goes wrong has alpha = {settings.alpha:g}, "
-        f"gamma = {settings.gamma:g}, lam = {settings.lam:g}:"
+        f"  The shortest case on which it goes wrong has alpha = {case.alpha:g}, "
+        f"gamma = {case.gamma:g}, lam = {case.lam:g}:"
     )
     for index, episode in enumerate(case.episodes, 1):
         moves = "".join(
-            f" -{f'a{step.action}-' * settings.control}> {step.next_state}" for step in episode
+            f" -{f'a{step.action}-' * case.control}> {step.next_state}" for step in episode
         )
         paid = f"a total reward of {sum(step.reward for step in episode):+g}"
-        if not case.playable:
+        if not case.options:
             paid = "rewards of " + ", ".join(f"{step.reward:+g}" for step in episode)
         yield f"    episode {index}: {episode[0].state}{moves}, with {paid}"
     yield ""
@@ -125,7 +125,7 @@ def _counterexample(example: Counterexample) -> Iterator[str]:
     yield f"    {'':8}{'expected':>12}{'yours':>12}{held_against}"
     shown = example.differs | (example.expected != example.initial)
     for state, action in np.argwhere(shown)[:MOST_VALUES_SHOWN]:
-        name = f"Q[{state},{action}]" if settings.control else f"V[{state}]"
+        name = f"Q[{state},{action}]" if case.control else f"V[{state}]"
         expected, actual = example.expected[state, action], example.actual[state, action]
         yield f"    {name:8}{expected:z12.6g}{actual:z12.6g}" + "    <--" * bool(
             example.differs[state, action]

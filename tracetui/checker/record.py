@@ -1,0 +1,102 @@
+"""What a verdict rests on: the experience that a learner had, and the values that it ended with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tracetui.arrays import Bools, Floats, Number
+
+TOLERANCE = 1e-5
+"""Wide enough for float32. Every mistake is far beyond it."""
+
+
+class Step(NamedTuple):
+    state: int
+    action: int
+    reward: float
+    next_state: int
+    done: bool
+    """The next state is terminal. An episode whose last step is not done was cut short."""
+    truncated: bool = False
+    """The learner was told that time had run out."""
+    next_action: int | None = None
+    """None where it was never taken, and so never seen."""
+
+
+Episodes = tuple[tuple[Step, ...], ...]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Episodes, and the settings to learn from them with."""
+
+    episodes: Episodes
+    states: int
+    """Terminal ones included."""
+    actions: int
+    control: bool
+    alpha: float | None
+    """None where the learner was given none."""
+    gamma: float
+    lam: float
+    options: Mapping[str, Any] | None = None
+    """Those that play these episodes in the app, if any do."""
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return [step for episode in self.episodes for step in episode]
+
+    @property
+    def length(self) -> int:
+        return len(self.steps)
+
+    @property
+    def live_states(self) -> range:
+        """Those that the app has values for."""
+        return range(self.states) if self.control else range(1, self.states - 1)
+
+    @cached_property
+    def terminals(self) -> list[int]:
+        ends = {step.next_state for step in self.steps if step.done}
+        return sorted(ends - {step.state for step in self.steps})
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Tables have the shape (states, actions), with one action in prediction."""
+
+    case: Case
+    initial: Floats
+    values: Floats
+    after_each_step: Sequence[Floats] = ()
+    """The values then, where the learner could be watched and learned as it went."""
+    deltas: Sequence[float] = ()
+    """The learner's own δ at each step, where it logged that."""
+    rounding: Number = 0.0
+    """How far the values may be off for want of digits."""
+    bump_undone: bool = False
+    """A trace was seen to rise, and to be zero again within the step."""
+    state_names: Sequence[str] = ()
+    action_names: Sequence[str] = ()
+    unknown: Bools | bool = field(default=False)
+    """The entries that no value was given for."""
+
+    def differs(self, expected: Floats, actual: Floats, slack: float = 0.0) -> Bools:
+        """A terminal state's value is never compared."""
+        allowed = TOLERANCE * (1 + np.abs(expected)) + slack + self.rounding
+        differs: Bools = ~((np.abs(actual - expected) <= allowed) | self.unknown)
+        differs[self.case.terminals] = False
+        return differs
+
+    def state_name(self, state: int) -> str:
+        return self.state_names[state] if self.state_names else str(state)
+
+    def action_name(self, action: int) -> str:
+        return self.action_names[action] if self.action_names else str(action)
+
+    def entry_name(self, state: int, action: int) -> str:
+        """As it stands between the brackets of V[] or Q[]."""
+        return self.state_name(state) + f",{self.action_name(action)}" * self.case.control
