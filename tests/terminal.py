@@ -20,20 +20,31 @@ TRACETUI = [sys.executable, "-m", "tracetui"]
 PATIENCE = 60
 """Seconds to wait for something that should happen. No test passes or fails on speed."""
 _KEYBOARD_MODES = re.compile(rb"\x1b\[[<>][0-9]*u|\x1b\[\?[0-9]+\$p")  # pyte prints these
+_QUESTION = re.compile(rb"(?:\x1b\[(\d+;\d+)H)?\x1b\[6n")
 
 
 class Terminal:
-    """`rate` throttles reading to so many bytes a second, like a slow link."""
+    """`rate` throttles reading to so many bytes a second, like a slow link, and the
+    terminal's answers take `delay` seconds to come back."""
 
     def __init__(
-        self, command, size=(80, 24), env=None, rate=None, answers=True, ignore_hup=False, cwd=None
+        self,
+        command,
+        size=(80, 24),
+        env=None,
+        rate=None,
+        answers=True,
+        ignore_hup=False,
+        cwd=None,
+        delay=0,
     ):
         self.master, self.slave = pty.openpty()
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         self.raw, self._shown = bytearray(), 0
-        self._rate, self._answers, self._asked = rate, answers, 0
+        self._rate, self.answers, self._asked = rate, answers, 0
         self._link, self._free_at = bytearray(), 0.0
+        self._delay, self._on_their_way = delay, []
         self.resize(*size)
         self.modes_before = termios.tcgetattr(self.slave)
 
@@ -86,10 +97,20 @@ class Terminal:
             self._free_at += size / self._rate
         self.raw += self._link[:size]
         del self._link[:size]
-        while self._answers and (at := self.raw.find(b"\x1b[6n", self._asked)) >= 0:
-            self._asked = at + 1
-            self.send(b"\x1b[1;1R")
-        self._asked = max(self._asked, len(self.raw) - 3)
+        for question in _QUESTION.finditer(self.raw, self._asked):
+            self._asked = question.end()
+            if self.answers:
+                self._on_their_way.append(
+                    (now + self._delay, b"\x1b[%sR" % (question[1] or b"1;1"))
+                )
+        self._asked = max(self._asked, len(self.raw) - 16)
+        while self._on_their_way and self._on_their_way[0][0] <= now:
+            self.send(self._on_their_way.pop(0)[1])
+
+    @property
+    def settled(self):
+        """Nothing is on its way, in either direction."""
+        return not (self._link or self._on_their_way)
 
     @property
     def backlog(self):

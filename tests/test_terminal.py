@@ -2,16 +2,18 @@
 
 import os
 import re
+import shlex
 import signal
 import subprocess
 import termios
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.terminal import TRACETUI, alive, app, descendants, stat, wait_until
-from tracetui.app.terminal import flow_control as link
-from tracetui.app.terminal.driver import ESCAPE_KEY, split_input
+from tests.terminal import TRACETUI, Terminal, alive, app, descendants, stat, wait_until
+from tracetui.app.terminal.flow_control import IN_FLIGHT, FlowControl
+from tracetui.app.terminal.input_bytes import ESCAPE_KEY, split_input
 
 LONG_SWEEP = "--tab sweep --states 301"
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self"), reason="these read /proc")
@@ -102,15 +104,111 @@ def test_a_sequence_is_held_until_it_is_whole():
 
 
 def test_frames_wait_until_the_terminal_has_had_the_ones_before():
-    line = link.Link()
+    flow = FlowControl()
     for now in (0, 1):
-        line.sent(link.IN_FLIGHT + 1, now)
-        assert line.should_ask(now)
-        if now == 0:
-            line.answered()
-    assert line.wait(2, for_a_key=False) > 0 and line.wait(2, for_a_key=True) == 0
-    line.answered()
-    assert line.wait(2, for_a_key=False) == 0
+        flow.sent(IN_FLIGHT + 1, now, animation=True)
+        assert flow.should_ask(now)
+        flow.ask(now)
+        flow.answered(1)  # the first question's, and then the same again
+    assert flow.wait(2, for_a_key=False) > 0 and flow.wait(2, for_a_key=True) == 0
+    assert not flow.should_ask(2) and flow.should_ask(5)  # that answer may have been lost
+    flow.ask(5)
+    flow.answered(3)
+    assert flow.wait(5, for_a_key=False) == 0 and flow.unanswered is None
+
+
+def test_animation_pays_for_all_its_bytes_and_a_key_does_not():
+    flow = FlowControl(2)
+    flow.sent(8000, 0, animation=False)
+    assert flow.wait(0, for_a_key=False) == pytest.approx(0.3)
+    flow.sent(8000, 1, animation=True)
+    flow.sent(10, 1, animation=False)
+    assert flow.wait(1, for_a_key=False) == pytest.approx(4)
+
+
+@pytest.mark.parametrize(
+    ("options", "env", "most"),
+    [("", {}, 10_000), ("--bandwidth 1", {}, 1000), ("", {"TRACETUI_BANDWIDTH": "1"}, 1000)],
+)
+def test_animation_keeps_to_its_bandwidth(options, env, most):
+    """A busy machine can only send less. A frame or two are allowed for the window's edges."""
+    flat_out = f"--speed max --episodes 100000 --panels walker,trace,value {options}"
+    with app(flat_out, size=(160, 50), env=env) as terminal:
+        terminal.see(r"episode \d\d")
+        began = time.perf_counter()
+        sent = terminal.read_for(2.5)
+        assert sent < most * (time.perf_counter() - began) + 8000
+
+
+def test_frames_stop_while_the_terminal_has_not_had_the_last_ones():
+    with app("--speed max --episodes 100000 --bandwidth 1000") as terminal:
+        terminal.see(r"ep \d\d")
+        terminal.answers = False
+        terminal.quiet(1)
+        assert "playing" in terminal.text
+
+
+@pytest.mark.parametrize("link", [{"delay": 1.5}, {"rate": 3000}])
+def test_no_cursor_report_reaches_the_shell(link):
+    script = f"{shlex.join(TRACETUI)} --speed max --episodes 100000; stty raw; echo left; cat -v"
+    with Terminal(["sh", "-c", script], **link) as terminal:
+        terminal.see(r"ep \d\d")
+        terminal.send("q")
+        terminal.until(lambda: b"left" in terminal.raw and terminal.settled)
+        terminal.send("end")
+        terminal.until(lambda: terminal.raw.endswith(b"end"))
+        assert b"R" not in terminal.raw.rpartition(b"\x1b[?1049l")[2]
+
+
+@pytest.mark.parametrize("keys", ["", "?"])
+def test_ctrl_l_redraws(keys):
+    with app("--paused") as terminal:
+        terminal.see("paused")
+        terminal.send(keys)
+        terminal.see("Help" if keys else "paused")
+        terminal.quiet()
+        clean = terminal.text
+        os.write(terminal.slave, b"\x1b[9;1HBroadcast message from root")
+        terminal.see("Broadcast")
+        terminal.send("\x0c")
+        terminal.until(lambda: terminal.text == clean)
+
+
+def test_ctrl_z_suspends_and_fg_redraws():
+    with Terminal(["bash", "--norc", "--noediting", "-i"], env={"HISTFILE": ""}) as terminal:
+        terminal.send(f"{shlex.join(TRACETUI)} --paused --step 7\n")
+        terminal.see("1 Walk")
+        terminal.send("\x1a")
+        terminal.see("Stopped")
+        assert terminal.restored
+        terminal.send("bg; sleep 0.3; clear; echo cle''ared\n")
+        terminal.see("cleared")
+        assert terminal.restored
+        terminal.send("fg\n")
+        terminal.see("1 Walk.*step 7")
+        terminal.send("s")
+        terminal.see("step 8")
+
+
+def test_ctrl_z_with_no_shell_to_return_to_does_not_hang():
+    with app("--paused") as terminal:
+        terminal.see("paused")
+        terminal.send("\x1a")
+        terminal.until(lambda: terminal.raw.count(b"\x1b[?1049h") == 2)
+        terminal.send("s")
+        terminal.see("step 1")
+
+
+def test_variables_that_mislead_textual():
+    env = {"TERM": "foot", "NO_COLOR": "", "LINES": "10", "COLUMNS": "200"}
+    with app("--paused", env=env | {"TEXTUAL_DISABLE_KITTY_KEY": "1"}) as terminal:
+        terminal.see("paused")
+        terminal.until(lambda: "q quit" in terminal.text.split("\n")[23])
+        terminal.send("?")
+        corner = terminal.see("╭").start()
+        assert terminal.screen.buffer[corner // 81][corner % 81].fg == "87d7ff"
+        terminal.send("\x1bs")
+        terminal.see("step 1")
 
 
 def tour_of_the_screens(terminal):

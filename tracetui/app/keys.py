@@ -95,12 +95,14 @@ KEYS = (
     Key(_both("[", "]", "turn"), "in the tour, back and forward"),
     Key(_same("escape", "back_out"), "close, cancel a sweep, or leave the tour"),
     Key(_same(": ctrl+p", "palette"), "command palette"),
+    Key(_same("ctrl+l", "redraw"), "redraw the screen"),
+    Key(_same("ctrl+z", "suspend"), "suspend, until fg"),
     Key(_same("?", "help"), "help", TABS, "help"),
     Key(_same("q ctrl+c", "quit"), "quit", TABS, "quit"),
 )
 
 
-IN_EVERY_MODE = ("x", "?", "q")
+IN_EVERY_MODE = ("x", "ctrl+l", "ctrl+z", "?", "q")
 
 
 def keys_on(tab: str, mode: tuple[Key, ...] = ()) -> list[Key]:

@@ -8,6 +8,7 @@ from math import inf
 from typing import Any
 
 from tracetui import limits
+from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
 from tracetui.errors import Refusal, quoted
 from tracetui.settings.options import (
     OPTIONS,
@@ -23,10 +24,10 @@ from tracetui.sweeps.grid import AXES, make_sweep
 from tracetui.tasks.world import World
 
 PANELS = {
-    "walk": ("walker", "traces", "values", "error", "sweep"),
+    "walk": ("walker", "trace", "value", "change", "update", "error", "sweep"),
     "sweep": ("plot", "table"),
-    "compare": ("traces", "values", "error"),
-    "returns": ("timeline", "forward", "agreement"),
+    "compare": ("walker", "trace", "value", "error"),
+    "returns": ("episode", "returns", "agreement"),
     "control": ("maps", "chart"),
 }
 """The tabs, and the parts of each that can be shown without the others."""
@@ -83,6 +84,7 @@ class Launch:
     glyphs: str = "braille"
     theme: str = "dark"
     jobs: int | None = None
+    bandwidth: float = KILOBYTES_A_SECOND
 
 
 def read_opening(

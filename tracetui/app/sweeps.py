@@ -37,8 +37,10 @@ class Job:
 class Sweeps:
     """Each place that shows a sweep has a slot, which holds the one that it wants now."""
 
-    def __init__(self, changed: Callable[[], None], failed: Callable[[str], None]) -> None:
-        self._changed, self._failed = changed, failed
+    def __init__(
+        self, changed: Callable[[], None], failed: Callable[[str], None], jobs: int | None = None
+    ) -> None:
+        self._changed, self._failed, self.jobs = changed, failed, jobs
         self._slots: dict[str, Job] = {}
         self._finished: dict[Sweep, Job] = {}
 

@@ -5,31 +5,24 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from itertools import chain
 from math import inf
 from time import monotonic
-from typing import Any, ClassVar
+from typing import Any
 
-from rich.console import RenderableType
 from textual import events
-from textual._compositor import LayoutUpdate
-from textual.app import App, ComposeResult, SystemCommand
-from textual.await_complete import AwaitComplete
-from textual.binding import Binding, BindingType
+from textual.app import ComposeResult, SystemCommand
 from textual.screen import Screen
 
 from tracetui.app.dialog_theme import textual_theme
 from tracetui.app.opening import TABS, Launch
 from tracetui.app.picture import Picture
 from tracetui.app.sweeps import Sweeps
-from tracetui.app.terminal.changed_cells import overlay
-from tracetui.app.terminal.driver import SturdyDriver
-from tracetui.app.terminal.typeahead import Typeahead
+from tracetui.app.terminal.terminal_app import TerminalApp
 from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks import raster
 from tracetui.drawing.marks.canvas import Action, Canvas, Look
 from tracetui.drawing.marks.glyphs import THEMES, spell
-from tracetui.drawing.marks.theme import Theme, colours_of
+from tracetui.drawing.marks.theme import Theme, terminal_colours
 
 
 class MainScreen(Screen[None]):
@@ -45,11 +38,9 @@ class MainScreen(Screen[None]):
         self.app.resume()
 
 
-class TraceApp(App[None]):
+class TraceApp(TerminalApp):
     TITLE = "tracetui"
     CSS_PATH = "tracetui.tcss"
-    # Textual's own Ctrl+C does not quit.
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
 
     def __init__(
         self,
@@ -58,18 +49,15 @@ class TraceApp(App[None]):
         sweeps: type[Sweeps] = Sweeps,
         colours: int | None = None,
     ) -> None:
-        SturdyDriver.ascii_only = launch.glyphs == "ascii"
-        super().__init__(driver_class=SturdyDriver)
-        self.animation_level = "none"
+        super().__init__(launch.glyphs == "ascii", launch.bandwidth)
         self.look = Look(launch.glyphs, curves=False)
         self._clock = clock
         self._wake = asyncio.Event()
-        self.typeahead = Typeahead()
         self._for_a_key = False
         self._next_frame = 0.0
-        self.workspace = Workspace(launch, sweeps(self.changed, self.say))
+        self.workspace = Workspace(launch, sweeps(self.changed, self.say, launch.jobs))
         if colours is None:
-            colours = colours_of(self.console.color_system, self.no_color)
+            colours = terminal_colours(self.console.color_system)
         self.picture = Picture(self._draw, Theme(launch.theme, colours))
         self._use_theme(self.picture.palette)
 
@@ -92,10 +80,6 @@ class TraceApp(App[None]):
     async def on_unmount(self) -> None:
         await self.workspace.sweeps.close()
 
-    @property
-    def terminal(self) -> SturdyDriver | None:
-        return self._driver if isinstance(self._driver, SturdyDriver) else None
-
     def _draw(self, width: int, height: int) -> Canvas:
         canvas = Canvas(width, height, self.look)
         self.workspace.draw(canvas)
@@ -106,7 +90,7 @@ class TraceApp(App[None]):
         while True:
             self._wake.clear()
             if (delay := self.tick()) <= 0:
-                await asyncio.sleep(self.terminal.breather() if self.terminal else 0)
+                await asyncio.sleep(self.terminal.seconds_for_input() if self.terminal else 0)
                 continue
             with suppress(TimeoutError):
                 async with asyncio.timeout(None if delay == inf else delay):
@@ -114,12 +98,12 @@ class TraceApp(App[None]):
 
     def tick(self) -> float:
         """Learn a little, and paint if the link allows. Returns the seconds to the next tick."""
-        if len(self.screen_stack) != 1 or self._exit:
+        if self.in_dialog or self.leaving:
             return inf
         return min(self.workspace.tick(self._clock()), self._paint())
 
     def _paint(self) -> float:
-        if not self.workspace.stale or len(self.screen_stack) != 1 or self._exit:
+        if not self.workspace.stale or self.in_dialog or self.leaving:
             return inf
         if (terminal := self.terminal) is not None:
             now = monotonic()
@@ -127,31 +111,13 @@ class TraceApp(App[None]):
             if (wait := max(terminal.wait(self._for_a_key), soonest)) > 0:
                 return wait
             self._next_frame = now + self.workspace.frame_seconds
-        self._for_a_key = False
+        animation, self._for_a_key = not self._for_a_key, False
         self.picture.redraw()
-        if terminal is None:
-            self.picture.refresh()
-        else:
-            terminal.glass.show(self.picture.canvas, self.picture.palette)
+        self.show_picture(animation)
         return inf
 
-    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
-        """Where Textual would write to the terminal. Its output goes through the glass instead."""
-        terminal, canvas, palette = self.terminal, self.picture.canvas, self.picture.palette
-        if terminal and renderable is not None and not (self._batch_count or self._exit):
-            if not isinstance(screen, MainScreen):
-                whole = screen._compositor.render_update(True, self._background_screens)
-                assert isinstance(whole, LayoutUpdate)
-                canvas = overlay(canvas, map(chain.from_iterable, whole.strips), palette)
-            terminal.glass.show(canvas, palette)
-        super()._display(screen, None if terminal else renderable)
-
     def on_resize(self) -> None:
-        self._send_everything()
-
-    def _send_everything(self) -> None:
-        if self.terminal is not None:
-            self.terminal.glass.forget()
+        self.action_redraw()
         self.changed()
 
     def changed(self) -> None:
@@ -167,30 +133,20 @@ class TraceApp(App[None]):
         self._for_a_key = True
         self.changed()
 
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            self.typeahead.put_nowait(event)
-        else:
-            await super().on_event(event)
-
     async def _press(self, event: events.Key) -> None:
         typed = event.character if event.is_printable and event.key != "space" else None
         # Some terminals report Shift and its like as keys of their own.
         modifier = event.key.split("+")[-1].startswith(("left_", "right_", "caps_", "iso_"))
-        if len(self.screen_stack) > 1:
-            await super().on_event(event)
+        if self.in_dialog:
+            await self.press_in_dialog(event)
         elif typed or not modifier:
             self.perform(self.workspace.action_for(typed or event.key))
 
     def click(self, x: int, y: int) -> None:
         # Until a key's answer is painted, the picture may be that of another tab.
-        on_show = len(self.screen_stack) == 1 and not self._for_a_key
+        on_show = not self.in_dialog and not self._for_a_key
         if on_show and (action := self.picture.canvas.action_at(x, y)):
             self.perform(action)
-
-    def pop_screen(self) -> AwaitComplete:
-        # Two clicks in one packet make Textual's palette close twice.
-        return super().pop_screen() if len(self.screen_stack) > 1 else AwaitComplete()
 
     def perform(self, action: Action) -> None:
         if own := getattr(self, f"do_{action[0]}", None):
@@ -230,21 +186,21 @@ class TraceApp(App[None]):
     def do_theme(self, name: str) -> None:
         self.picture.palette = self.picture.palette._replace(name=name)
         self._use_theme(self.picture.palette)
-        self._send_everything()
+        self.on_resize()
 
     def _use_theme(self, palette: Theme) -> None:
         theme = textual_theme(palette)
         self.register_theme(theme)
         self.theme = theme.name
 
-    def do_quit(self) -> None:
-        if self.terminal is None:
-            self.exit()
-        else:
-            self.terminal.leave(0)
+    def do_redraw(self) -> None:
+        self.action_redraw()
 
-    async def action_quit(self) -> None:
-        self.do_quit()
+    def do_suspend(self) -> None:
+        self.action_suspend_process()
+
+    def do_quit(self) -> None:
+        self.leave()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         commands: list[tuple[str, str, Action]] = [
@@ -259,7 +215,7 @@ class TraceApp(App[None]):
             yield SystemCommand(title, hint, partial(self.perform, action))
 
     def action_command_palette(self) -> None:
-        if len(self.screen_stack) == 1:  # its commands are for the tab, not for a dialog
+        if not self.in_dialog:  # its commands are for the tab, not for a dialog
             super().action_command_palette()
 
 

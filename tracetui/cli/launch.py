@@ -8,12 +8,14 @@ from math import inf
 
 from tracetui import limits
 from tracetui.app.opening import APP_DEFAULTS, ONLY_FOR, TABS, Launch, read_opening
+from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
 from tracetui.cli.parser import Parser, look_option
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS, read_named
 from tracetui.settings.parsing import number, whole
 
+BANDWIDTH = "TRACETUI_BANDWIDTH"
 DESCRIPTION = f"""\
 Watch eligibility traces at work. Press ? in the app for its keys.
 
@@ -49,6 +51,8 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     add("--speed", metavar="N|max", default="8", help="steps a second (8)")
     add("--paused", action="store_true", help="wait for a key before stepping")
     add("--jobs", metavar="N", help="the most processes for a sweep")
+    bandwidth = f"kB/s of animation; the default is ${BANDWIDTH}, or {KILOBYTES_A_SECOND}"
+    add("--bandwidth", metavar="N", help=bandwidth)
     add("--no-mouse", action="store_true", help="leave the mouse to the terminal")
     add = parser.add_argument_group("the first screen").add_argument
     add("--tab", metavar="NAME", help=", ".join(TABS))
@@ -61,7 +65,7 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     add("--preset", metavar="NAME", help="Sweep: as in tracetui sweep; options then take lists")
     add("--view", metavar="NAME", help="Sweep: the plot; elsewhere, chart for the chart alone")
     add("--log", action=BooleanOptionalAction, help="Sweep: plot on a log axis, or not")
-    add("--panels", metavar="LIST", help="show only these parts of the tab, as traces,values")
+    add("--panels", metavar="LIST", help="show only these parts of the tab, as trace,value")
     parser.add_looks()
     tour = words[:1] == ["tour"]
     arguments = parser.parse_args(words[tour:])
@@ -80,8 +84,16 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
         glyphs=choose_glyphs(look_option(arguments, "glyphs", MODES), _terminal_encoding()),
         theme=look_option(arguments, "theme", THEMES),
         jobs=None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs),
+        bandwidth=_bandwidth(arguments.bandwidth),
     )
     return launch, not arguments.no_mouse
+
+
+def _bandwidth(typed: str | None) -> float:
+    name, text = "--bandwidth", typed
+    if typed is None:
+        name, text = BANDWIDTH, os.environ.get(BANDWIDTH) or str(KILOBYTES_A_SECOND)
+    return read_named(name, number(0.1, 10_000), text)
 
 
 def _terminal_encoding() -> str:

@@ -4,7 +4,7 @@ Textual resends a changed row from its left edge, with colour codes around every
 screen several times over when a dialog opens. That is ten times the bytes.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from math import dist
 
@@ -17,20 +17,19 @@ from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.theme import Theme
 
 
-class Glass:
-    def __init__(self, send: Callable[[str], None]) -> None:
-        self._send = send
+class ChangedCells:
+    def __init__(self) -> None:
         self._shown: Canvas | None = None
 
-    def show(self, canvas: Canvas, palette: Theme) -> None:
+    def to_show(self, canvas: Canvas, palette: Theme) -> str:
+        """What to send, for the terminal to show this canvas."""
         old, self._shown = self._shown, canvas
         if old is not None and (old.width, old.height) != (canvas.width, canvas.height):
             old = None
-        if changes := patch(old, canvas, palette):
-            self._send(changes)
+        return patch(old, canvas, palette)
 
     def forget(self) -> None:
-        """After a resize or a change of theme, when no cell can be relied on."""
+        """When no cell can be relied on, as after a resize or a message from `wall`."""
         self._shown = None
 
 

@@ -1,145 +1,150 @@
 """Every workaround for terminals and dropped connections, each with its reason.
 
 Three are made before Textual starts, in `cli.launch`: no terminal, TERM=dumb, and an encoding that
-is not UTF-8. `drawing.theme` has the palettes for 16 colours and for NO_COLOR.
+is not UTF-8. `drawing.marks.theme` has the palettes for 16 colours and for NO_COLOR.
 """
 
 import os
-import re
 import select
 import signal
 import sys
 import termios
 import threading
-from codecs import getincrementaldecoder
 from contextlib import suppress
 from time import monotonic, sleep
 
 from textual import events
-from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
-from tracetui.app.terminal.changed_cells import Glass
-from tracetui.app.terminal.flow_control import RETRY_SECONDS, Link
+from tracetui.app.terminal.flow_control import RETRY_SECONDS, FlowControl
+from tracetui.app.terminal.input_bytes import InputParser
 from tracetui.drawing.marks.glyphs import to_ascii
 
-EXIT_SECONDS = 0.7
-BREATHER_SECONDS = 0.002
-ESCAPE_SECONDS = 0.3
-SEQUENCE_SECONDS = 2.0
-ASK_CURSOR = "\x1b[6n"
-RESTORE = b"\x1b[0m\x1b[<u\x1b[?1000;1003;1004;1006;1015;2004;2048;1049l\x1b[?7;25h"
-
-_UNFINISHED = re.compile(rb"\x1b(\[M.{0,2}|\[[0-?]{0,40}[ -/]?|O)?\Z", re.DOTALL)
-_OLD_MOUSE = re.compile(rb"\x1b\[M(.)(.)(.)", re.DOTALL)
-_LONE_ESCAPE = re.compile(rb"\x1b(?![\[O])")
-ESCAPE_KEY = b"\x1b[27u"
-
-
-def split_input(data: bytes) -> tuple[bytes, bytes]:
-    """What can be parsed now, and the start of a sequence whose rest is still on its way.
-
-    A slow link splits sequences, and Textual would read the pieces as Escape and stray letters.
-    """
-    # After a tmux reattach, mouse reports come as raw bytes, which past column 95 are not UTF-8.
-    data = _OLD_MOUSE.sub(_modern_mouse, data)
-    cut = match.start() if (match := _UNFINISHED.search(data)) else len(data)
-    # Escape just before another key would be taken for Alt and that key, and both lost.
-    return _LONE_ESCAPE.sub(ESCAPE_KEY, data[:cut]), data[cut:]
+EXIT_SECONDS = 0.5
+HURRIED_SECONDS = 0.3
+"""To wait for the terminal's last answer when a signal ends the app."""
+LAST_ANSWER_SECONDS = 20.0
+FIRST_ANSWER_SECONDS = 3.0
+"""A terminal that has been silent for so long since the start is one that never answers."""
+INPUT_SECONDS = 0.002
+LONG_QUEUE = 20
+"""Of writes. At 30, Textual's next one blocks."""
+STOP_REPORTS = "\x1b[?1000;1003;1004;1006;1015;2048l"
+RESTORE = f"\x1b[0m\x1b[<u{STOP_REPORTS}\x1b[?2004;1049l\x1b[?7;25h".encode()
 
 
-def _modern_mouse(report: re.Match[bytes]) -> bytes:
-    button, x, y = (max(part[0] - 32, 0) for part in report.groups())
-    return b"\x1b[<0;%d;%dm" % (x, y) if button == 3 else b"\x1b[<%d;%d;%dM" % (button, x, y)
+class TerminalDriver(LinuxDriver):
+    """Textual makes it, so the app sets `ascii_only` and `bandwidth` on the class."""
 
-
-class SturdyDriver(LinuxDriver):
     ascii_only = False
+    bandwidth: float
+    leaving = False
     _heard = False
 
     def start_application_mode(self) -> None:
-        self.link, self.glass = Link(), Glass(self.write)
+        self.flow = FlowControl(self.bandwidth)
         # Input and output each pass through a thread, which by default waits 5 ms for every turn
         # while the app is learning.
         sys.setswitchinterval(0.001)
         # By default these kill the program with the terminal still in raw mode.
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
             signal.signal(number, lambda number, _: self.leave(128 + number))
+        signal.signal(signal.SIGTSTP, lambda *_: self._ask_app_to("suspend_process"))
+        signal.signal(signal.SIGCONT, lambda *_: self._ask_app_to("redraw"))
         super().start_application_mode()  # type: ignore[no-untyped-call]
+        self._ask()  # ahead of the first frame, so that the answer does not wait for it
 
-    def write(self, data: str) -> None:
+    def _ask_app_to(self, action: str) -> None:
+        with suppress(RuntimeError):  # the loop has already closed
+            self._loop.call_soon_threadsafe(self._app.call_later, self._app.run_action, action)
+
+    def _get_terminal_size(self) -> tuple[int, int]:
+        """Textual would ask standard output, which need not be the terminal."""
+        with suppress(OSError):
+            if all(size := os.get_terminal_size(self.fileno)):
+                return size.columns, size.lines
+        return super()._get_terminal_size()
+
+    def write(self, data: str, animation: bool = False) -> None:
         # Textual's own borders and scrollbars are Unicode, whatever the terminal's encoding.
         data = to_ascii(data) if self.ascii_only else data
-        self.link.sent(len(data.encode(errors="replace")), monotonic())
+        self.flow.sent(len(data.encode(errors="replace")), monotonic(), animation)
         super().write(data)
+
+    def _ask(self) -> None:
+        self.write(self.flow.ask(monotonic()), animation=True)
+
+    @property
+    def _writes_queued(self) -> int:
+        return 0 if self._writer_thread is None else self._writer_thread._queue.qsize()
 
     def wait(self, for_a_key: bool) -> float:
         """Seconds until a frame may be sent."""
-        if self._writer_thread is not None and self._writer_thread._queue.qsize() > 1:
+        if self._writes_queued > 1:
             return RETRY_SECONDS  # output has stalled, and a full queue would block the app
-        if self.link.should_ask(monotonic()):
-            super().write(ASK_CURSOR)
-        return self.link.wait(monotonic(), for_a_key)
+        if self.flow.should_ask(monotonic()):
+            self._ask()
+        return self.flow.wait(monotonic(), for_a_key)
 
     def process_message(self, message: Message) -> None:
         if isinstance(message, events.CursorPosition):
-            self.link.answered()
-        else:
+            self.flow.answered(message.x)
+        elif not self.leaving:
             self._heard = True
             super().process_message(message)
 
-    def breather(self) -> float:
-        """Seconds to stay idle. Input takes many turns of the event loop to reach its handler."""
+    def seconds_for_input(self) -> float:
+        """To stay idle. Input takes many turns of the event loop to reach its handler."""
         heard, self._heard = self._heard, False
-        return BREATHER_SECONDS * heard
+        return INPUT_SECONDS * heard
 
     def run_input_thread(self) -> None:
-        parser = XTermParser()
-        # Textual's strict decoder ends the app on one stray byte.
-        decode = getincrementaldecoder("utf-8")(errors="replace").decode
-        held, give_up = b"", 0.0
+        parser = InputParser()
         while not self.exit_event.is_set():
-            ready = b""
-            if select.select([self.fileno], [], [], 0.02 if held else 0.1)[0]:
-                if not (data := self._read()):
+            data = b""
+            if select.select([self.fileno], [], [], 0.02 if parser.held else 0.1)[0]:
+                with suppress(OSError):
+                    data = os.read(self.fileno, 4096)
+                if not data:
                     # The terminal is gone. Where SIGHUP is ignored, Textual would spin for ever.
                     self.leave(128 + signal.SIGHUP)
                     return
-                ready, held = split_input(held + data)
-                give_up = monotonic() + (ESCAPE_SECONDS if held == b"\x1b" else SEQUENCE_SECONDS)
-            elif held and monotonic() > give_up:
-                ready, held = ESCAPE_KEY * (held == b"\x1b"), b""
-            try:
-                messages = [*(parser.feed(text) if (text := decode(ready)) else ()), *parser.tick()]
-            except (ValueError, OverflowError):  # line noise that looks like a key's sequence
-                parser, messages = XTermParser(), []
-            for message in messages:
+            for message in parser.feed(data, monotonic()):
                 self.process_message(message)
 
-    def _read(self) -> bytes:
-        try:
-            return os.read(self.fileno, 4096)
-        except OSError:
-            return b""
-
-    def disable_input(self) -> None:
-        # An answer that came after the exit would be typed into the user's shell.
-        give_up = monotonic() + EXIT_SECONDS / 2
-        while self.link.awaiting_answer and monotonic() < give_up:
+    def _take_last_reports(self, seconds: float) -> None:
+        """A cursor or mouse report that came after the exit would be typed into the shell."""
+        give_up = monotonic() + seconds
+        if not self.flow.terminal_answers and (first := self.flow.unanswered):
+            give_up = min(give_up, first.asked_at + FIRST_ANSWER_SECONDS)
+        elif self._writer_thread is not None and self._writes_queued < LONG_QUEUE:
+            self.write(STOP_REPORTS)
+            self._ask()
+        while self.flow.unanswered and monotonic() < give_up:
             sleep(0.005)
-        self.link = Link()
-        super().disable_input()
+
+    def suspend(self) -> None:
+        """Returns on `fg`. Textual's own way would hang where no shell is there to type that in."""
+        self._take_last_reports(LAST_ANSWER_SECONDS)
+        self.suspend_application_mode()
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        os.killpg(0, signal.SIGTSTP)  # the whole job, as under `make run`
+        with suppress(termios.error):
+            termios.tcdrain(self.fileno)  # after `bg`, this stops the job again
+        self.resume_application_mode()
 
     def leave(self, status: int) -> None:
         """Exit in good order or, since Textual waits for ever on stalled output, by force."""
-        watchdog = threading.Timer(EXIT_SECONDS, self._leave_now, [status])
-        watchdog.daemon = True
-        watchdog.start()
+        if status or not self.leaving:
+            self.leaving = True
+            threading.Thread(target=self._leave, args=[status], daemon=True).start()
+
+    def _leave(self, status: int) -> None:
+        self._take_last_reports(HURRIED_SECONDS if status else LAST_ANSWER_SECONDS)
         with suppress(RuntimeError):  # the loop has already closed
             self._loop.call_soon_threadsafe(self._app.exit, None, status)
-
-    def _leave_now(self, status: int) -> None:
+        sleep(EXIT_SECONDS)
         with suppress(OSError, termios.error):
             if self.attrs_before is not None:
                 termios.tcsetattr(self.fileno, termios.TCSANOW, self.attrs_before)
