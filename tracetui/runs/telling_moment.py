@@ -28,17 +28,18 @@ def variety(view: ForwardView) -> int:
 
 
 def telling_step(settings: Settings) -> int:
-    """Of the first episodes' moments, the one with most variety, then the evenest weights."""
+    """Of the first episodes' moments, the earliest blend with the most variety."""
     steps = list(_candidates(settings))
     if settings.method == "online-lambda-return":  # the same values, in a fraction of the time
         settings = settings.change(method="td", trace="dutch")
     run = SeekableRun(settings)
 
-    def merit(step: int) -> tuple[int, float]:
+    def merit(step: int) -> tuple[bool, bool, int]:
         run.seek(step)
         assert isinstance(run.frame, WalkFrame)
         view = look_ahead(run.frame)
-        return variety(view), -view.weights.max()
+        unlike = variety(view)
+        return unlike >= FEWEST_AHEAD // 2, bool(view.weights.max() <= 0.5), unlike
 
     tried = [step for step in steps if step <= STEPS_TRIED]
     if len(tried) < min(len(steps), 3):  # long episodes: take it on trust that two will teach
