@@ -71,10 +71,7 @@ class Canvas:
             return text
         if self.look.glyphs == "ascii":
             return spell(inert(text), "ascii")
-        if not _UNUSUAL.search(text):
-            return text
-        # A wide character is followed by an empty cell, and a combining one is left out.
-        return [cell for char in inert(text) for cell in (char, "")[: cells(char)]]
+        return cells(inert(text)) if _UNUSUAL.search(text) else text
 
     def measure(self, line: Line) -> int:
         return sum(len(self._cells(text)) for text, _ in line)
@@ -84,13 +81,28 @@ class Canvas:
         shown = self._cells(text)
         first, last = max(x, 0), min(x + len(shown), self.width)
         if 0 <= y < self.height and first < last:
-            part = shown[first - x : last - x]
-            if last - x < len(shown) and not shown[last - x]:  # half of a wide character
-                part = [*part[:-1], " "]
-            columns = slice(self._x + first, self._x + last)
-            self.chars[self._y + y][columns] = part
-            self.inks[self._y + y][columns] = [ink] * (last - first)
+            row, left, right = self.chars[self._y + y], self._x + first, self._x + last
+            # Where a wide character is cut in two, here or in the text, its other half goes too.
+            if not row[left]:
+                row[left - 1] = " "
+            if row[right : right + 1] == [""]:
+                row[right] = " "
+            row[left:right] = shown[first - x : last - x]
+            row[left] = row[left] or " "
+            if last - x < len(shown) and not shown[last - x]:
+                row[right - 1] = " "
+            self.inks[self._y + y][left:right] = [ink] * (last - first)
         return x + len(shown)
+
+    def shorten(self, text: str, width: int) -> str:
+        """Without its middle, if it is too long: names often differ only at the end."""
+        shown, dots = self._cells(text), "~" if self.look.glyphs == "ascii" else "…"
+        if len(shown) <= width:
+            return "".join(shown)
+        tail = max(width - 1, 0) // 3
+        head = width - 1 - tail
+        head -= head > 0 and not shown[head]
+        return "".join([*shown[: max(head, 0)], dots, *shown[len(shown) - tail :]])
 
     def line(self, x: int, y: int, line: Line) -> int:
         for text, ink in line:
@@ -116,7 +128,10 @@ class Canvas:
 
     def wrap(self, text: str, margin: int = 1) -> list[str]:
         width = max(self.width - 2 * margin, 1)
-        return textwrap.wrap(spell(text, self.look.glyphs), width, break_on_hyphens=False)
+        # textwrap counts characters, so the far half of a wide one needs a stand-in.
+        spelled = "".join(cell or "\0" for cell in self._cells(" ".join(text.split())))
+        lines = textwrap.wrap(spelled, width, break_on_hyphens=False)
+        return [line.replace("\0", "") for line in lines]
 
     def paragraph(self, y: int, text: str, ink: str = "text") -> int:
         """Returns the row after the text."""

@@ -1,7 +1,6 @@
 """Pictures are drawn in Unicode. This is how they are spelled where a terminal has less."""
 
 import re
-import unicodedata
 
 MODES = ("auto", "braille", "blocks", "ascii")
 THEMES = ("dark", "light")
@@ -23,7 +22,7 @@ SIGNS = {
     '"': "▔▀",
     ".": "·",
     "*": "×◆",
-    "@": "●◉",
+    "@": "●◉↺",
     "o": "○",
     "^": "↑△",
     "A": "▲",
@@ -42,16 +41,22 @@ _TIMES = re.compile(r"(?<=[\w)∞])·(?=[\w(∞])")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-def cells(char: str) -> int:
-    """How many columns a printable character takes."""
-    if unicodedata.category(char) in ("Mn", "Me"):
-        return 0
-    return 2 if unicodedata.east_asian_width(char) in "WF" else 1
+def cells(text: str) -> list[str]:
+    """A cell for each column: a letter with its accents, and an empty one after a wide letter."""
+    from rich.cells import get_character_cell_size  # here, since CSV must not wait for Rich
+
+    found: list[str] = []
+    for char in text:
+        if size := get_character_cell_size(char):
+            found += (char, "")[:size]
+        elif found:
+            found[-1 if found[-1] else -2] += char
+    return found
 
 
 def to_ascii(text: str) -> str:
     """Keeps every column where it is."""
-    return _NOT_ASCII.sub(lambda match: _BY_SIGN.get(match[0]) or "?" * cells(match[0]), text)
+    return _NOT_ASCII.sub(lambda match: _BY_SIGN.get(match[0]) or "?" * len(cells(match[0])), text)
 
 
 def spell(text: str, glyphs: str) -> str:
