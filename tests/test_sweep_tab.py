@@ -38,7 +38,7 @@ async def test_presets_views_and_an_edited_grid(command):
         await user.fill(lam="0.2,0.7", alpha="0.1:0.3:0.1", runs=7)
         assert user.workspace.page.result.rms.shape == (2, 3) and "7 runs" in user.text
         assert user.workspace.page.command() == (
-            "tracetui sweep classic --lambda 0.2,0.7 --alpha 0.1,0.2,0.3 --runs 7"
+            "tracetui --tab sweep --preset classic --lambda 0.2,0.7 --alpha 0.1,0.2,0.3 --runs 7"
         )
         await user.fill(task="cliff", episodes=3)
         assert "return against α" in user.text

@@ -4,21 +4,22 @@ from collections.abc import Iterator
 
 from tracetui.cli.output import Output
 from tracetui.drawing.marks.canvas import Line
-from tracetui.drawing.marks.plot import draw_plot, legend
 from tracetui.drawing.marks.table import draw_table, table_widths
-from tracetui.drawing.tabs.heatmap import draw_heatmap
-from tracetui.drawing.tabs.sweep import describe_sweep, heat_title
-from tracetui.drawing.tabs.sweep_views import (
+from tracetui.drawing.tabs.sweep import draw_view
+from tracetui.drawing.tabs.sweep_wording import (
+    alpha_name,
+    describe_sweep,
     findings,
-    make_figure,
+    percent,
     protocol,
+    score_name,
     score_text,
     series_labels,
 )
 from tracetui.drawing.wording import MEASURES, exact, number
 from tracetui.sweeps.results import SweepResult
 
-PLOT_ROWS = 16
+PLOT_ROWS = 20
 MOST_ALPHAS_LISTED = 25
 
 
@@ -26,6 +27,7 @@ def sweep_table(output: Output, result: SweepResult, view: str, log: bool) -> It
     yield f"{describe_sweep(result.sweep)}; {protocol(result)}\n\n"
     labels = series_labels(result, range(len(result.series)))
     if 1 < result.alpha.shape[1] <= MOST_ALPHAS_LISTED and len(labels) <= 8:
+        yield f"{score_name(result)}:\n"
         yield table_text(output, _every_cell(result, labels)) + "\n"
     yield _plot(output, result, view, log) + "\n"
     yield table_text(output, _best_cells(result, labels)) + "\n"
@@ -39,24 +41,14 @@ def table_text(output: Output, rows: list[list[Line]]) -> str:
 
 
 def _plot(output: Output, result: SweepResult, view: str, log: bool) -> str:
-    if view == "heat":
-        canvas = output.canvas(min(len(result.series), 100) + 3)
-        draw_heatmap(canvas.heading([(heat_title(result), "text bold")]), result, None)
-        return output.picture(canvas)
-    figure = make_figure(result, view, log, None)
-    curves, blank = figure.plot.curves, output.canvas(0)
-    abreast = max(output.width // max(blank.measure(legend([curve])) + 3 for curve in curves), 1)
-    keys = [legend(curves[first : first + abreast]) for first in range(0, len(curves), abreast)]
-    canvas = output.canvas(1 + PLOT_ROWS + len(keys))
-    picture, key = canvas.heading([(figure.heading, "text bold")]).rows(PLOT_ROWS)
-    draw_plot(picture, figure.plot)
-    for y, line in enumerate(keys):
-        key.line(1, y, line)
+    heat_rows = len(result.series) * (2 if len(result.series) <= 12 else 1)
+    canvas = output.canvas(min(heat_rows, 100) + 3 if view == "heat" else PLOT_ROWS)
+    draw_view(canvas, result, view, log, None, key_rows=1)
     return output.picture(canvas)
 
 
 def _every_cell(result: SweepResult, labels: list[str]) -> list[list[Line]]:
-    rows: list[list[Line]] = [[[(head, "dim")] for head in ("α", *labels)]]
+    rows: list[list[Line]] = [[[(head, "dim")] for head in (alpha_name(result.sweep.base), *labels)]]
     best = result.best
     for column, alpha in enumerate(result.alpha[0]):
         row: list[Line] = [[(exact(alpha), "dim")]]
@@ -68,15 +60,19 @@ def _every_cell(result: SweepResult, labels: list[str]) -> list[list[Line]]:
 
 
 def _best_cells(result: SweepResult, labels: list[str]) -> list[list[Line]]:
-    heads = ["", "best α", MEASURES[result.measure], "diverged runs, all α"]
-    heads += ["cuts", f"greedy {result.measure}"] * bool(result.extras)
+    alpha = alpha_name(result.sweep.base)
+    heads = ["", f"best {alpha}", MEASURES[result.measure], "diverged runs, all α"]
+    heads += ["cuts"] * bool(result.extras)
+    heads += [f"greedy {result.measure}"] * ("greedy_finished" in result.extras)
     rows: list[list[Line]] = [[[(head, "dim")] for head in heads]]
     for cell in enumerate(result.best.tolist()):
         texts = [labels[cell[0]], exact(result.alpha[cell]), score_text(result, cell)]
         texts.append(f"{result.diverged[cell[0]].sum():,}")
         if extras := result.extras:
+            texts.append(f"{extras['cuts'][cell]:,}")
+        if "greedy_finished" in extras:
             finished = extras["greedy_finished"][cell]
             greedy = number(extras[f"greedy_{result.measure}"][cell], 2) if finished else "none"
-            texts += [f"{extras['cuts'][cell]:,}", f"{greedy} ({finished:.0%} finish)"]
+            texts.append(f"{greedy} ({percent(finished)} finish)")
         rows.append([[(text, "text")] for text in texts])
     return rows

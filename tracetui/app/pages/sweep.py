@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from tracetui.app.opening import APP_DEFAULTS, Opening, need_picture
+from tracetui.app.opening import APP_DEFAULTS, Opening, command_for, need_picture
 from tracetui.app.pages.page import Page
 from tracetui.app.sweeps import Job, Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.chrome import draw_choices, job_status
-from tracetui.drawing.tabs.sweep import describe_sweep, draw_sweep
+from tracetui.drawing.tabs.sweep import draw_sweep
 from tracetui.drawing.tabs.sweep_views import groups
+from tracetui.drawing.tabs.sweep_wording import describe_sweep
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, sweep_records
 from tracetui.settings.options import SWEEP_OPTIONS, read_options, write_option
@@ -32,10 +33,13 @@ class SweepPage(Page):
 
     def open(self, opening: Opening) -> None:
         try:
-            self._load(opening.preset, dict(opening.grid or grid_options(opening.settings)))
+            own = opening.grid or opening.preset
+            given = dict(opening.grid or {}) if own else grid_options(opening.settings)
+            self._load(opening.preset, given)
         except Refusal:  # the usual grid on this task is over a limit
             self._load(opening.preset, {})
         self.view = opening.view or self.view
+        self.log = self.log if opening.log is None else opening.log
 
     def _load(self, preset: str | None, given: dict[str, Any], fresh: bool = True) -> None:
         chosen = None if fresh or self.view == self.sweep.usual_view else self.view
@@ -96,10 +100,20 @@ class SweepPage(Page):
         typed = read_options({name: text or None for name, text in edited.items()}, sweep=True)
         self._edit(dict.fromkeys(edited) | typed)
 
+    def opening(self) -> Opening:
+        sweep = self.sweep
+        return Opening(
+            "sweep",
+            self.settings,
+            preset=sweep.preset,
+            view=None if self.view == sweep.usual_view else self.view,
+            log=None if self.log == PRESETS[sweep.preset].log else self.log,
+            grid=sweep.departures(),
+            panels=self.panels,
+        )
+
     def command(self) -> str:
-        view = f" --view {self.view}" * (self.view != self.sweep.usual_view)
-        log = " --log" * (self.log and not PRESETS[self.sweep.preset].log)
-        return self.sweep.command() + view + log
+        return command_for(self.opening())
 
     def records(self, vectors: bool) -> Records:
         return sweep_records(self.result, vectors)
@@ -116,7 +130,7 @@ class SweepPage(Page):
         draw_choices(names, list(PRESETS), list(PRESETS).index(self.sweep.preset), "preset")
         about.text(1, 0, self._described)
         if (result := self.job.result) is not None:
-            body.reuse(draw_sweep, result, self.view, self.log, self.cursor)
+            body.reuse(draw_sweep, result, self.view, self.log, self.cursor, self.shows("table"))
         else:
             body.centre(body.height // 2, self.job.stopped or "learning…", "dim")
 
@@ -139,7 +153,12 @@ class SweepPage(Page):
         self._move(*((direction, 0) if self.view == "lambda" else (0, direction)))
 
     def do_down(self, direction: int) -> None:
-        self._move(direction * (len(groups(self.result)[0]) if self.view == "lambda" else 1), 0)
+        if self.view == "lambda":  # to the same place on the next curve
+            row, every = self.cursor[0], groups(self.result)
+            own = next(index for index, rows in enumerate(every) if row in rows)
+            rows = every[(own + direction) % len(every)]
+            direction = rows[min(every[own].index(row), len(rows) - 1)] - row
+        self._move(direction, 0)
 
     def _move(self, rows: int, columns: int) -> None:
         result, (row, column) = self.result, self.cursor

@@ -1,14 +1,15 @@
 """Line plots: axes, curves that can be told apart without colour, and a legend outside the data."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 
 import numpy as np
 
-from tracetui.arrays import Floats
+from tracetui.arrays import Bools, Floats
 from tracetui.drawing.marks.axes import Axis
 from tracetui.drawing.marks.canvas import Action, Canvas, Span
+from tracetui.drawing.marks.labels import Label, place_labels, trail_of
 from tracetui.drawing.marks.raster import draw_lines
 from tracetui.drawing.marks.theme import SERIES
 
@@ -23,6 +24,12 @@ class Curve:
     ink: str = "value"
     mark: str = ""
     label: str = ""
+    best: int | None = None
+    """The point that its mark stands on. Without one, marks are spread along it."""
+    error: Floats | None = None
+    """Each point's standard error, which a figure draws as a band."""
+    diverged: Bools | None = None
+    """The points at which some runs diverged."""
 
     @classmethod
     def numbered(cls, index: int, x: Floats, y: Floats, label: str) -> "Curve":
@@ -51,16 +58,22 @@ class Plot:
     cursor: tuple[float, float] | None = None
     on_click: Callable[[int, int], Action] | None = None
     """Is told the curve and the point that are nearest to the click."""
+    y_label: str = ""
+    """For a figure. In the terminal a heading says it."""
+
+    def axes(self) -> tuple[Axis, Axis]:
+        widths = np.array(self.x_range or np.concatenate([[], *(c.x for c in self.curves)]))
+        heights = np.array(self.y_range or np.concatenate([[], *(c.y for c in self.curves)]))
+        return Axis.over(widths, self.log_x, self.whole_x), Axis.over(heights, self.log_y).padded()
 
 
-def draw_plot(canvas: Canvas, plot: Plot) -> None:
+def draw_plot(canvas: Canvas, plot: Plot, labelled: bool = False) -> None:
+    """If `labelled`, each curve has its name beside it, where there is room."""
     if canvas.width < 14 or canvas.height < 4:
         return
     curves = [_thinned(curve, canvas.width) for curve in plot.curves]
-    widths = np.array(plot.x_range or np.concatenate([[], *(c.x for c in plot.curves)]))
-    x_axis = Axis.over(widths, plot.log_x, plot.whole_x)
-    heights = np.array(plot.y_range or np.concatenate([[], *(c.y for c in curves)]))
-    y_axis = Axis.over(heights, plot.log_y).padded()
+    # Thinning keeps a curve's span, but not its spikes.
+    x_axis, y_axis = plot.axes()[0], replace(plot, curves=curves).axes()[1]
     area = _draw_axes(canvas, x_axis, y_axis, plot.x_label)
 
     def cells(x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
@@ -68,14 +81,23 @@ def draw_plot(canvas: Canvas, plot: Plot) -> None:
             across = np.clip(x_axis.place(x) * area.width, 0, area.width - 1)
             return np.floor(across), np.floor((1 - y_axis.place(y)) * area.height - 1e-9)
 
-    draw_lines(area, [(x_axis.place(c.x), y_axis.place(c.y), c.ink) for c in curves])
+    lines = [(x_axis.place(c.x), y_axis.place(c.y), c.ink) for c in curves]
+    draw_lines(area, lines)
     for index, curve in enumerate(curves):
         _draw_marks(area, curve, *cells(curve.x, curve.y), phase=(index + 0.5) / len(curves))
+    minima = [
+        None if c.best is None else _cell(area, *cells(c.x[c.best], c.y[c.best]))
+        for c in plot.curves
+    ]
+    for curve, minimum in zip(curves, minima, strict=True):
+        if minimum:
+            area.text(*minimum, curve.mark, f"{curve.ink} bold")
+    if labelled and len(curves) > 1:
+        _draw_labels(area, curves, lines, minima)
     if plot.cursor is not None:
-        column, row = map(float, cells(*plot.cursor))
-        if isfinite(column):
-            row = min(max(row, 0), area.height - 1) if isfinite(row) else 0
-            area.text(int(column), int(row), CURSOR, "truth bold")
+        column, row = cells(*plot.cursor)
+        if place := _cell(area, column, np.nan_to_num(row).clip(0, area.height - 1)):
+            area.text(*place, CURSOR, "truth bold")
     if (on_click := plot.on_click) and curves:
 
         def nearest(x: int, y: int) -> Action:
@@ -89,6 +111,29 @@ def draw_plot(canvas: Canvas, plot: Plot) -> None:
         area.clickable(nearest)
 
 
+def _cell(area: Canvas, column: Floats, row: Floats) -> tuple[int, int] | None:
+    return (int(column), int(row)) if isfinite(column) and 0 <= row < area.height else None
+
+
+def _draw_labels(
+    area: Canvas,
+    curves: Sequence[Curve],
+    lines: Sequence[tuple[Floats, Floats, str]],
+    minima: Sequence[tuple[int, int] | None],
+) -> None:
+    taken = np.zeros((area.height, area.width), bool)
+    taken[0] = True  # for the arrows
+    for column, row in filter(None, minima):
+        taken[row, max(column - 1, 0) : column + 2] = True
+    labels = [
+        Label(area.measure([(c.label, "")]), 1, trail_of(x, y, area.width, area.height), minimum)
+        for c, (x, y, _), minimum in zip(curves, lines, minima, strict=True)
+    ]
+    for curve, place in zip(curves, place_labels(labels, taken), strict=True):
+        if place:
+            area.text(*place, curve.label, f"{curve.ink} bold")
+
+
 def _thinned(curve: Curve, most: int) -> Curve:
     """Means over stretches, where a curve has more points than there are cells across."""
     if len(curve.x) <= most:
@@ -97,7 +142,7 @@ def _thinned(curve: Curve, most: int) -> Curve:
     sizes = np.diff(starts, append=len(curve.x))
     with np.errstate(all="ignore"):
         x, y = (np.add.reduceat(each, starts) / sizes for each in (curve.x, curve.y))
-    return Curve(x, y, curve.ink, curve.mark, curve.label)
+    return replace(curve, x=x, y=y)
 
 
 def _draw_axes(canvas: Canvas, x_axis: Axis, y_axis: Axis, x_label: str) -> Canvas:
@@ -131,7 +176,7 @@ def _draw_marks(area: Canvas, curve: Curve, columns: Floats, rows: Floats, phase
     """A few marks along the curve, and an arrow wherever it leaves the picture."""
     placed = np.isfinite(columns) & ~np.isnan(rows)
     inside = placed & (rows >= 0) & (rows < area.height)
-    if curve.mark and len(points := np.flatnonzero(inside)):
+    if curve.mark and curve.best is None and len(points := np.flatnonzero(inside)):
         marks = max(area.width // 22, 2)
         for point in points[((np.arange(marks) + phase) / marks * len(points)).astype(int)]:
             area.text(int(columns[point]), int(rows[point]), curve.mark, curve.ink)

@@ -1,4 +1,4 @@
-"""A sweep's plot with its table, for the Sweep tab, the Walk tab's panel and the command line."""
+"""A sweep's plot with its key, for the Sweep tab, the Walk tab's panel and the command line."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,111 +7,105 @@ import numpy as np
 
 from tracetui.drawing.marks.canvas import Canvas, Line, Span
 from tracetui.drawing.marks.plot import CURSOR, Curve, draw_plot, legend
-from tracetui.drawing.marks.table import draw_table, table_widths
 from tracetui.drawing.tabs.heatmap import draw_heatmap
-from tracetui.drawing.tabs.sweep_views import (
-    Figure,
+from tracetui.drawing.tabs.sweep_views import View, make_view
+from tracetui.drawing.tabs.sweep_wording import (
+    alpha_text,
+    averaging,
     cell_label,
     findings,
     horizon,
-    make_figure,
+    percent,
     protocol,
+    runs_text,
+    score_name,
     score_text,
+    short_measure,
 )
-from tracetui.drawing.wording import MEASURES, SYMBOLS, count, exact, number, task_name, term
-from tracetui.settings.methods import METHODS
+from tracetui.drawing.wording import count, number, term
 from tracetui.settings.settings import Settings
-from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import Cell, SweepResult
 
 
-def describe_sweep(sweep: Sweep) -> str:
-    """What all its cells have in common."""
-    base, values = sweep.base, sweep.values()
-    shared = [name for name in ("trace", "features") if len(values.get(name, ())) == 1]
-    shared += [name for name in ("lam", "n") if len(values.get(name, ())) == 1]
-    shared += [name for name in ("gamma", "epsilon", "tau") if name in values]
-    terms = [term(base, name) for name in shared if getattr(base, name) != "table"]
-    source = "recorded walks" if base.walks else f"seed {base.seed}"
-    return ", ".join([f"{METHODS[base.method].title} on {task_name(base)}", *terms, source])
-
-
-def draw_sweep(canvas: Canvas, result: SweepResult, view: str, log: bool, cursor: Cell) -> None:
-    said = canvas.wrap(findings(result))[: canvas.height // 5]
-    body, readout, caption = canvas.rows(canvas.height - len(said) - 1, 1)
+def draw_sweep(
+    canvas: Canvas, result: SweepResult, view: str, log: bool, cursor: Cell, numbers: bool = True
+) -> None:
+    """Without `numbers`, there is only the plot."""
+    said = canvas.wrap(findings(result))[: canvas.height // 5] if numbers else []
+    body, readout, caption = canvas.rows(canvas.height - len(said) - numbers, numbers)
     readout.line(1, 0, readout.fitting(_readouts(result, cursor), readout.width - 2))
     for y, line in enumerate(said):
         caption.text(1, y, line)
-    remark = [(protocol(result), "dim")]
-    if view == "heat":
-        draw_heatmap(body.heading([(heat_title(result), "text bold")], remark), result, cursor)
+    draw_view(body, result, view, log, cursor, key_rows=numbers * max(body.height // 16, 1))
+
+
+def draw_view(
+    canvas: Canvas, result: SweepResult, name: str, log: bool, cursor: Cell | None, key_rows: int
+) -> None:
+    """The key says as much of each curve as it can in `key_rows`, and at least its name."""
+    remarks = [(protocol(result), "dim")], [(runs_text(result), "dim")]
+    if name == "heat":
+        draw_heatmap(canvas.heading([(score_name(result), "text bold")], *remarks), result, cursor)
         return
-    figure = make_figure(result, view, log, cursor)
-    body = body.heading([(figure.heading, "text bold")], remark)
-    for terse in (False, True):
-        rows = _legend_rows(result, figure, view, terse)
-        width = sum(table_widths(body, rows)) + 2 * len(rows[0]) - 1
-        if width < 0.52 * body.width and len(rows) <= body.height:
-            picture, table = body.split(body.width - width - 1)
-            break
-    else:
-        picture, table = body.rows(max(body.height - len(rows), body.height * 6 // 10))
-        table = table.view(1, 0)
-    draw_plot(picture, figure.plot)
-    first = max((figure.selected or 0) + 2 - table.height, 0)
-    draw_table(table, [rows[0], *rows[1 + first :]])
-    for y, cell in enumerate(figure.cells[first:], 1):
-        table.view(0, y, None, 1).clickable(("open_cell", cell))
+    view = make_view(result, name, log, cursor)
+    body = canvas.heading([(view.heading, "text bold")], *remarks)
+    layouts = []
+    for entries in zip(*_key_entries(result, view, name), strict=True):
+        pitch = max(map(body.measure, entries)) + 2
+        layouts.append((-(-len(entries) // max(body.width // pitch, 1)), pitch, entries))
+    rows, pitch, entries = min(layouts, key=lambda layout: max(layout[0], key_rows))
+    picture, key = body.rows(max(body.height - rows, body.height * 6 // 10))
+    draw_plot(picture, view.plot, labelled=True)
+    abreast = -(-len(entries) // rows)
+    pitch = max(min(body.width // abreast, pitch + 3), pitch)
+    for index, (entry, cell) in enumerate(zip(entries, view.cells, strict=True)):
+        place = key.view(1 + index % abreast * pitch, index // abreast, pitch, 1)
+        place.line(0, 0, entry)
+        place.clickable(("open_cell", cell))
 
 
-def heat_title(result: SweepResult) -> str:
-    return f"{MEASURES[result.measure]} by {SYMBOLS.get(horizon(result), 'n')} and α"
-
-
-def _legend_rows(result: SweepResult, figure: Figure, view: str, terse: bool) -> list[list[Line]]:
-    """Each curve with the place and the score of its best cell."""
-    reach = horizon(result)
-    places = [reach, "alpha"][: 2 - terse] if view == "lambda" else ["alpha"]
-    heads = [SYMBOLS.get(name, name) for name in places]
-    heads[0] = "best " * (view in ("alpha", "lambda") and not terse) + heads[0]
-    measure = MEASURES[result.measure].split()[0] if terse else MEASURES[result.measure]
-    rows: list[list[Line]] = [[[(head, "dim")] for head in ("", *heads, measure)]]
-    for index, (curve, cell) in enumerate(zip(figure.plot.curves, figure.cells, strict=True)):
-        ink = "text bold reverse" if index == figure.selected else "text"
-        place = {reach: f"{getattr(result.series[cell[0]], reach):g}"}
-        place["alpha"] = exact(result.alpha[cell])
-        score = score_text(result, cell)
-        numbers = [*(place[name] for name in places), score.split()[0] if terse else score]
+def _key_entries(result: SweepResult, view: View, name: str) -> list[list[Line]]:
+    """For each curve, its wordings from the fullest to the briefest."""
+    entries: list[list[Line]] = []
+    for index, (curve, cell) in enumerate(zip(view.plot.curves, view.cells, strict=True)):
+        ink = f"{curve.ink} bold" + " reverse" * (index == view.selected)
         title = [curve.swatch, (" ", "text"), (curve.label, ink)]
-        rows.append([title, *([(each, "text")] for each in numbers)])
-    return rows
+        place, score = alpha_text(result, cell), score_text(result, cell)
+        mean = score.split()[0]
+        if name in ("episodes", "cost"):  # a mean over episodes is not on these plots
+            details = [[(place, "dim")]] * 3
+        else:
+            series = result.series[cell[0]]
+            if name == "lambda":
+                place = f" at {term(series, horizon(series))}" + place.replace(" at", ",")
+            wordings = (score, place), (mean, place), (mean, "")
+            details = [[(f" {text}", "text"), (where, "dim")] for text, where in wordings]
+        entries.append([[*title, *detail] for detail in (*details, [])])
+    return entries
 
 
 def _readouts(result: SweepResult, cell: Cell) -> Sequence[Line]:
-    measure = "RMS" if result.measure == "rms" else result.measure
-    line: list[Span] = [
-        (f"{CURSOR} ", "truth bold"),
-        (f"{cell_label(result, cell)}: {measure} {score_text(result, cell)}", "text bold"),
-    ]
+    sign, name = (f"{CURSOR} ", "truth bold"), cell_label(result, cell)
     if not result.runs[cell]:
-        return [[line[0], (f"{cell_label(result, cell)}: not run yet", "dim")]]
+        return [[sign, (f"{name}: not run yet", "dim")]]
+    line = [sign, (f"{name}: {short_measure(result)} {score_text(result, cell)}", "text bold")]
     if diverged := result.diverged[cell]:
         line.append((f"  diverged in {diverged:,} of {count(result.runs[cell], 'run')}", "alarm"))
-    if not result.extras:
-        return [line]
-    extras = {name: each[cell] for name, each in result.extras.items()}
-    greedy = f"greedy at the end: {extras['greedy_finished']:.0%} finish"
-    if extras["greedy_finished"]:
-        greedy += f", {result.measure} {number(extras[f'greedy_{result.measure}'], 1)}"
-    cuts = (f"  {count(int(extras['cuts']), 'episode')} cut", "dim")
-    return [[*line, cuts, (f"  {greedy}", "dim")], [*line, cuts]]
+    more = [averaging(result)]
+    if extras := {name: each[cell] for name, each in result.extras.items()}:
+        more.append(f"{count(int(extras['cuts']), 'episode')} cut")
+    if (finished := extras.get("greedy_finished")) is not None:
+        greedy = f", {result.measure} {number(extras[f'greedy_{result.measure}'], 1)}"
+        more.append(f"greedy at the end: {percent(finished)} finish" + greedy * bool(finished))
+    spans = [(f"  {text}", "dim") for text in more]
+    return [[*line, *spans[:shown]] for shown in range(len(spans), -1, -1)]
 
 
 def draw_sweep_panel(
     canvas: Canvas, result: SweepResult, live: Settings, own: SweepResult | None
 ) -> None:
     """The U-curves, with the live learner marked. `own` has its curve, if `result` has not."""
-    plot, name = make_figure(result, "alpha", False, None).plot, horizon(result)
+    plot, name = make_view(result, "alpha", False, None).plot, horizon(live)
     curves = list(plot.curves)
     if own is not None:
         curves.append(Curve(own.alpha[0], own.score[0], "truth", label=term(live, name)))

@@ -1,0 +1,124 @@
+"""What can truthfully be said about a sweep."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from math import isfinite
+
+import numpy as np
+
+from tracetui.drawing.wording import MEASURES, count, learner_names, number, task_name, term
+from tracetui.settings.settings import Settings
+from tracetui.sweeps.grid import Sweep
+from tracetui.sweeps.results import Cell, SweepResult
+
+KINDS = ("method", "features", "trace")
+"""What sets rows apart, other than how far their credit reaches."""
+SURE_LEAD = 2
+
+
+def horizon(series: Settings) -> str:
+    """The setting that says how far credit reaches."""
+    return "lam" if series.n is None else "n"
+
+
+def alpha_name(settings: Settings) -> str:
+    return "α"
+
+
+def describe_sweep(sweep: Sweep) -> str:
+    """What all its cells have in common."""
+    base = sweep.base
+    shared = [
+        name
+        for name in ("trace", "features", "lam", "n", "gamma", "epsilon", "tau")
+        if len(values := {getattr(each, name) for each in sweep.series}) == 1
+        and not values & {None, "table"}
+    ]
+    methods = dict.fromkeys(term(each, "method") for each in sweep.series)
+    source = "recorded walks" if base.walks else f"seed {base.seed}"
+    terms = [term(base, name) for name in shared]
+    return ", ".join([f"{' and '.join(methods)} on {task_name(base)}", *terms, source])
+
+
+@lru_cache(maxsize=4)
+def _names(sweep: Sweep) -> list[str]:
+    return learner_names(sweep.series, (*KINDS, "lam", "n"), alike=("lam", "n"))
+
+
+def series_labels(result: SweepResult, rows: Iterable[int]) -> list[str]:
+    """Each row by what sets it apart from the sweep's other rows."""
+    names = _names(result.sweep)
+    return [names[row] for row in rows]
+
+
+def alpha_text(result: SweepResult, cell: Cell) -> str:
+    """Such as " at α 0.4", to follow a name or a score."""
+    return f" at {alpha_name(result.sweep.base)} {result.alpha[cell]:.4g}"
+
+
+def cell_label(result: SweepResult, cell: Cell) -> str:
+    return series_labels(result, [cell[0]])[0] + alpha_text(result, cell)
+
+
+def short_measure(result: SweepResult) -> str:
+    return MEASURES[result.measure].split()[0]
+
+
+def averaging(result: SweepResult) -> str:
+    """Which episodes a score is of."""
+    episodes = result.sweep.base.episodes
+    return f"mean over {episodes:,} episodes" if episodes > 1 else "episode 1"
+
+
+def score_name(result: SweepResult) -> str:
+    return f"{MEASURES[result.measure]}, {averaging(result)}"
+
+
+def score_text(result: SweepResult, cell: Cell) -> str:
+    decimals = 3 if result.measure == "rms" or abs(result.score[cell]) < 2 else 1
+    score, error = result.score[cell], result.stderr[cell]
+    decimals += bool(0 < error < 0.5 * 10.0**-decimals)
+    plain = isfinite(error) and abs(score) < 1e5
+    return number(score, decimals) + (f" ± {number(error, decimals)}" if plain else "")
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    text = f"{share:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 1e-12 < share < 1 - 1e-9 else text
+
+
+def findings(result: SweepResult) -> str:
+    """Which cell is best and how surely, and what diverged."""
+    best, *rest = result.ranking()
+    measure = short_measure(result)
+    said = "Best" if result.complete else "Best so far"
+    said += f": {cell_label(result, best)}, {measure} {score_text(result, best)}."
+    if not isfinite(result.score[best]) or (result.diverged == result.runs).all():
+        said = "No cell learned."
+    elif rest:
+        [runner_up] = series_labels(result, [rest[0][0]])
+        if np.isclose(result.score[rest[0]], result.score[best], rtol=1e-12, atol=0):
+            said += f" It ties with {runner_up}."
+        elif isfinite(lead := result.lead):
+            doubt = ": too close to call" if round(lead, 1) < SURE_LEAD else ""
+            said += f" It leads {runner_up} by {number(lead, 1)} standard errors{doubt}."
+    if cells := int(np.count_nonzero(result.diverged)):
+        said += f" Runs diverged in {count(cells, 'cell')}"
+        if result.measure == "rms":
+            badness = np.where(result.diverged > 0, result.badness, -np.inf)
+            row, column = map(int, np.unravel_index(badness.argmax(), badness.shape))
+            score = result.score[row, column]
+            size = f"reaches RMS {number(score, 3)}" if isfinite(score) else "overflows"
+            said += f": {cell_label(result, (row, column))} {size}"
+        said += "."
+    return said
+
+
+def runs_text(result: SweepResult) -> str:
+    runs = count(result.sweep.runs, "run")
+    return runs if result.complete else f"{result.runs.min():,} of {runs}"
+
+
+def protocol(result: SweepResult) -> str:
+    return f"{runs_text(result)} of {count(result.sweep.base.episodes, 'episode')}"
