@@ -3,7 +3,9 @@
 import shlex
 from contextlib import asynccontextmanager
 from functools import cache
+from time import monotonic
 
+from tests.terminal import PATIENCE
 from tracetui.app.sweeps import Sweeps
 from tracetui.app.tui import TraceApp
 from tracetui.cli.launch import parse_launch
@@ -51,9 +53,26 @@ class User:
             self._catch_up()
         await self.settle()
 
+    async def save(self, name):
+        """Open the export dialog unless it is open, and save to this name."""
+        if not self.app.in_dialog:
+            await self.press("x")
+        dialog = self.app.screen
+        dialog.query_one("Input").value = name
+        await self.press("enter")
+        await self.until(lambda: not dialog._saving.locked())
+        await self.settle()
+
+    async def until(self, condition):
+        give_up = monotonic() + PATIENCE
+        while not condition():
+            assert monotonic() < give_up, f"gave up waiting; the screen was:\n{self.text}"
+            await self.settle()
+
     def _catch_up(self):
+        give_up = monotonic() + PATIENCE
         while self.app.tick() <= 0:
-            pass
+            assert monotonic() < give_up, "the app never came to rest"
 
     async def settle(self):
         self._catch_up()

@@ -15,7 +15,7 @@ from tracetui.app import workspace
 from tracetui.app.dialogs import export
 from tracetui.app.keys import KEYS
 from tracetui.app.opening import TABS
-from tracetui.files import write_text
+from tracetui.files import write_file
 
 
 async def test_it_plays_from_the_start_and_space_pauses():
@@ -129,13 +129,12 @@ async def test_help_lists_every_key_of_the_tab(tab):
 
 async def test_clicks_and_the_palette():
     async with use("--paused") as user:
-        await user.click("step   e")
+        await user.click("s step")
         assert user.frame.step == 1
         await user.click("3 Compare")
         assert user.workspace.tab == "compare"
         await user.press(":", *"tour")
-        while "Take the guided tour" not in user.text or "Quit" in user.text:
-            await user.settle()
+        await user.until(lambda: "Take the guided tour" in user.text and "Quit" not in user.text)
         await user.press("enter")
         assert "Tour 1/" in user.text
 
@@ -171,21 +170,10 @@ async def test_a_recording_can_be_steered_and_played_on():
         assert user.frame.finished == 2
 
 
-async def save(user, name):
-    if len(user.app.screen_stack) == 1:
-        await user.press("x")
-    dialog = user.app.screen
-    dialog.query_one("Input").value = name
-    await user.press("enter")
-    while dialog._saving.locked():
-        await user.settle()
-    await user.settle()
-
-
 async def test_exports():
     async with use("--paused --step 300") as user:
         for ending in ("svg", "csv", "json", "txt"):
-            await save(user, f"out.{ending}")
+            await user.save(f"out.{ending}")
             assert f"Saved 'out.{ending}'" in user.text
         values = user.frame.values.tolist()
     assert Path("out.svg").read_text().startswith("<svg")
@@ -197,9 +185,9 @@ async def test_exports():
 async def test_keys_typed_ahead_of_a_save_reach_the_tab(monkeypatch):
     def slow_write(name, chunks):
         time.sleep(0.2)
-        write_text(name, chunks)
+        write_file(name, chunks)
 
-    monkeypatch.setattr(export, "write_text", slow_write)
+    monkeypatch.setattr(export, "write_file", slow_write)
     monkeypatch.setattr(export, "QUICK_SAVE_SECONDS", 60)
     async with use("--paused") as user:
         for name in ("x", "enter", "s", "escape", "s"):
@@ -210,7 +198,7 @@ async def test_keys_typed_ahead_of_a_save_reach_the_tab(monkeypatch):
 
 async def test_learners_side_by_side_are_exported_with_their_numbers():
     async with use("--paused --tab compare --step 5") as user:
-        await save(user, "out.json")
+        await user.save("out.json")
     saved = json.loads(Path("out.json").read_text())
     assert [row["learner"] for row in saved["steps"]] == [1] * 5 + [2] * 5
     assert [each["trace"] for each in saved["learners"]] == ["replacing", "accumulating"]
@@ -219,11 +207,11 @@ async def test_learners_side_by_side_are_exported_with_their_numbers():
 async def test_an_export_asks_before_replacing_and_a_failure_leaves_nothing():
     Path("out.csv").write_text("old")
     async with use("--paused --step 3") as user:
-        await save(user, "gone/out.csv")
+        await user.save("gone/out.csv")
         assert "Cannot write" in user.text
-        await save(user, "out.csv")
+        await user.save("out.csv")
         assert "exists" in user.text and Path("out.csv").read_text() == "old"
-        await save(user, "out.csv")
+        await user.save("out.csv")
     assert [path.read_text()[:7] for path in Path().iterdir()] == ["episode"]
 
 

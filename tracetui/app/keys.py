@@ -74,6 +74,7 @@ KEYS = (
         "speed",
         "+/-",
     ),
+    Key(_same("0", "default_pace"), "back to the default pace", PLAYING),
     Key(_same("b left", "step", -1), "one step back", PLAYING, "back"),
     Key(
         {",": ("steer", "L"), ".": ("steer", "R")}, "steer left and right", PLAYING, "steer", ",/."
@@ -91,7 +92,7 @@ KEYS = (
     Key(_same("n", "new_seed"), "restart with a new seed"),
     Key(_same("x", "export"), "export the screen, its data or the walk", TABS, "export"),
     Key({str(index + 1): ("tab", index) for index in range(len(TABS))}, "tabs"),
-    Key(_same("T", "tour"), "take the guided tour"),
+    Key(_same("T", "tour"), "take the guided tour", TABS, "tour"),
     Key(_both("[", "]", "turn"), "in the tour, back and forward"),
     Key(_same("escape", "back_out"), "close, cancel a sweep, or leave the tour"),
     Key(_same(": ctrl+p", "palette"), "command palette"),

@@ -78,7 +78,8 @@ class Opening:
 @dataclass(frozen=True)
 class Launch:
     opening: Opening
-    speed: float = 8
+    speed: float | None = None
+    """Steps a second. None is the default pace."""
     paused: bool = False
     tour: bool = False
     glyphs: str = "braille"

@@ -6,10 +6,13 @@ from dataclasses import replace
 from math import inf
 from time import perf_counter
 
+from tracetui.app.pace import Pace
 from tracetui.runs.run import Frame, SeekableRun
 from tracetui.settings.settings import Settings
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 500, 2000, 8000, inf)
+USUAL_SPEED = 8
+"""Where + and - start from."""
 SHORTEST_WAIT = 1 / 120
 LINGER_UP_TO = 8
 LINGER_SECONDS = 1.0
@@ -32,6 +35,7 @@ class Player:
         self._waiting: deque[tuple[float, bool]] = deque()
         """Moves that start from a goal which has yet to be reached."""
         self._slices = 0
+        self._recovering = False
 
     @property
     def learners(self) -> list[Settings]:
@@ -58,8 +62,12 @@ class Player:
         return [run.step for run in self.runs]
 
     @property
-    def progress(self) -> float:
-        return sum(run.step for run in self.runs) / max(sum(self.steps), 1)
+    def progress(self) -> float | None:
+        """Of a replay. None on the way to an episode's end, whose step is not known."""
+        if not self.destination_known:
+            return None
+        of_steps = sum(run.step for run in self.runs) / max(sum(self.steps), 1)
+        return max(of_steps, min(run.finished / run.settings.episodes for run in self.runs))
 
     @property
     def destination_known(self) -> bool:
@@ -114,36 +122,66 @@ class Player:
         else:
             self.go(step)
 
+    def go_back_to_frames(self) -> None:
+        """After a learner has failed, perhaps in mid-step. If it fails again, to the start."""
+        again, self._recovering = self._recovering, True
+        self.runs = [SeekableRun(frame.settings) for frame in self.frames]
+        self.go([0 if again else frame.step for frame in self.frames])
+
     def work(self, deadline: float) -> None:
         self._slices += self.seeking
         while self._goals and all(
             run.seek(*goal, deadline) for run, goal in zip(self.runs, self._goals, strict=True)
         ):
-            self._goals, self._slices = [], 0
+            self._goals, self._slices, self._recovering = [], 0, False
             self.frames = [run.frame for run in self.runs]
             if self._waiting:
                 self._aim(*self._waiting.popleft())
 
 
 class Transport:
-    """Says how many steps are due. Frames are drawn apart from this, and do not set the pace."""
+    """Moves a player on as time passes. Frames are drawn apart from this, and set no pace."""
 
-    def __init__(self, speed: float, playing: bool) -> None:
-        self.speed, self.playing = speed, playing
+    def __init__(self, speed: float | None, playing: bool) -> None:
+        self.speed, self.playing = speed or USUAL_SPEED, playing
+        self.steady = speed is not None
+        """It keeps to `speed`, in place of the default pace."""
+        self._pace = Pace()
         self._due_at: float | None = None
 
     @property
-    def lingers(self) -> bool:
-        """At a reading pace, the step that ends an episode stays on screen for a moment."""
-        return self.speed <= LINGER_UP_TO
+    def frame_seconds(self) -> float:
+        """Every step is drawn while the eye can follow. Past that, frames would only cost bytes."""
+        return 1 / (20 if self.speed < 30 else 16 if self.speed < inf else 10)
 
     def set(self, playing: bool) -> None:
         self.playing, self._due_at = playing, None
+        self._pace.restart()
 
-    def shift(self, direction: int) -> None:
-        self.speed, self._due_at = next_stop(SPEEDS, self.speed, direction), None
+    def set_speed(self, speed: float | None) -> None:
+        self.speed, self.steady = speed or USUAL_SPEED, speed is not None
+        self.set(self.playing)
 
-    def take(self, now: float) -> int:
+    def advance(self, player: Player, now: float, deadline: float) -> bool:
+        """Sets the player's next goal, if one is due."""
+        if not self.steady:
+            lead = next(run for run in reversed(player.runs) if not run.done)
+            steps = self._pace.take(lead, now, deadline)
+        elif self.speed == inf:
+            player.sprint(deadline)
+            return True
+        else:
+            steps = self._take(now)
+        if steps:
+            player.move(steps, within_episode=self._lingers)
+        return steps > 0
+
+    @property
+    def _lingers(self) -> bool:
+        """At a steady reading pace, the step that ends an episode stays on screen for a moment."""
+        return self.steady and self.speed <= LINGER_UP_TO
+
+    def _take(self, now: float) -> int:
         if self._due_at is None:
             self._due_at = now + 1 / self.speed
         if now + 1e-9 < self._due_at:
@@ -153,8 +191,12 @@ class Transport:
         self._due_at += steps / self.speed
         return steps
 
-    def linger(self, now: float) -> None:
-        self._due_at = now + max(LINGER_SECONDS, 1 / self.speed)
+    def episode_ended(self, frame: Frame, now: float) -> bool:
+        """Returns whether that step stays on screen long enough to be read."""
+        if self._lingers:
+            self._due_at = now + max(LINGER_SECONDS, 1 / self.speed)
+        return self._lingers or not (self.steady or frame.settings.control)
 
     def wait(self, now: float) -> float:
-        return max((self._due_at or now) - now, SHORTEST_WAIT)
+        left = (self._due_at or now) - now if self.steady else self._pace.wait(now)
+        return max(left, SHORTEST_WAIT)

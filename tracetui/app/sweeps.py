@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tracetui.app.status import sentence
+from tracetui.errors import Refusal
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import SweepResult
 from tracetui.sweeps.worker import LENGTH_BYTES
@@ -85,6 +87,9 @@ class Sweeps:
         except (asyncio.IncompleteReadError, OSError):
             job.stopped = "its worker died"
             self._failed("The sweep's worker died. Press r to run it again.")
+        except Refusal as refusal:
+            job.stopped = "it failed"
+            self._failed(sentence(refusal))
         self._changed()
 
     async def _follow_worker(self, job: Job) -> None:
@@ -103,6 +108,8 @@ class Sweeps:
             while job.running:
                 length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
                 share, measured = pickle.loads(await worker.stdout.readexactly(length))
+                if isinstance(measured, str):
+                    raise Refusal(measured)
                 self._report(job, share, measured and SweepResult(job.sweep, **measured))
         finally:
             with suppress(ProcessLookupError, PermissionError):

@@ -110,7 +110,7 @@ class TraceApp(TerminalApp):
             soonest = 0.0 if self._for_a_key else self._next_frame - now
             if (wait := max(terminal.wait(self._for_a_key), soonest)) > 0:
                 return wait
-            self._next_frame = now + self.workspace.frame_seconds
+            self._next_frame = now + self.workspace.transport.frame_seconds
         animation, self._for_a_key = not self._for_a_key, False
         self.picture.redraw()
         self.show_picture(animation)

@@ -1,6 +1,7 @@
 """Everything the user sees and can do, apart from the terminal: tabs, messages, play and tour."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -11,9 +12,10 @@ from tracetui.app.pages.page import Page
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.pages.walk import WalkPage
 from tracetui.app.player import Player, Transport
+from tracetui.app.status import sentence, statuses
 from tracetui.app.sweeps import Sweeps
-from tracetui.drawing.marks.canvas import Action, Canvas, Line
-from tracetui.drawing.tabs.chrome import Hint, draw_footer, draw_header, progress_bar
+from tracetui.drawing.marks.canvas import Action, Canvas
+from tracetui.drawing.tabs.chrome import Hint, draw_footer, draw_header
 from tracetui.errors import Refusal
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ SLICE_SECONDS = 0.004
 """Of work between looks at the keyboard."""
 PATIENCE_SECONDS = 0.015
 """A key's replay that is shorter than this is drawn finished, never half-way."""
+INVITATION: Hint = "T", "new here? take the tour", ("tour",)
 
 
 class Workspace:
@@ -37,6 +40,8 @@ class Workspace:
         self.tour: Tour | None = None
         self.stale = True
         """The picture has changed since it was last drawn."""
+        self._invitation = None if launch.paused or launch.tour else INVITATION
+        """It stays until the first key."""
         self.open(launch.opening)
         if launch.tour:
             self.do_tour()
@@ -48,12 +53,6 @@ class Workspace:
     @property
     def keys(self) -> list[Key]:
         return keys_on(self.tab, self.page.mode_keys)
-
-    @property
-    def frame_seconds(self) -> float:
-        """Every step is drawn while the eye can follow. Past that, frames would only cost bytes."""
-        speed = self.transport.speed
-        return 1 / (20 if speed < 30 else 16 if speed < inf else 10)
 
     def page_of(self, tab: str) -> Page:
         if tab not in self._pages:
@@ -101,37 +100,51 @@ class Workspace:
             self.do_say(sentence(refusal))
 
     def attempt(self, action: Callable[[], str | Opening | None]) -> None:
-        self.message, self.stale = "", True
+        self.message, self.stale, self._invitation = "", True, None
         outcome = action()
         if isinstance(outcome, Opening):
             self.open(outcome)
             self.transport.set(True)
         elif outcome:
             self.message = outcome
-        self.page.work(perf_counter() + PATIENCE_SECONDS)
+        with self._recovering():
+            self.page.work(perf_counter() + PATIENCE_SECONDS)
+
+    @contextmanager
+    def _recovering(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal:
+            self.transport.set(False)
+            self.page.recover()
+            raise
 
     def tick(self, now: float) -> float:
         """Do a slice of what is due. Returns the seconds until more is, which may be inf."""
+        try:
+            with self._recovering():
+                return self._tick(now)
+        except Refusal as refusal:
+            self.do_say(sentence(refusal))
+            return 0.0
+
+    def _tick(self, now: float) -> float:
         page, transport = self.page, self.transport
         deadline = perf_counter() + SLICE_SECONDS
-        playing = transport.playing and isinstance(page, PlayingPage)
         stepped = False
-        if playing and isinstance(page, PlayingPage) and not page.player.seeking:
+        if transport.playing and isinstance(page, PlayingPage) and not page.player.seeking:
             if page.player.done:
                 transport.set(False)
                 self.do_say(page.ending())
-            elif transport.speed == inf:
-                page.player.sprint(deadline)
-            elif steps := transport.take(now):
-                page.player.move(steps, within_episode=transport.lingers)
-                stepped = True
+            else:
+                stepped = transport.advance(page.player, now, deadline)
         if page.work(deadline + SLICE_SECONDS / 2 * (transport.speed == inf)):
             self.stale = True
-            if stepped and transport.lingers and page.player and page.player.frames[-1].end:
-                transport.linger(now)
-                self.message = ""
+            frame = page.player.frames[-1] if stepped and page.player else None
+            if frame and frame.end and transport.episode_ended(frame, now):
+                self.message = ""  # it would hide what the reward did
             return 0.0
-        return transport.wait(now) if playing and transport.playing else inf
+        return transport.wait(now) if transport.playing and page.player else inf
 
     def do_say(self, message: str) -> None:
         self.message, self.stale = message, True
@@ -180,8 +193,12 @@ class Workspace:
         low = canvas.height < 12 or (tour is not None and canvas.height < 30)
         body_rows = canvas.height - lesson_rows - 3 + low
         header, body, note, lesson, footer = canvas.rows(1, body_rows, not low, lesson_rows)
-        draw_header(header, [tab.title() for tab in TABS], TABS.index(self.tab), self._statuses())
-        page.draw(body)
+        status = statuses(page.player, self.transport) if page.player else []
+        draw_header(header, [tab.title() for tab in TABS], TABS.index(self.tab), status)
+        try:
+            page.draw(body)
+        except Refusal as refusal:
+            self.message = sentence(refusal)
         if tour:
             tour.draw(lesson, self.page_of(tour.slide.get("tab", "walk")))
         if self.message:
@@ -189,7 +206,7 @@ class Workspace:
         else:
             note.line(1, 0, page.note())
         if not (low and self.message):
-            draw_footer(footer, self._hints(), always=2)
+            draw_footer(footer, self._hints(), always=3, invitation=self._invitation)
 
     def _draw_message(self, canvas: Canvas, row: int) -> None:
         """A long message grows upward, over the picture."""
@@ -197,36 +214,12 @@ class Workspace:
         for y, line in enumerate(lines, row + 1 - len(lines)):
             canvas.text(0, y, f" {line}".ljust(canvas.width), "key bold")
 
-    def _statuses(self) -> list[Line]:
-        if (player := self.page.player) is None:
-            return []
-        frame, speed = player.frames[-1], self.transport.speed
-        if player.replaying:
-            return [[("replaying ", "dim"), *progress_bar(player.progress)], [("replaying", "dim")]]
-        pace = "flat out" if speed == inf else f"{speed:,g} steps/s"
-        state = ("playing", "text") if self.transport.playing else ("paused", "moved bold")
-        where = f"   episode {frame.episode:,}   step {frame.step:,}"
-        brief = f"  ep {frame.episode} step {frame.step}"
-        short_pace = "max" if speed == inf else f"{speed:g}/s"
-        return [
-            [state, (f" {pace}", "dim"), (where, "text")],
-            [state, (f" {short_pace}", "dim"), (brief, "text")],
-            [state, (f" {short_pace}", "dim"), (f" ep {frame.episode} #{frame.step}", "text")],
-            [state, (f" #{frame.step}", "text")],
-            [state],
-        ]
-
     def _hints(self) -> list[Hint]:
         hints = []
         for key in self.keys:
-            if key.hint and not (self.tour and "enter" in key.actions):  # the tour has that key
+            if key.hint and not (self.tour and {"enter", "T"} & set(key.actions)):  # the tour's own
                 first, *_ = key.actions
                 word = "pause" if key.hint == "play" and self.transport.playing else key.hint
                 clicked = list(key.actions)[-1] if key.shown else first
                 hints.append((key.shown or first, word, key.actions[clicked]))
         return hints
-
-
-def sentence(refusal: Refusal) -> str:
-    text = str(refusal)
-    return (text[0].upper() if text[0].isascii() else text[0]) + text[1:].removesuffix(".") + "."

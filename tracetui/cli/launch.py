@@ -48,7 +48,7 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     parser = Parser("", "[tour] [options]", DESCRIPTION, EXAMPLES)
     parser.add_options(OPTIONS)
     add = parser.add_argument_group("the app").add_argument
-    add("--speed", metavar="N|max", default="8", help="steps a second (8)")
+    add("--speed", metavar="N|max", default="auto", help="steady steps a second; auto by default")
     add("--paused", action="store_true", help="wait for a key before stepping")
     add("--jobs", metavar="N", help="the most processes for a sweep")
     bandwidth = f"kB/s of animation; the default is ${BANDWIDTH}, or {KILOBYTES_A_SECOND}"
@@ -71,14 +71,14 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     arguments = parser.parse_args(words[tour:])
 
     typed = {name: text for name, text in vars(arguments).items() if text is not None}
-    flat_out, jobs = arguments.speed.lower() == "max", arguments.jobs
+    jobs = arguments.jobs
     launch = Launch(
         read_opening(
             {name: typed[name] for name in OPTIONS if name in typed},
             {name: typed.get(name) for name in ("tab", *ONLY_FOR)},
             arguments.learner,
         ),
-        speed=inf if flat_out else read_named("--speed", number(0.1, 1e9), arguments.speed),
+        speed=_speed(arguments.speed),
         paused=arguments.paused,
         tour=tour,
         glyphs=choose_glyphs(look_option(arguments, "glyphs", MODES), _terminal_encoding()),
@@ -87,6 +87,13 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
         bandwidth=_bandwidth(arguments.bandwidth),
     )
     return launch, not arguments.no_mouse
+
+
+def _speed(text: str) -> float | None:
+    named = {"auto": None, "max": inf}
+    if text.lower() in named:
+        return named[text.lower()]
+    return read_named("--speed", number(0.1, 1e9), text)
 
 
 def _bandwidth(typed: str | None) -> float:

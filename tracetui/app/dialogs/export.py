@@ -16,11 +16,12 @@ from textual.widgets import Input, Static
 
 from tracetui.app.dialogs.dialog import Dialog
 from tracetui.app.pages.page import FileKind
-from tracetui.app.workspace import Workspace, sentence
+from tracetui.app.status import sentence
+from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
-from tracetui.files import write_text
+from tracetui.files import write_file
 
 QUICK_SAVE_SECONDS = 0.5
 
@@ -102,6 +103,8 @@ class ExportDialog(Dialog):
             await asyncio.to_thread(self._write, name, self._kinds[ending])
         except Refusal as refusal:
             self.hint(sentence(refusal), problem=True)
+        except Exception as error:  # a file is never worth the session
+            self.hint(f"Cannot write {quoted(name)}: {inert(str(error) or repr(error))}.", True)
         else:
             self._workspace.do_say(f"Saved {quoted(name)}.")
             self.action_close()
@@ -110,10 +113,11 @@ class ExportDialog(Dialog):
 
     def _write(self, name: str, kind: FileKind) -> None:
         content = kind.content()
-        assert not isinstance(content, bytes)
-        write_text(name, self._until_cancelled(content))
+        write_file(
+            name, self._until_cancelled([content] if isinstance(content, bytes) else content)
+        )
 
-    def _until_cancelled(self, chunks: Iterable[str]) -> Iterator[str]:
+    def _until_cancelled(self, chunks: Iterable[str | bytes]) -> Iterator[str | bytes]:
         for chunk in chunks:
             if self._cancelled.is_set():
                 raise Refusal("cancelled")

@@ -9,7 +9,8 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from tracetui.app.dialogs.dialog import Dialog
-from tracetui.app.workspace import Workspace, sentence
+from tracetui.app.status import sentence
+from tracetui.app.workspace import Workspace
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS
 

@@ -97,6 +97,10 @@ class Page(ABC):
         """Do a slice of whatever the picture is waiting for. Returns whether there was any."""
         return False
 
+    def recover(self) -> None:
+        """From a refusal in mid-work, as when a user's own trace fails."""
+        return
+
     def note(self) -> Line:
         """For the line above the keys, when there is no message."""
         return []

@@ -15,7 +15,7 @@ from tracetui.app.opening import (
     walk_options,
 )
 from tracetui.app.pages.page import FileKind, Page
-from tracetui.app.player import Player, Transport
+from tracetui.app.player import SPEEDS, Player, Transport, next_stop
 from tracetui.drawing.tabs.walk import Errors, errors_of
 from tracetui.drawing.wording import count
 from tracetui.errors import Refusal
@@ -70,6 +70,10 @@ class PlayingPage(Page):
         self.player.work(deadline)
         return seeking
 
+    def recover(self) -> None:
+        self.player.go_back_to_frames()
+        self.selected = min(self.selected, len(self.player.runs) - 1)
+
     def change(self, **values: Any) -> str | Opening | None:
         old = self.settings
         new = old.change(**values)
@@ -123,23 +127,25 @@ class PlayingPage(Page):
 
     def records(self, vectors: bool) -> Records:
         """Every step so far. Side by side, each learner's rows carry its number."""
+        shown = self.player.frames
         logs = [
-            step_records(settings, frames(settings, step), vectors)
-            for settings, step in zip(self.player.learners, self.player.steps, strict=True)
+            step_records(frame.settings, frames(frame.settings, frame.step), vectors)
+            for frame in shown
         ]
-        if not any(self.player.steps):
+        if not any(frame.step for frame in shown):
             raise Refusal("no step has been taken yet, so there is no data")
         if len(logs) == 1:
             return logs[0]
         rows = ({"learner": n} | row for n, log in enumerate(logs, 1) for row in log.rows)
-        learners = [describe(each.values()) for each in self.player.learners]
+        learners = [describe(frame.settings.values()) for frame in shown]
         return Records("steps", rows, {"command": self.command(), "learners": learners})
 
     def file_kinds(self) -> dict[str, FileKind]:
         kinds = super().file_kinds()
         if not self.settings.control:
             # The episode under way is written to its end, since the file holds whole episodes.
-            walks = partial(walks_text, self.settings, self.player.frames[0].episode)
+            frame = self.player.frames[0]
+            walks = partial(walks_text, frame.settings, frame.episode)
             kinds[".txt"] = FileKind("the walk so far, as a walks file", walks)
         return kinds
 
@@ -161,11 +167,16 @@ class PlayingPage(Page):
         self.transport.set(not self.transport.playing)
         return None
 
-    def do_speed(self, direction: int) -> None:
-        speed = self.transport.speed
-        self.transport.shift(direction)
-        if self.transport.speed == speed:
+    def do_speed(self, direction: int) -> str | None:
+        transport = self.transport
+        if (speed := next_stop(SPEEDS, transport.speed, direction)) == transport.speed:
             raise Refusal(f"that is as {'fast' if direction > 0 else 'slow'} as it goes")
+        was_steady = transport.steady
+        transport.set_speed(speed)
+        return None if was_steady else f"A steady {speed:g} steps a second. 0 goes back to auto."
+
+    def do_default_pace(self) -> None:
+        self.transport.set_speed(None)
 
     def _by_hand(self, forward: bool = True) -> None:
         self.transport.set(False)

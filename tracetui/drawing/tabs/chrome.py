@@ -31,10 +31,15 @@ def draw_header(
     rest.right(0, _on_band(rest.fitting([*statuses, []], rest.width - 1)))
 
 
-def draw_footer(canvas: Canvas, hints: Sequence[Hint], always: int) -> None:
-    """As many hints as fit, in order. The last `always` of them are kept longest."""
+def draw_footer(
+    canvas: Canvas, hints: Sequence[Hint], always: int, invitation: Hint | None = None
+) -> None:
+    """As many hints as fit, in order. The last `always` of them are kept longest.
+
+    An invitation takes the place of its key's hint, and stands out.
+    """
     canvas.text(0, 0, " " * canvas.width, "text on band")
-    shown = list(hints)
+    shown = [invitation if invitation and invitation[0] == hint[0] else hint for hint in hints]
 
     def width(gap: int) -> int:
         return sum(canvas.measure([(f"{key} {does}", "")]) + gap for key, does, _ in shown)
@@ -43,7 +48,8 @@ def draw_footer(canvas: Canvas, hints: Sequence[Hint], always: int) -> None:
         del shown[max(len(shown) - always - 1, 0)]
     x, gap = 1, 3 if width(3) <= canvas.width else 2
     for key, does, action in shown:
-        end = canvas.line(x, 0, _on_band([(key, "key bold"), (f" {does}", "dim")]))
+        ink = "moved bold" if (key, does, action) == invitation else "dim"
+        end = canvas.line(x, 0, _on_band([(key, "key bold"), (f" {does}", ink)]))
         canvas.view(x, 0, end - x, 1).clickable(action)
         x = end + gap
 
