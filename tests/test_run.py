@@ -24,8 +24,8 @@ LEARNERS = [
 
 
 def shown(run):
-    np.set_printoptions(floatmode="unique", threshold=10_000)
-    return str(step_row(run.frame, vectors=True)), run.finished
+    with np.printoptions(floatmode="unique", threshold=10_000):
+        return str(step_row(run.frame, vectors=True)), run.finished
 
 
 def fresh(chosen, step):

@@ -1,6 +1,7 @@
 """Sweeps give the same result however they are cut up, and whoever runs the pieces."""
 
 import multiprocessing
+import os
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tracetui
 from tests import plain
+from tests.terminal import descendants
 from tracetui.settings.options import read_options
 from tracetui.sweeps import partition as pieces
 from tracetui.sweeps import pool, runner
@@ -52,7 +54,7 @@ def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
     cut = tracetui.sweep(progress=shares.append, **options)
     assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
     grid = cut.sweep
-    assert len(pieces.Partition(grid.series, cut.alpha, grid.runs, grid.expected_steps)) > 5
+    assert len(pieces.Partition(grid, cut.alpha)) > 5
     for name in ("score", "stderr", "curves"):
         assert_allclose(getattr(cut, name), getattr(whole, name), rtol=1e-9)
 
@@ -63,7 +65,6 @@ def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
     ids=str,
 )
 def test_a_long_piece_reports_progress_on_its_way(options, monkeypatch):
-    monkeypatch.setattr(runner, "SECONDS_BETWEEN_REPORTS", 0)
     shares = []
     tracetui.sweep(runs=2, progress=shares.append, **options)
     assert shares == sorted(shares) and shares.count(1) == 1
@@ -74,7 +75,7 @@ def test_pieces_are_made_as_they_are_needed():
     grid = make_sweep(
         None, read_options({"runs": 10**6, "lam": "0:1:0.01", "episodes": 1}, sweep=True)
     )
-    work = pieces.Partition(grid.series, np.zeros((101, 500)), grid.runs, grid.expected_steps)
+    work = pieces.Partition(grid, np.zeros((101, 500)))
     assert len(work) > 10**6 and next(iter(work)).runs.start == 0
 
 
@@ -92,7 +93,7 @@ def test_a_run_that_recovers_still_counts_as_diverged():
 
 
 def test_a_small_sweep_starts_no_process(monkeypatch):
-    monkeypatch.delattr(pool, "local_pool")
+    monkeypatch.delattr(pool, "start_workers")
     assert tracetui.sweep().complete
 
 
@@ -100,9 +101,10 @@ def test_an_interrupted_sweep_leaves_no_worker():
     def interrupt(_):
         raise KeyboardInterrupt
 
+    before = descendants(os.getpid())
     with pytest.raises(KeyboardInterrupt):
         tracetui.sweep(runs=5000, jobs=2, progress=interrupt)
-    assert not multiprocessing.active_children()
+    assert descendants(os.getpid()) == before
 
 
 def test_options_override_the_preset():
@@ -116,3 +118,43 @@ def test_options_override_the_preset():
 
 def test_a_single_run_has_no_standard_error():
     assert np.isnan(tracetui.sweep(runs=1).stderr).all()
+
+
+@pytest.mark.parametrize(
+    ("preset", "lead"), [("classic", 3.7), ("traces", 16.5), ("fig12.6", 8.0), ("fig12.8", 13.0)]
+)
+def test_a_lead_is_judged_run_by_run(preset, lead):
+    assert tracetui.sweep(preset).lead == pytest.approx(lead, abs=0.05)
+
+
+def test_two_names_for_one_learner_have_no_lead():
+    assert tracetui.sweep(trace="replacing,dutch", lam=0, runs=5).lead == 0
+
+
+@pytest.mark.parametrize("options", [{"trace": "replacing,dutch"}, {"task": "maze"}], ids=str)
+def test_a_sweep_too_large_to_keep_its_runs_scores_runs_the_cell_again(options, monkeypatch):
+    kept = tracetui.sweep(runs=6, episodes=3, **options)
+    monkeypatch.setattr(runner, "RUN_SCORES_KEPT", 0)
+    again = tracetui.sweep(runs=6, episodes=3, **options)
+    assert again.by_run is None and again.lead == pytest.approx(kept.lead)
+    assert_allclose(again.run_scores((2, 3)), kept.run_scores((2, 3)))
+    assert kept.run_scores((2, 3)).mean() == pytest.approx(kept.score[2, 3])
+
+
+def test_the_usual_number_of_workers_is_modest_and_follows_the_work(monkeypatch):
+    monkeypatch.setattr(runner, "cores", lambda: 128)
+    assert [runner.usual_jobs(updates) for updates in (1e7, 8e7, 1e12)] == [1, 3, 8]
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_a_sweep_goes_on_with_the_workers_that_did_start(allowed, monkeypatch):
+    forks = [os.fork] * allowed
+
+    def fork():
+        if not forks:
+            raise BlockingIOError
+        return forks.pop()()
+
+    monkeypatch.setattr(os, "fork", fork)
+    assert_identical(tracetui.sweep(jobs=4, **SWEEPS[0]), tracetui.sweep(jobs=1, **SWEEPS[0]))
+    assert not forks

@@ -9,6 +9,7 @@ import numpy as np
 
 from tracetui.runs.control import Control, GridFrame
 from tracetui.runs.prediction import Prediction, WalkFrame
+from tracetui.runs.walk import walk_of
 from tracetui.settings.settings import Settings
 
 Frame = WalkFrame | GridFrame
@@ -115,3 +116,15 @@ class SeekableRun:
             if (index := step // self.SPACING) % (1 << (abs(now - index) // 4).bit_length()) == 0
         }
         self._checkpoints[self.step] = deepcopy(self._stepper)
+
+
+def expected_steps(settings: Settings) -> float:
+    """In a whole run."""
+    return settings.expected_steps
+
+
+def share_done(frame: Frame) -> float:
+    """Of the frame's run. Within a control episode, whose length is unknown, it is of the cap."""
+    settings = frame.settings
+    length = settings.cap or walk_of(settings).length(frame.episode - 1)
+    return (frame.finished + frame.age / length * (not frame.end)) / settings.episodes

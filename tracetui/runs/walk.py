@@ -29,11 +29,15 @@ class Walk(Shared):
             recorded = recording.arrivals(0, len(recording))
             self._append(recorded[: steer[0][0]] if steer else recorded)
 
-    def episode(self, index: int) -> Ints:
-        """The arrivals of an episode, counted from 0."""
+    def length(self, index: int) -> int:
+        """Of an episode, counted from 0."""
         while len(self._starts) <= index + 1:
             self._extend()
-        return np.array(self._arrivals[self._starts[index] : self._starts[index + 1]])
+        return self._starts[index + 1] - self._starts[index]
+
+    def episode(self, index: int) -> Ints:
+        length, first = self.length(index), self._starts[index]
+        return np.array(self._arrivals[first : first + length])
 
     def _extend(self) -> None:
         chain, first = self._chain, len(self._arrivals)

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tracetui import limits
@@ -27,18 +27,35 @@ class Option:
     help: str
     axis: bool = False
     """A sweep takes a list of these."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Values to pick from, each with a line of meaning. Others may still be typed."""
 
     @property
     def numeric(self) -> bool:
         return self.metavar in ("X", "N")
 
 
+TASK_MEANINGS = dict.fromkeys(NAMES, "a task")
+METHOD_MEANINGS = {name: method.title for name, method in METHODS.items()}
+FEATURE_MEANINGS = dict.fromkeys(("table", "groups:5", "recent", "cumulative"), "features")
+TRACE_MEANINGS = dict.fromkeys(TRACES, "a trace")
+
 OPTIONS = {
-    "task": Option("--task", "NAME", load_task, f"{', '.join(NAMES)}, a map file or gym:ID"),
+    "task": Option(
+        "--task",
+        "NAME",
+        load_task,
+        f"{', '.join(NAMES)}, a map file or gym:ID",
+        choices=TASK_MEANINGS,
+    ),
     "states": Option("--states", "N", whole(1, limits.STATES), "resize walk19"),
-    "method": Option("--method", "NAME", choice(METHODS), ", ".join(METHODS)),
-    "features": Option("--features", "NAME", read_features, ", ".join(KINDS), axis=True),
-    "trace": Option("--trace", "NAME", choice(TRACES), ", ".join(TRACES), axis=True),
+    "method": Option(
+        "--method", "NAME", choice(METHODS), ", ".join(METHODS), choices=METHOD_MEANINGS
+    ),
+    "features": Option(
+        "--features", "NAME", read_features, ", ".join(KINDS), True, FEATURE_MEANINGS
+    ),
+    "trace": Option("--trace", "NAME", choice(TRACES), ", ".join(TRACES), True, TRACE_MEANINGS),
     "lam": Option("--lambda", "X", number(0, 1), "trace decay, 0 to 1", axis=True),
     "n": Option("--n", "N", whole(1, limits.STEP_CAP), "the n of n-step", axis=True),
     "alpha": Option("--alpha", "X", number(0, limits.ALPHA), "step size, 0 to 2", axis=True),

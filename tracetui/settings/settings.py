@@ -66,9 +66,34 @@ class Settings(Shared):
     def true_values(self) -> Floats:
         return self.process.true_values(self.gamma)
 
+    @property
+    def expected_steps(self) -> float:
+        """In one run. For control it is a guess, which only sizes the work."""
+        if self.control:
+            return self.episodes * min(self.cap or 0, 2.0 * self.world.states)
+        if self.walks:
+            return self.episodes * self.walks.ends[-1] / len(self.walks)
+        return self.episodes * self.process.expected_steps
+
     def values(self) -> dict[str, Any]:
         every = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in every.items() if value is not None}
+
+    def applies(self, name: str) -> bool:
+        """Whether this option has a meaning for this learner."""
+        if name in ("walks", "steer", "tau", "runs"):
+            return not (name == "walks" and self.control)
+        return getattr(self, name) is not None
+
+    def choices(self, name: str) -> dict[str, str]:
+        """Those of an option's choices that fit this learner, with their meanings."""
+        fitting = {}
+        for text, meaning in OPTIONS[name].choices.items():
+            with suppress(Refusal):
+                if name != "task":
+                    self.change(task=self.task, **{name: OPTIONS[name].read(text)})
+                fitting[text] = meaning
+        return fitting
 
     def change(self, **given: Any) -> "Settings":
         """Other settings stay where they still have a meaning. None restores a default."""

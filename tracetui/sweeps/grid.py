@@ -62,13 +62,7 @@ class Sweep:
 
     @property
     def expected_steps(self) -> float:
-        """In one run. For control it is a guess, which only sizes the work."""
-        base = self.base
-        if base.control:
-            return base.episodes * min(base.cap or 0, 2.0 * base.world.states)
-        if base.walks:
-            return base.episodes * base.walks.ends[-1] / len(base.walks)
-        return base.episodes * base.process.expected_steps
+        return self.base.expected_steps
 
 
 def usual_preset(task: Task) -> str:

@@ -8,12 +8,16 @@ from dataclasses import dataclass
 from heapq import merge
 from itertools import groupby, pairwise, starmap
 from math import ceil
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.runs.batch import learner_type
 from tracetui.settings.settings import Settings
+
+if TYPE_CHECKING:
+    from tracetui.sweeps.grid import Sweep
 
 CELLS_IN_STEP = 10_000
 """Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
@@ -53,14 +57,21 @@ class Tally:
     """The sum of their squared distances from their mean."""
     sums: dict[str, Floats]
     """Anything else that was measured, summed over runs."""
+    scores: Floats | None = None
+    """Of one piece, with its runs on the last axis."""
+
+    @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> "Tally":
+        return cls(np.zeros(shape), np.zeros(shape), np.zeros(shape), {})
 
     @classmethod
     def of(cls, scores: Floats, sums: dict[str, Floats]) -> "Tally":
         """From scores shaped (runs, series, columns)."""
-        total = scores.sum(0)
+        total, by_run = scores.sum(0), scores.transpose(1, 2, 0)
         spread = np.square(scores - total / len(scores)).sum(0)
-        return cls(np.full(total.shape, float(len(scores))), total, spread, sums)
+        return cls(np.full(total.shape, float(len(scores))), total, spread, sums, by_run)
 
+    @np.errstate(all="ignore")
     def add(self, other: "Tally", place: Place) -> None:
         """The pairwise update of Chan, Golub and LeVeque."""
         had = self.runs[place]
@@ -90,8 +101,8 @@ def updates(settings: Settings, cells: int, runs: int, steps: float) -> float:
 class Partition:
     """A sweep's pieces, made as they are needed. Early runs come first, so that curves firm up."""
 
-    def __init__(self, series: Sequence[Settings], alpha: Floats, runs: int, steps: float) -> None:
-        """`steps` is the expected length of a run."""
+    def __init__(self, sweep: "Sweep", alpha: Floats, early: bool = False) -> None:
+        series, runs, steps = sweep.series, sweep.runs, sweep.expected_steps
         self._series, self._alpha, self._runs, self._steps = series, alpha, runs, steps
         self.updates = updates(series[0], alpha.size, runs, steps)
         # Where a step is little work, its time is numpy's overhead, which each half pays in full.

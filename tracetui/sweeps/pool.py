@@ -1,76 +1,62 @@
-"""Local worker processes that never outlive their sweep, however it ends."""
+"""Shares a sweep's pieces among local workers."""
 
-import multiprocessing
-import os
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
-from multiprocessing.sharedctypes import Synchronized
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from multiprocessing.connection import Connection, wait
+from typing import Any
 
-from tracetui.errors import Refusal
 from tracetui.sweeps.lockstep import run_piece
-from tracetui.sweeps.partition import Piece, Tally
+from tracetui.sweeps.partition import Partition, Tally
+from tracetui.sweeps.workers import Worker
 
-_pieces_done: "Synchronized[float]"
-"""In a worker, the count that it shares with its parent."""
-
-
-class LocalPool(ProcessPoolExecutor):
-    def __init__(self, jobs: int) -> None:
-        # Forking starts in milliseconds, and needs no `__main__` guard in users' scripts.
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        self._done = context.Value("d", 0.0)
-        super().__init__(jobs, context, initializer=_follow_parent, initargs=(self._done,))
-
-    def start(self, piece: Piece) -> Future[Tally]:
-        return self.submit(_run_and_count, piece)
-
-    @property
-    def pieces_done(self) -> float:
-        """With the shares of those under way. It takes no lock, which a dead worker might hold."""
-        return float(self._done.get_obj().value)
+PIECES_AHEAD = 4
+"""For each worker: finished pieces are held until those before them are in."""
 
 
-@contextmanager
-def local_pool(jobs: int) -> Iterator[LocalPool]:
-    others = set(multiprocessing.active_children())
-    with LocalPool(jobs) as pool:
-        try:
-            yield pool
-        except BrokenExecutor:
-            raise Refusal("a worker died, perhaps for lack of memory; try --jobs 1") from None
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-            raise
+def start_workers(partition: Partition, jobs: int) -> list[Worker]:
+    """As many as the system allows, which on a shared machine may be none."""
+    workers = []
+    with suppress(OSError):
+        for _ in range(jobs):
+            workers.append(Worker(partial(_take_pieces, partition), fork=sys.platform == "linux"))
+    return workers
 
 
-def _run_and_count(piece: Piece) -> Tally:
-    counted = 0.0
+def share_out(
+    count: int, workers: list[Worker], report: Callable[[float], None]
+) -> Generator[Tally, None, None]:
+    """The tallies of all the pieces, in order. `report` is told how many are done."""
+    idle = list(workers)
+    busy: dict[Any, int] = {}
+    shares: dict[int, float] = {}
+    finished: dict[int, Tally] = {}
+    for wanted in range(count):
+        while wanted not in finished:
+            while idle and len(shares) < min(count - wanted, PIECES_AHEAD * len(workers)):
+                worker = idle.pop()
+                busy[worker] = number = wanted + len(shares)
+                shares[number] = 0.0
+                worker.send(number)
+            ready: list[Any] = wait(list(busy))
+            for worker in ready:
+                number, news = busy[worker], worker.receive()
+                if isinstance(news, Tally):
+                    finished[number], news = news, 1.0
+                    del busy[worker]
+                    idle.append(worker)
+                shares[number] = news
+            report(wanted + sum(shares.values()))
+        del shares[wanted]
+        yield finished.pop(wanted)
 
-    def count(share: float) -> None:
-        nonlocal counted
-        with _pieces_done.get_lock():
-            _pieces_done.value += share - counted
-        counted = share
 
-    tally = run_piece(piece, count)
-    count(1.0)
-    return tally
-
-
-def _follow_parent(pieces_done: "Synchronized[float]") -> None:
-    global _pieces_done
-    _pieces_done = pieces_done
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-
-    def leave_with_it() -> None:
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=leave_with_it, daemon=True).start()
+def _take_pieces(partition: Partition, connection: Connection) -> None:
+    """Is sent a piece's number, and answers with its share done now and then, and its tally."""
+    pieces, passed = iter(partition), 0
+    while True:
+        number = connection.recv()
+        piece, passed = next(islice(pieces, number - passed, None)), number + 1
+        connection.send(run_piece(piece, connection.send))

@@ -18,6 +18,8 @@ class Preset:
     """Plot on a log axis, so that divergence stays in the picture."""
     tuning_episodes: int | None = None
     """Keep only each curve's best α, found by a first sweep of this many episodes."""
+    note: str = ""
+    """A caption that holds while its options stand."""
 
 
 DEFAULT_GRID = {"lam": "0,0.5,0.9,1", "n": "1,2,4,8,16", "alpha": "0.05:1:0.05", "runs": "100"}
@@ -66,5 +68,9 @@ PRESETS = {
         "Sarsa(λ) in the maze; the default for any gridworld",
         {"task": "maze", "lam": "0,0.5,0.8,0.9", "alpha": "0.1:1:0.1", "runs": "30"}
         | {"episodes": "50"},
+        view="episodes",
+        log=True,
+        note="A trace carries the first reward back along the whole path; "
+        "with λ 0 it goes back one step an episode.",
     ),
 }

@@ -1,6 +1,8 @@
 """What a sweep measured."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.partition import Tally
 
 Cell = tuple[int, int]
+RunAgain = Callable[[list[Cell]], Floats]
+"""Gives each run's score in these cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +36,15 @@ class SweepResult:
     """In prediction, the mean number of weights updated by the end of each episode."""
     extras: dict[str, Floats]
     """In control: steps, return, cuts, greedy_finished, greedy_steps and greedy_return."""
+    by_run: Floats | None = None
+    """Each run's score, on a last axis, if they are few enough to keep. See `run_scores`."""
+    run_again: RunAgain | None = None
+    known_lead: float | None = None
 
     @classmethod
-    def of(cls, sweep: Sweep, alpha: Floats, tally: Tally) -> "SweepResult":
+    def of(
+        cls, sweep: Sweep, alpha: Floats, tally: Tally, by_run: Floats | None, run_again: RunAgain
+    ) -> "SweepResult":
         runs, sums = tally.runs, dict(tally.sums)
 
         def mean(total: Floats) -> Floats:
@@ -51,7 +61,8 @@ class SweepResult:
                 for name in ("greedy_steps", "greedy_return"):
                     extras[name] = sums[name] / sums["greedy_finished"]
             score = mean(tally.total)
-        return cls(sweep, alpha, runs.astype(int), score, stderr, diverged, curves, cost, extras)
+        measured = score, stderr, diverged, curves, cost, extras
+        return cls(sweep, alpha, runs.astype(int), *measured, by_run, run_again)
 
     @property
     def series(self) -> tuple[Settings, ...]:
@@ -97,12 +108,37 @@ class SweepResult:
         best = self.best
         return [(int(row), int(best[row])) for row in self.badness.min(1).argsort(kind="stable")]
 
-    @property
+    def run_scores(self, cell: Cell) -> Floats:
+        """Each run's score in one cell. A large sweep does not keep them, and runs it again."""
+        return np.asarray(self._run_scores([cell])[0])
+
+    def _run_scores(self, cells: list[Cell]) -> Floats:
+        if self.by_run is not None:
+            scores = np.array([self.by_run[cell][: self.runs[cell]] for cell in cells])
+        else:
+            assert self.run_again is not None
+            scores = self.run_again(cells)
+        return np.where(np.isnan(scores), np.inf, scores)
+
+    @cached_property
     def lead(self) -> float:
-        """Of the best series over the next, in standard errors. NaN where that cannot be told."""
-        best, *rest = self.ranking()
-        noise = np.hypot(self.stderr[best], self.stderr[rest[0]]) if rest else 0
-        return float(abs(self.score[rest[0]] - self.score[best]) / noise) if noise else np.nan
+        """Of the best series over the next, in standard errors. NaN where that cannot be told.
+
+        Cells share their walks, so it is judged on their differences, run by run.
+        """
+        if self.known_lead is not None:
+            return self.known_lead
+        pair = self.ranking()[:2]
+        runs = {int(self.runs[cell]) for cell in pair}
+        if len(pair) < 2 or len(runs) > 1 or min(runs) < 2:
+            return np.nan
+        if self.by_run is None and not self.complete:
+            return np.nan
+        with np.errstate(all="ignore"):
+            gaps = np.diff(self._run_scores(pair), axis=0)[0]
+            if np.abs(gaps).max() <= 1e-9 * abs(self.score[pair[0]]):  # one learner by two names
+                return 0.0
+            return float(abs(gaps.mean()) / gaps.std(ddof=1) * len(gaps) ** 0.5)
 
     def settings(self, cell: Cell) -> Settings:
         """The learner of one cell. A single run with these settings is the sweep's first run."""

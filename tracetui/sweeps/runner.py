@@ -1,10 +1,12 @@
-"""Runs a sweep's pieces, here or on an executor, and adds them up in a fixed order."""
+"""Runs a sweep's pieces, here, in workers or on an executor, and adds them up in a fixed order."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,18 +14,19 @@ import numpy as np
 from tracetui.arrays import Floats
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.lockstep import run_piece
-from tracetui.sweeps.partition import WORTH_SHARING, Partition, Piece, Tally
-from tracetui.sweeps.results import SweepResult
+from tracetui.sweeps.partition import WORTH_SHARING, Partition, Tally
+from tracetui.sweeps.results import Cell, SweepResult
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 Progress = Callable[[float, Callable[[], SweepResult] | None], object]
 """Is told the share done and, if it has changed, how to get the result so far."""
-Finished = Generator[tuple[Piece, Tally], None, None]
-Started = tuple[Piece, "Future[Tally]"]
-SECONDS_BETWEEN_REPORTS = 0.2
-PIECES_AHEAD = 512
+Tallies = Generator[Tally, None, None]
+MOST_JOBS_UNASKED = 8
+PIECES_SUBMITTED_AHEAD = 512
+RUN_SCORES_KEPT = 300_000
+"""A sweep with more runs its cells again when their scores are wanted, so memory stays level."""
 
 
 def run_sweep(
@@ -31,97 +34,103 @@ def run_sweep(
     jobs: int | None = None,
     executor: "Executor | None" = None,
     progress: Progress = lambda share, so_far: None,
+    early: bool = False,
 ) -> SweepResult:
+    """`early` gives first results sooner, and the last ones later."""
+    run = _Runner(jobs, executor, early).run
     alpha = np.tile(sweep.alphas, (len(sweep.series), 1))
     if not sweep.tuning_episodes or len(sweep.alphas) == 1:
-        return _run_grid(sweep, alpha, jobs, executor, progress)
+        return run(sweep, alpha, progress)
     episodes = min(sweep.tuning_episodes, sweep.base.episodes)
     tuning = replace(sweep, series=tuple(replace(each, episodes=episodes) for each in sweep.series))
     if sweep.base.walks:  # a file is cut into runs by their length, so that must not change
         tuning = sweep
-    tuned = _run_grid(tuning, alpha, jobs, executor, lambda share, _: progress(share / 2, None))
-    early = tuned.curves[..., :episodes].mean(-1)
-    best = replace(tuned, score=early).best_alpha[:, None]
-    return _run_grid(
-        sweep, best, jobs, executor, lambda share, so_far: progress((1 + share) / 2, so_far)
-    )
-
-
-def _run_grid(
-    sweep: Sweep, alpha: Floats, jobs: int | None, executor: "Executor | None", progress: Progress
-) -> SweepResult:
-    work = Partition(sweep.series, alpha, sweep.runs, sweep.expected_steps)
-    count, added, share = len(work), 0, 0.0
-    jobs = min(jobs or (cores() if work.updates > WORTH_SHARING else 1), count)
-    total = Tally(np.zeros(alpha.shape), np.zeros(alpha.shape), np.zeros(alpha.shape), {})
-
-    def so_far() -> SweepResult:
-        return SweepResult.of(sweep, alpha, total)
-
-    def report(pieces_done: float, news: Callable[[], SweepResult] | None = None) -> None:
-        nonlocal share
-        share = 1.0 if added == count else min(max(share, pieces_done / count), 0.999)
-        progress(share, news)
-
-    if executor is not None:
-        finished = _on_executor(work, executor)
-    elif jobs > 1:
-        finished = _on_local_pool(work, jobs, report)
-    else:
-        finished = _here(work, report)
-    with closing(finished):
-        for piece, tally in finished:
-            with np.errstate(all="ignore"):
-                total.add(tally, piece.place)
-            report(added := added + 1, so_far)
-    return so_far()
-
-
-def _here(work: Partition, report: Callable[[float], None]) -> Finished:
-    for done, piece in enumerate(work):
-        yield piece, run_piece(piece, lambda share: report(done + share))  # noqa: B023
-
-
-def _on_local_pool(work: Partition, jobs: int, report: Callable[[float], None]) -> Finished:
-    # Small sweeps skip even these imports.
-    from concurrent.futures import wait
-    from multiprocessing import current_process
-
-    from tracetui.sweeps.pool import local_pool
-
-    if current_process().daemon:  # another pool's worker, which may not have children
-        yield from _here(work, report)
-        return
-    with local_pool(jobs) as pool:
-        for piece, future in _started(work, pool.start, deque()):
-            while wait([future], SECONDS_BETWEEN_REPORTS).not_done:
-                report(pool.pieces_done)
-            yield piece, future.result()
-
-
-def _on_executor(work: Partition, executor: "Executor") -> Finished:
-    pending: deque[Started] = deque()
-    try:
-        for piece, future in _started(work, lambda each: executor.submit(run_piece, each), pending):
-            yield piece, future.result()
-    finally:
-        for _, future in pending:
-            future.cancel()
-
-
-def _started(
-    work: Partition, start: "Callable[[Piece], Future[Tally]]", pending: deque[Started]
-) -> Iterator[Started]:
-    """In order, with the pieces to come already started and waiting in `pending`."""
-    for piece in work:
-        pending.append((piece, start(piece)))
-        if len(pending) > PIECES_AHEAD:
-            yield pending.popleft()
-    while pending:
-        yield pending.popleft()
+    tuned = run(tuning, alpha, lambda share, _: progress(share / 2, None))
+    best = replace(tuned, score=tuned.curves[..., :episodes].mean(-1)).best_alpha[:, None]
+    return run(sweep, best, lambda share, so_far: progress((1 + share) / 2, so_far))
 
 
 def cores() -> int:
     """The cores that this process may use, which on a shared machine may not be all there are."""
     usable = getattr(os, "sched_getaffinity", None)
     return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+def usual_jobs(updates: float) -> int:
+    """A worker for each share of work that pays for one, and never a whole shared machine."""
+    return min(ceil(updates / WORTH_SHARING), cores(), MOST_JOBS_UNASKED)
+
+
+@dataclass(frozen=True)
+class _Runner:
+    jobs: int | None
+    executor: "Executor | None" = None
+    early: bool = False
+
+    def run(
+        self, sweep: Sweep, alpha: Floats, progress: Progress, keep: bool = False
+    ) -> SweepResult:
+        partition = Partition(sweep, alpha, self.early)
+        count, added, share = len(partition), 0, 0.0
+        total = Tally.empty(alpha.shape)
+        keep = keep or alpha.size * sweep.runs <= RUN_SCORES_KEPT
+        by_run = np.full((*alpha.shape, sweep.runs), np.nan) if keep else None
+        # The caller's executor may be shut by the time that a cell is run again.
+        again = partial(_Runner(self.jobs).run_again, sweep, alpha)
+
+        def so_far() -> SweepResult:
+            return SweepResult.of(sweep, alpha, total, by_run, again)
+
+        def report(pieces_done: float, news: Callable[[], SweepResult] | None = None) -> None:
+            nonlocal share
+            share = 1.0 if added == count else min(max(share, pieces_done / count), 0.999)
+            progress(share, news)
+
+        with closing(self._tallies(partition, report)) as tallies:
+            for piece, tally in zip(partition, tallies, strict=True):
+                total.add(tally, piece.place)
+                if by_run is not None:
+                    by_run[piece.place][..., piece.runs.start : piece.runs.stop] = tally.scores
+                report(added := added + 1, so_far)
+        return so_far()
+
+    def run_again(self, sweep: Sweep, alpha: Floats, cells: list[Cell]) -> Floats:
+        """Each run's score, shaped (cells, runs)."""
+        few = replace(sweep, series=tuple(sweep.series[row] for row, _ in cells))
+        steps = np.array([[alpha[cell]] for cell in cells])
+        scores = self.run(few, steps, lambda share, so_far: None, keep=True).by_run
+        assert scores is not None
+        return scores[:, 0]
+
+    def _tallies(self, partition: Partition, report: Callable[[float], None]) -> Tallies:
+        if self.executor is not None:
+            yield from _on_executor(partition, self.executor)
+            return
+        jobs = min(self.jobs or usual_jobs(partition.updates), len(partition))
+        if jobs > 1 and os.name == "posix":
+            from tracetui.sweeps import pool  # a small sweep skips even the import
+
+            workers = pool.start_workers(partition, jobs)
+            try:
+                if workers:
+                    yield from pool.share_out(len(partition), workers, report)
+                    return
+            finally:
+                for worker in workers:
+                    worker.stop()
+        for done, piece in enumerate(partition):
+            yield run_piece(piece, lambda share: report(done + share))  # noqa: B023
+
+
+def _on_executor(partition: Partition, executor: "Executor") -> Tallies:
+    pending: deque[Future[Tally]] = deque()
+    try:
+        for piece in partition:
+            pending.append(executor.submit(run_piece, piece))
+            if len(pending) > PIECES_SUBMITTED_AHEAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
