@@ -22,6 +22,10 @@ class Key:
     """Its keys in the footer, if not just the first."""
 
     @property
+    def first_action(self) -> Action:
+        return next(iter(self.actions.values()))
+
+    @property
     def keys(self) -> str:
         return " ".join(SIGNS.get(key, key) for key in self.actions)
 
@@ -92,7 +96,7 @@ KEYS = (
     Key(_same("n", "new_seed"), "restart with a new seed"),
     Key(_same("x", "export"), "export the screen, its data or the walk", TABS, "export"),
     Key({str(index + 1): ("tab", index) for index in range(len(TABS))}, "tabs"),
-    Key(_same("T", "tour"), "take the guided tour", TABS, "tour"),
+    Key(_same("T", "tour"), "take the guided tour; in it, the menu", TABS, "tour"),
     Key(_both("[", "]", "turn"), "in the tour, back and forward"),
     Key(_same("escape", "back_out"), "close, cancel a sweep, or leave the tour"),
     Key(_same(": ctrl+p", "palette"), "command palette"),
@@ -104,6 +108,36 @@ KEYS = (
 
 
 IN_EVERY_MODE = ("x", "ctrl+l", "ctrl+z", "?", "q")
+GROUPS = {
+    "Play": ("play", "step", "episode", "speed", "default_pace", "steer", "restart", "new_seed"),
+    "Change the learner": ("toggle_trace", "adjust", "switch_trace", "next_method", "form"),
+    "This tab": (),
+    "The app": (
+        "tab",
+        "tour",
+        "turn",
+        "export",
+        "back_out",
+        "palette",
+        "redraw",
+        "suspend",
+        "help",
+        "quit",
+    ),
+}
+"""For the help: each group's actions, in order. Any other belongs to the tab."""
+
+
+def grouped(keys: list[Key]) -> dict[str, list[Key]]:
+    """Where there is nothing to play, the tab's own keys come first."""
+    groups = {
+        title: [key for action in actions for key in keys if key.first_action[0] == action]
+        for title, actions in GROUPS.items()
+    }
+    groups["This tab"] = [key for key in keys if not any(key in each for each in groups.values())]
+    if not any(key.first_action == ("play",) for key in keys):
+        groups = {"This tab": groups.pop("This tab") + groups.pop("Play")} | groups
+    return {title: members for title, members in groups.items() if members}
 
 
 def keys_on(tab: str, mode: tuple[Key, ...] = ()) -> list[Key]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tracetui import limits
 from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
@@ -22,6 +22,9 @@ from tracetui.settings.parsing import choice, whole
 from tracetui.settings.settings import Settings, resolve
 from tracetui.sweeps.grid import AXES, make_sweep
 from tracetui.tasks.world import World
+
+if TYPE_CHECKING:
+    from tracetui.app.tour.playing import Tour
 
 PANELS = {
     "walk": ("walker", "trace", "value", "change", "update", "error", "sweep"),
@@ -44,6 +47,7 @@ ONLY_FOR = {
     "view": ("walk", "sweep", "compare", "control"),
     "preset": ("sweep",),
     "log": ("sweep",),
+    "cell": ("sweep",),
     "select": ("compare",),
     "pair": ("returns",),
     "panels": TABS,
@@ -68,6 +72,8 @@ class Opening:
     log: bool | None = None
     grid: Values | None = None
     """Options for the Sweep tab's grid. Without any, it sweeps around the learner."""
+    cell: tuple[int, int] | None = None
+    """The Sweep tab's cursor: a row and a column, counted from 1."""
     select: int | None = None
     """The learner that the keys change, counted from 1."""
     pair: str | None = None
@@ -81,7 +87,7 @@ class Launch:
     speed: float | None = None
     """Steps a second. None is the default pace."""
     paused: bool = False
-    tour: bool = False
+    tour: "Tour | None" = None
     glyphs: str = "braille"
     theme: str = "dark"
     jobs: int | None = None
@@ -98,6 +104,8 @@ def read_opening(
     else:
         tab = next((ONLY_FOR[name][0] for name in said if len(ONLY_FOR[name]) == 1), None)
     if tab == "sweep":
+        if "steer" in options:
+            raise Refusal("--steer has no meaning for the sweep tab")
         opening = _sweep_opening(read_options(options, sweep=True), said.get("preset"))
     else:
         opening = make_opening(read_options(options), tab, learners)
@@ -132,6 +140,10 @@ def _read_part(opening: Opening, name: str, text: Any) -> Any:
             return read_named(flag, choice(views), text)
         case "view":
             return read_named(flag, choice(["chart"]), text)
+        case "cell":
+            if len(items) != 2:
+                raise Refusal(f"--cell: {quoted(text)} is not ROW,COLUMN")
+            return tuple(read_named(flag, whole(1, limits.CELLS), item) for item in items)
         case "select":
             return read_named(flag, whole(1, len(opening.learners) or 2), text)
         case "pair":
@@ -213,7 +225,7 @@ def need_picture(settings: Settings) -> None:
 
 def _learner(base: Settings, text: str) -> Settings:
     given = {}
-    for item in filter(None, re.split(r"[,\s]+", text)):
+    for item in filter(None, re.split(r",\s*|\s+(?=\w+=)", text.strip())):
         flag, _, value = item.partition("=")
         if flag not in OF_A_LEARNER:
             raise Refusal(f"--learner: {quoted(flag)} is not one of {', '.join(OF_A_LEARNER)}")

@@ -151,7 +151,10 @@ class TraceApp(TerminalApp):
     def perform(self, action: Action) -> None:
         if own := getattr(self, f"do_{action[0]}", None):
             own(*action[1:])
-            return
+        else:
+            self._perform_in_workspace(action)
+
+    def _perform_in_workspace(self, action: Action) -> None:
         self.workspace.perform(*action)
         self._for_a_key = True
         self._paint()
@@ -165,6 +168,14 @@ class TraceApp(TerminalApp):
                 self.perform(("tour",))
 
         self.push_screen(HelpDialog(self.workspace, self.look.glyphs), closed)
+
+    def do_tour(self) -> None:
+        from tracetui.app.dialogs.lessons import LessonsDialog
+
+        if (tour := self.workspace.tour) is None:
+            self._perform_in_workspace(("tour",))
+        else:
+            self.push_screen(LessonsDialog(self.workspace, tour, self.look.glyphs))
 
     def do_form(self) -> None:
         from tracetui.app.dialogs.form import FormDialog
@@ -204,7 +215,7 @@ class TraceApp(TerminalApp):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         commands: list[tuple[str, str, Action]] = [
-            (key.help, f"key: {key.keys}", next(iter(key.actions.values())))
+            (key.help, f"key: {key.keys}", key.first_action)
             for key in self.workspace.keys
             if len(set(key.actions.values())) == 1 and ":" not in key.actions
         ]

@@ -19,7 +19,7 @@ from tracetui.drawing.tabs.chrome import Hint, draw_footer, draw_header
 from tracetui.errors import Refusal
 
 if TYPE_CHECKING:
-    from tracetui.app.tour import Tour
+    from tracetui.app.tour.playing import Tour
 
 SLICE_SECONDS = 0.004
 """Of work between looks at the keyboard."""
@@ -38,6 +38,7 @@ class Workspace:
         self.tab = launch.opening.tab
         self.message = ""
         self.tour: Tour | None = None
+        self._last_tour = launch.tour
         self.stale = True
         """The picture has changed since it was last drawn."""
         self._invitation = None if launch.paused or launch.tour else INVITATION
@@ -159,7 +160,7 @@ class Workspace:
         if self.tour is None or self.page.mode_keys:
             return self.page.do_back_out()
         self._leave_tour()
-        return "You have left the tour. Keep playing, or press T to take it again."
+        return "You have left the tour. Keep playing, or press T to go on with it."
 
     def _leave_tour(self) -> None:
         self.tour = None
@@ -167,28 +168,31 @@ class Workspace:
             page.panels = None
 
     def do_tour(self) -> None:
-        from tracetui.app.tour import Tour
+        """Starts it, or goes on from where it was left."""
+        from tracetui.app.tour.playing import Tour
 
-        self.tour = Tour()
+        self.tour = self._last_tour = self._last_tour or Tour()
         self.do_turn(0)
 
-    def do_turn(self, direction: int) -> str | None:
-        if self.tour is None:
+    def do_turn(self, slides: int) -> str | None:
+        if (tour := self.tour) is None:
             raise Refusal("that key turns the tour's pages; T starts the tour")
-        if self.tour.index + direction < 0:
+        if tour.index + slides < 0:
             raise Refusal("this is the first lesson")
-        if self.tour.index + direction == len(self.tour.slides):
+        if tour.index + slides == len(tour.slides):
+            tour.index = 0
             self._leave_tour()
             return "That was the tour. Everything is still yours to play with; ? lists the keys."
-        self.tour.index += direction
-        self.transport.set(False)
-        self.open(self.tour.opening())
+        tour.index += slides
+        self.transport.set(tour.slide.play)
+        self.open(tour.slide.opening)
         return None
 
     def draw(self, canvas: Canvas) -> None:
         self.stale = False
         page, tour = self.page, self.tour
-        lesson_rows = tour.rows(canvas) if tour else 0
+        caption = tour.lines(canvas, self.page_of(tour.slide.opening.tab)) if tour else []
+        lesson_rows = len(caption) + 2 if tour else 0
         # On the lowest terminals a message takes the keys' row.
         low = canvas.height < 12 or (tour is not None and canvas.height < 30)
         body_rows = canvas.height - lesson_rows - 3 + low
@@ -200,7 +204,7 @@ class Workspace:
         except Refusal as refusal:
             self.message = sentence(refusal)
         if tour:
-            tour.draw(lesson, self.page_of(tour.slide.get("tab", "walk")))
+            tour.draw(lesson, caption)
         if self.message:
             self._draw_message(canvas, canvas.height - 1 if low else 1 + body_rows)
         else:

@@ -5,6 +5,7 @@ import os
 import sys
 from argparse import BooleanOptionalAction
 from math import inf
+from typing import TYPE_CHECKING
 
 from tracetui import limits
 from tracetui.app.opening import APP_DEFAULTS, ONLY_FOR, TABS, Launch, read_opening
@@ -15,12 +16,15 @@ from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS, read_named
 from tracetui.settings.parsing import number, whole
 
+if TYPE_CHECKING:
+    from tracetui.app.tour.playing import Tour
+
 BANDWIDTH = "TRACETUI_BANDWIDTH"
 DESCRIPTION = f"""\
 Watch eligibility traces at work. Press ? in the app for its keys.
 
   tracetui [options]         the app; it pauses after {APP_DEFAULTS["episodes"]} episodes
-  tracetui tour              the app, on a guided tour
+  tracetui tour [FILE.toml]  the app, on the guided tour or on your own
   tracetui sweep [PRESET]    a grid of learners, and the book's figures
   tracetui steps             one learner, a row a step
   tracetui returns           the forward view against the backward view
@@ -45,11 +49,12 @@ def run(words: list[str]) -> int:
 
 def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     """Also returns whether to use the mouse."""
-    parser = Parser("", "[tour] [options]", DESCRIPTION, EXAMPLES)
+    parser = Parser("", "[tour [FILE.toml]] [options]", DESCRIPTION, EXAMPLES)
     parser.add_options(OPTIONS)
     add = parser.add_argument_group("the app").add_argument
     add("--speed", metavar="N|max", default="auto", help="steady steps a second; auto by default")
     add("--paused", action="store_true", help="wait for a key before stepping")
+    add("--lesson", metavar="N", help="start the tour at this lesson")
     add("--jobs", metavar="N", help="the most processes for a sweep")
     bandwidth = f"kB/s of animation; the default is ${BANDWIDTH}, or {KILOBYTES_A_SECOND}"
     add("--bandwidth", metavar="N", help=bandwidth)
@@ -65,9 +70,12 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     add("--preset", metavar="NAME", help="Sweep: as in tracetui sweep; options then take lists")
     add("--view", metavar="NAME", help="Sweep: the plot; elsewhere, chart for the chart alone")
     add("--log", action=BooleanOptionalAction, help="Sweep: plot on a log axis, or not")
+    add("--cell", metavar="ROW,COLUMN", help="Sweep: the cursor's place, counted from 1")
     add("--panels", metavar="LIST", help="show only these parts of the tab, as trace,value")
     parser.add_looks()
     tour = words[:1] == ["tour"]
+    if tour:
+        parser.add_argument("file", nargs="?", metavar="FILE.toml", help="a tour of your own")
     arguments = parser.parse_args(words[tour:])
 
     typed = {name: text for name, text in vars(arguments).items() if text is not None}
@@ -80,13 +88,19 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
         ),
         speed=_speed(arguments.speed),
         paused=arguments.paused,
-        tour=tour,
+        tour=_tour(typed.get("file"), arguments.lesson) if tour or "lesson" in typed else None,
         glyphs=choose_glyphs(look_option(arguments, "glyphs", MODES), _terminal_encoding()),
         theme=look_option(arguments, "theme", THEMES),
         jobs=None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs),
         bandwidth=_bandwidth(arguments.bandwidth),
     )
     return launch, not arguments.no_mouse
+
+
+def _tour(file: str | None, lesson: str | None) -> "Tour":
+    from tracetui.app.tour.playing import Tour
+
+    return Tour(file, 1 if lesson is None else read_named("--lesson", whole(1, 10**6), lesson))
 
 
 def _speed(text: str) -> float | None:

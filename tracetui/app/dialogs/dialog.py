@@ -1,7 +1,7 @@
 """What the dialogs share: a box over the tab, a line for hints and problems, and Escape."""
 
 from collections.abc import Iterable
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -12,9 +12,14 @@ from textual.widgets import Input, Label, Static
 
 from tracetui.drawing.marks.glyphs import spell
 
+if TYPE_CHECKING:
+    from tracetui.app.tui import TraceApp
+
 
 class Dialog(ModalScreen[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+    app: "TraceApp"
+    scrolls_by_key = False
 
     def __init__(self, title: str, keys: str, glyphs: str) -> None:
         super().__init__()
@@ -24,9 +29,7 @@ class Dialog(ModalScreen[bool]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        contents = list(self.contents())
-        scrolls_by_key = not any(each.has_class("field") for each in contents)
-        box = VerticalScroll(*contents, id="box", can_focus=scrolls_by_key)
+        box = VerticalScroll(*self.contents(), id="box", can_focus=self.scrolls_by_key)
         box.border_title, box.border_subtitle = self._heading, spell(self._keys, self.glyphs)
         yield box
 

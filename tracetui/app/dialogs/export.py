@@ -23,6 +23,7 @@ from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.files import write_file
 
+TOUR = ".toml"
 QUICK_SAVE_SECONDS = 0.5
 
 
@@ -46,8 +47,9 @@ class ExportDialog(Dialog):
         self._kinds = {
             ".svg": FileKind("the screen, as a picture", lambda: [as_svg(canvas, Theme(theme))]),
             **workspace.page.file_kinds(),
+            TOUR: FileKind("a slide, added to a tour of your own", self._with_slide),
         }
-        self._may_replace = ""
+        self._saving_as = self._may_replace = ""
         self._saving = asyncio.Lock()
         self._cancelled = threading.Event()
 
@@ -93,10 +95,12 @@ class ExportDialog(Dialog):
                     pass
 
     async def _save(self, name: str, ending: str) -> None:
+        self._saving_as = name
         try:
             if ending not in self._kinds:
                 raise Refusal(f"the name must end in one of {', '.join(self._kinds)}")
-            if os.path.lexists(os.path.expanduser(name)) and name != self._may_replace:
+            replaces = ending != TOUR and os.path.lexists(os.path.expanduser(name))
+            if replaces and name != self._may_replace:
                 self._may_replace = name
                 raise Refusal(f"{quoted(name)} exists; press enter again to replace it")
             self.hint("Saving…")
@@ -106,10 +110,17 @@ class ExportDialog(Dialog):
         except Exception as error:  # a file is never worth the session
             self.hint(f"Cannot write {quoted(name)}: {inert(str(error) or repr(error))}.", True)
         else:
-            self._workspace.do_say(f"Saved {quoted(name)}.")
+            self._workspace.do_say(
+                f"{'Added a slide to' if ending == TOUR else 'Saved'} {quoted(name)}."
+            )
             self.action_close()
         finally:
             self._saving.release()
+
+    def _with_slide(self) -> bytes:
+        from tracetui.app.tour.slides import with_slide
+
+        return with_slide(self._saving_as, self._workspace.page.opening())
 
     def _write(self, name: str, kind: FileKind) -> None:
         content = kind.content()

@@ -1,8 +1,10 @@
 """The keys of the current tab."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import ClassVar
 
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 from textual.binding import Binding, BindingType
@@ -10,6 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from tracetui.app.dialogs.dialog import Dialog
+from tracetui.app.keys import Key, grouped
 from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks.glyphs import spell
 
@@ -29,6 +32,7 @@ class HelpDialog(Dialog):
         Binding("question_mark,q", "close"),
         Binding("T", "close(True)"),
     ]
+    scrolls_by_key = True
 
     def __init__(self, workspace: Workspace, glyphs: str) -> None:
         tab, self._tabs_keys = workspace.tab, workspace.keys
@@ -36,14 +40,27 @@ class HelpDialog(Dialog):
         self._tab = tab
 
     def contents(self) -> Iterable[Widget]:
-        yield self.words(f"{ABOUT[self._tab]} New to traces? Press T for the tour.\n")
-        keys = [
-            (Text(spell(key.keys, self.glyphs), "bold"), Text(spell(key.help, self.glyphs)))
-            for key in self._tabs_keys
-        ]
-        abreast = 2 if self.app.size.width >= 78 else 1
-        rows = -(-len(keys) // abreast)
-        table = Table.grid(padding=(0, 1))
-        for row in range(rows):
-            table.add_row(*(cell for key in keys[row::rows] for cell in key))
-        yield Static(table)
+        yield self.words(f"{ABOUT[self._tab]}\n")
+        groups = list(grouped(self._tabs_keys).items())
+        # The first column takes about half of the rows, in whole groups.
+        sizes = [0, *accumulate(len(keys) + 2 for _, keys in groups)]
+        half = min(range(1, len(sizes)), key=lambda at: abs(2 * sizes[at] - sizes[-1]))
+        columns = [groups[:half], groups[half:]] if self.app.size.width >= 78 else [groups]
+        page = Table.grid(padding=(0, 2), expand=True)
+        for _ in columns:
+            page.add_column(ratio=1)
+        page.add_row(*(Group(*self._column(column)) for column in columns))
+        yield Static(page)
+
+    def _column(self, groups: list[tuple[str, list[Key]]]) -> Iterator[Text | Table]:
+        accent = self.app.picture.palette.style("moved bold", page=False)
+        widest = max(
+            (len(spell(key.keys, self.glyphs)) for _, keys in groups for key in keys), default=0
+        )
+        for at, (title, keys) in enumerate(groups):
+            yield Text("\n" * (at > 0) + title, accent)
+            table = Table.grid(padding=(0, 1))
+            table.add_column(style="bold", width=widest)
+            for key in keys:
+                table.add_row(*(Text(spell(text, self.glyphs)) for text in (key.keys, key.help)))
+            yield table

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from tracetui.app.keys import Key
-from tracetui.app.opening import Opening
+from tracetui.app.opening import Opening, command_for
 from tracetui.app.player import Player, next_stop
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
@@ -63,8 +63,11 @@ class Page(ABC):
         """Take the fields that the user changed. An empty one asks for its default."""
 
     @abstractmethod
+    def opening(self) -> Opening:
+        """The one that gives the screen as it is drawn."""
+
     def command(self) -> str:
-        """The command line that reproduces the screen."""
+        return command_for(self.opening())
 
     @abstractmethod
     def records(self, vectors: bool) -> Records: ...

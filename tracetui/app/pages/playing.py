@@ -10,7 +10,6 @@ from tracetui.app.opening import (
     APP_DEFAULTS,
     ONLY_FOR,
     Opening,
-    command_for,
     need_picture,
     walk_options,
 )
@@ -108,7 +107,7 @@ class PlayingPage(Page):
         )
 
     def opening(self) -> Opening:
-        """The one that gives the screen as it is drawn, which a long replay has yet to change."""
+        """From the frames, which a long replay has yet to change."""
         frames = self.player.frames
         learners = tuple(frame.settings for frame in frames)
         steps = [frame.step for frame in frames]
@@ -121,9 +120,6 @@ class PlayingPage(Page):
             select=self.selected + 1 if self.selected and self.tab in ONLY_FOR["select"] else None,
             panels=self.panels,
         )
-
-    def command(self) -> str:
-        return command_for(self.opening())
 
     def records(self, vectors: bool) -> Records:
         """Every step so far. Side by side, each learner's rows carry its number."""

@@ -1,0 +1,146 @@
+"""Reads a tour's file, and adds a slide to one. It is data: nothing that it names is run."""
+
+import json
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tracetui.app.opening import ONLY_FOR, Opening, read_opening, write_opening
+from tracetui.app.tour.captions import Caption, read_caption
+from tracetui.errors import Refusal, quoted
+from tracetui.files import read_text
+from tracetui.settings.options import OPTIONS, write_option
+from tracetui.tasks.catalog import NAMES
+
+BUILT_IN = str(Path(__file__).with_name("lessons.toml"))
+FORMAT_VERSION = 1
+MOST_SLIDES = 200
+LONGEST = {"title": 60, "text": 700, "try": 60}
+KEYS: dict[str, type | tuple[type, ...]] = {
+    **dict.fromkeys(("title", "text", "try", "tab", "preset", "view", "pair"), str),
+    **dict.fromkeys(("ask", "play", "log"), bool),
+    **dict.fromkeys(("episode", "select"), int),
+    **dict.fromkeys(("learners", "panels", "cell"), list),
+    "options": dict,
+    "step": (int, list),
+}
+TYPE_NAMES = {str: "text in quotes", bool: "true or false", list: "a list", dict: "a table"}
+BY_FLAG = {option.flag[2:]: name for name, option in OPTIONS.items()}
+
+
+class Slide(NamedTuple):
+    title: str
+    caption: Caption
+    opening: Opening
+    suggestion: str
+    ask: bool
+    play: bool
+
+
+def read_slides(name: str) -> list[Slide]:
+    tables = _tables(read_text(name), name)
+    if not 1 <= len(tables) <= MOST_SLIDES:
+        raise Refusal(f"{quoted(name)} must have from 1 to {MOST_SLIDES} of [[slide]]")
+    slides = []
+    for place, table in enumerate(tables, 1):
+        try:
+            slides.append(_slide(table, _folder(name)))
+        except Refusal as refusal:
+            title = f" ({quoted(table['title'], 30)})" if "title" in table else ""
+            raise Refusal(f"{quoted(name)}, slide {place}{title}: {refusal}") from None
+    return slides
+
+
+def _folder(name: str) -> str:
+    return os.path.dirname(os.path.expanduser(name))
+
+
+def _tables(text: str, name: str) -> list[dict[str, Any]]:
+    try:
+        tour = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        # The parser names the line; the slide is the last one that began before it.
+        line = str(error).rpartition("(at line ")[2].partition(",")[0]
+        lines = text.split("\n")[: int(line) if line.isdecimal() else None]
+        place = sum(each.replace(" ", "").startswith("[[slide]") for each in lines)
+        slide = f", slide {place}" * (place > 0)
+        raise Refusal(f"{quoted(name)}{slide}: this is not TOML: {str(error)[:150]}") from None
+    if (version := tour.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise Refusal(
+            f"{quoted(name)} has format_version {quoted(version)}, "
+            f"and this tracetui reads {FORMAT_VERSION}"
+        )
+    tables = tour.pop("slide", [])
+    if tour or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
+        other = quoted(next(iter(tour), "slide"))
+        raise Refusal(f"{quoted(name)} has {other}, where a tour has only [[slide]] tables")
+    return tables
+
+
+def _slide(table: dict[str, Any], folder: str) -> Slide:
+    for key, value in table.items():
+        if key not in KEYS:
+            raise Refusal(f"{quoted(key)} is not one of {', '.join(KEYS)}")
+        if not isinstance(value, kind := KEYS[key]):
+            raise Refusal(f"{key} must be {TYPE_NAMES.get(kind, 'a whole number')}")  # type: ignore[arg-type]
+        if isinstance(value, str) and len(value) > LONGEST.get(key, len(value)):
+            raise Refusal(f"{key} is over the limit of {LONGEST[key]} characters")
+    for key in ("title", "text"):
+        if key not in table:
+            raise Refusal(f"it has no {key}")
+    options = {}
+    for flag, value in table.get("options", {}).items():
+        if flag not in BY_FLAG:
+            raise Refusal(f"options: {quoted(flag)} is not one of {', '.join(BY_FLAG)}")
+        options[BY_FLAG[flag]] = value
+    opening = read_opening(
+        _with_paths(options, lambda path: os.path.join(folder, path), folder),
+        {key: table.get(key) for key in ("tab", *ONLY_FOR)},
+        [str(each) for each in table.get("learners", ())],
+    )
+    caption = read_caption(table["text"], opening)
+    ask, play = table.get("ask", False), table.get("play", False)
+    return Slide(table["title"], caption, opening, table.get("try", ""), ask, play)
+
+
+def _with_paths(options: dict[str, Any], move: Callable[[str], str], within: str) -> dict[str, Any]:
+    """Moves the names of files that are `within` a folder. A tour's are from its own folder."""
+    moved = dict(options)
+    for name in ("task", "walks"):
+        if isinstance(text := options.get(name), str) and text not in NAMES:
+            prefix = "episodes:" * text.startswith("episodes:")
+            if os.path.isfile(os.path.join(within, path := text.removeprefix(prefix))):
+                moved[name] = prefix + move(path)
+    return moved
+
+
+def with_slide(name: str, opening: Opening) -> bytes:
+    """The file's bytes as they are, and then this screen as a slide."""
+    path, folder = Path(os.path.expanduser(name)), _folder(name)
+    tables = _tables(read_text(name), name) if path.is_file() else []
+    if len(tables) >= MOST_SLIDES:
+        raise Refusal(f"{quoted(name)} has {MOST_SLIDES} slides, which is the most")
+    values, screen, learners = write_opening(opening)
+    texts = {option: write_option(option, value) for option, value in values.items()}
+    texts = _with_paths(texts, lambda file: os.path.relpath(file, folder or "."), "")
+    table = {"title": f"Slide {len(tables) + 1}", "text": "", **screen}
+    table |= {"learners": learners} if learners else {}
+    table |= {"options": {OPTIONS[n].flag[2:]: text for n, text in texts.items()}} if texts else {}
+    old = path.read_bytes() if path.is_file() else b""
+    lines = [""] if old else [f"format_version = {FORMAT_VERSION}"]
+    lines += ["", "[[slide]]", *(f"{key} = {_toml(value)}" for key, value in table.items()), ""]
+    added = "\n".join(lines[old.endswith(b"\n") :])
+    try:
+        _slide(_tables(old.decode("utf-8-sig", "replace") + added, name)[-1], folder)
+    except Refusal as refusal:
+        raise Refusal(f"this screen cannot be added as a slide: {refusal}") from None
+    return old + added.encode()
+
+
+def _toml(value: object) -> str:
+    """For text, numbers, truth values and lists of them, JSON is TOML."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
