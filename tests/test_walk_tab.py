@@ -134,7 +134,7 @@ async def test_clicks_and_the_palette():
         await user.click("3 Compare")
         assert user.workspace.tab == "compare"
         await user.press(":", *"tour")
-        await user.until(lambda: "Take the guided tour" in user.text and "Quit" not in user.text)
+        await user.until(lambda: "The guided tour" in user.text and "Quit" not in user.text)
         await user.press("enter")
         assert "Tour 1/" in user.text
 

@@ -3,23 +3,27 @@
 import os
 import random
 import re
+import shutil
 import signal
 import statistics
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 from tests.benchmarks.report import figure, section
-from tests.terminal import Terminal, app, stat
+from tests.terminal import TRACETUI, Terminal, app, stat
 
 SIZE = (120, 40)
 LONG = "--episodes 1000000"
 FOUR = " ".join(f"--learner lambda={lam}" for lam in (0, 0.5, 0.9, 1))
+KILOBYTES = 10
 TABS = {
-    "Walk": ("", 1),
-    "Compare, four learners": (f"--tab compare {FOUR}", 2),
-    "Returns": ("--tab returns", 1),
-    "Control": ("--task maze", 1),
+    "Walk": "",
+    "Compare, four learners": f"--tab compare {FOUR}",
+    "Returns": "--tab returns",
+    "Control": "--task maze",
+    "Control, the car": "--task car",
 }
 EMPTY_APP = """
 import numpy
@@ -29,32 +33,52 @@ class Empty(App):
     def compose(self): yield Static("tracetui")
 Empty().run()
 """
-# The same app, but Textual draws every step in full, whatever the link can carry.
-REDRAW_EVERYTHING = """
-from textual.app import App, active_app
-from tracetui.app.terminal import changed_cells as glass
-from tracetui.app.terminal import driver as terminal
-from tracetui.app import tui
-from tracetui.app import workspace
+# The same app and frame rate, drawn by Textual used well: it is told which cells have changed.
+TEXTUAL_USED_WELL = """
+from textual.app import App
+from textual.geometry import Region
+from tracetui.app.terminal.driver import TerminalDriver
+from tracetui.app.tui import TraceApp
 from tracetui.cli.main import main
-tui.TraceApp._display = App._display
-glass.Glass.show = lambda *_: active_app.get().picture.refresh()
-terminal.SturdyDriver.wait = lambda self, for_a_key: 0
-workspace.Workspace.frame_seconds = 1 / 30
+
+def show_picture(app, animation):
+    old, new = getattr(app, "shown", None), app.picture.canvas
+    app.shown, regions = new, []
+    if old is None or (old.width, old.height) != (new.width, new.height):
+        return app.picture.refresh()
+    for y in range(new.height):
+        cells = zip(old.chars[y], new.chars[y], old.inks[y], new.inks[y])
+        if changed := [x for x, (a, b, c, d) in enumerate(cells) if a != b or c != d]:
+            regions.append(Region(changed[0], y, changed[-1] - changed[0] + 1, 1))
+    if regions:
+        app.picture.refresh(*regions)
+
+TraceApp._display, TraceApp.show_picture = App._display, show_picture
+TerminalDriver.wait = lambda self, for_a_key: 0
 main()
 """
+TMUX = ["tmux", "-f", os.devnull, "-L", f"tracetui-bench-{os.getpid()}"]
 
 
-def started(options, baseline=False, **link):
-    if baseline:
-        terminal = Terminal(
-            [sys.executable, "-c", REDRAW_EVERYTHING, *options.split()], SIZE, **link
-        )
-    else:
-        terminal = app(options, size=SIZE, **link)
+def started(options, command=TRACETUI, **link):
+    terminal = Terminal([*command, *options.split()], SIZE, **link)
     terminal.until(lambda: b"Walk" in terminal.raw)
     terminal.read_for(2)
     return terminal
+
+
+def under_tmux():
+    section("Under tmux, which hides the link: the Walk tab, flat out")
+    for rate, options in [(32_000, ""), (8_000, ""), (8_000, "--bandwidth 3")]:
+        try:
+            in_tmux = [*TMUX, "new-session", *TRACETUI]
+            with started(f"{LONG} --speed max {options}", in_tmux, rate=rate) as terminal:
+                terminal.read_for(5)
+                name = f"{rate // 1000} kB/s link, {options or 'default bandwidth'}: pause"
+                figure(name, pause_takes(terminal, 3), "ms")
+        finally:
+            subprocess.run([*TMUX, "kill-server"], check=False)
+            time.sleep(0.5)
 
 
 def step_of(terminal):
@@ -108,17 +132,18 @@ def first_frame(command):
         return time.perf_counter() - terminal.began
 
 
-def playing(name, options, allowance):
+def playing(name, options):
     section(f"On the wire: {name}")
     with started(f"{options} {LONG} --speed 30") as terminal:
         cpu = cpu_seconds(terminal)
-        figure("30 steps/s", terminal.read_for(10) / 10_000, "kB/s", at_most=20 * allowance)
+        figure("30 steps/s", terminal.read_for(10) / 10_000, "kB/s", at_most=KILOBYTES)
         figure("30 steps/s, CPU", (cpu_seconds(terminal) - cpu) * 10, "%")
         figure("30 steps/s, key to paint, p95", key_to_paint(terminal), "ms", at_most=50)
     with started(f"{options} {LONG} --speed max") as terminal:
         first = step_of(terminal)
-        figure("flat out", terminal.read_for(4) / 4000, "kB/s", at_most=40 * allowance)
-        figure("flat out", (step_of(terminal) - first) / 4, "steps/s", at_least=20_000)
+        figure("flat out", terminal.read_for(4) / 4000, "kB/s", at_most=KILOBYTES)
+        fewest = None if "car" in options else 20_000
+        figure("flat out", (step_of(terminal) - first) / 4, "steps/s", at_least=fewest)
         figure("flat out, key to paint, p95", key_to_paint(terminal), "ms", at_most=50)
     for speed in ("30", "max"):
         with started(f"{options} {LONG} --speed {speed}", rate=32_000) as terminal:
@@ -126,15 +151,28 @@ def playing(name, options, allowance):
 
 
 def run():
-    for name, (options, allowance) in TABS.items():
-        playing(name, options, allowance)
+    for name, options in TABS.items():
+        playing(name, options)
 
-    section("On the wire: the Walk tab, redrawn whole at every step (the baseline)")
-    with started(f"{LONG} --speed 30", baseline=True) as terminal:
-        figure("30 steps/s", terminal.read_for(4) / 4000, "kB/s")
-    with started(f"{LONG} --speed 30", baseline=True, rate=32_000) as terminal:
+    section("On the wire: the Walk tab, by Textual's refresh(*changed_regions) (the baseline)")
+    baseline = [sys.executable, "-c", TEXTUAL_USED_WELL]
+    with started(f"{LONG} --speed 30", baseline) as terminal:
+        figure("30 steps/s", terminal.read_for(10) / 10_000, "kB/s")
+    with started(f"{LONG} --speed 30", baseline, rate=32_000) as terminal:
         queued = terminal.backlog / 32_000
         figure("32 kB/s link, after 2 s of play: queued ahead of a key", queued, "s")
+
+    if shutil.which("tmux"):
+        under_tmux()
+
+    section("With no options and no keys")
+    with app(size=SIZE) as terminal:
+        terminal.see(r"RMS (?!0\.548)\d")
+        figure("to the first reward", time.perf_counter() - terminal.began, "s", at_most=6)
+        terminal.see("episode 11 ")
+        seconds = time.perf_counter() - terminal.began
+        figure("to the end of ten episodes", seconds, "s", at_most=60)
+        figure("on the wire", len(terminal.raw) / seconds / 1000, "kB/s", at_most=KILOBYTES)
 
     section("At rest and under load")
     with started(f"{LONG} --speed max", rate=8_000) as terminal:

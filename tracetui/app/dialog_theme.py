@@ -25,5 +25,9 @@ def textual_theme(palette: Theme) -> TextualTheme:
         surface=colour("band"),
         panel=colour("band"),
         dark=palette.name == "dark",
-        variables={"text-muted": colour("dim")},
+        variables={
+            "text-muted": colour("dim"),
+            "block-cursor-foreground": colour("page"),
+            "input-selection-background": colour("faint"),
+        },
     )

@@ -14,17 +14,17 @@ def statuses(player: Player, transport: Transport) -> list[Line]:
         return _on_the_way(player)
     frame, speed = player.frames[-1], transport.speed
     if not transport.steady:
-        pace, short_pace = "auto pace", "auto"
+        pace, short_pace = (" auto pace", " auto") if transport.playing else ("", "")
     elif speed == inf:
-        pace, short_pace = "flat out", "max"
+        pace, short_pace = " flat out", " max"
     else:
-        pace, short_pace = f"{speed:,g} steps/s", f"{speed:g}/s"
+        pace, short_pace = f" {speed:,g} steps/s", f" {speed:g}/s"
     state = ("playing", "text") if transport.playing else ("paused", "moved bold")
     where = f"   episode {frame.episode:,}   step {frame.step:,}"
     return [
-        [state, (f" {pace}", "dim"), (where, "text")],
-        [state, (f" {short_pace}", "dim"), (f"  ep {frame.episode} step {frame.step}", "text")],
-        [state, (f" {short_pace}", "dim"), (f" ep {frame.episode} #{frame.step}", "text")],
+        [state, (pace, "dim"), (where, "text")],
+        [state, (short_pace, "dim"), (f"  ep {frame.episode} step {frame.step}", "text")],
+        [state, (short_pace, "dim"), (f" ep {frame.episode} #{frame.step}", "text")],
         [state, (f" ep {frame.episode} #{frame.step}", "text")],
         [state, (f" #{frame.step}", "text")],
         [state],

@@ -25,7 +25,7 @@ SLICE_SECONDS = 0.004
 """Of work between looks at the keyboard."""
 PATIENCE_SECONDS = 0.015
 """A key's replay that is shorter than this is drawn finished, never half-way."""
-INVITATION: Hint = "T", "new here? take the tour", ("tour",)
+INVITATION: Hint = "T", "take the tour", ("tour",)
 
 
 class Workspace:

@@ -1,48 +1,130 @@
-"""Exact values for every option, typed as on the command line."""
+"""The options that apply. Choices are picked from a list, and anything can be typed."""
 
 from collections.abc import Iterable
 from typing import ClassVar
 
+from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Input
+from textual.widgets import Input, OptionList
 
 from tracetui.app.dialogs.dialog import Dialog
+from tracetui.app.dialogs.draft import Draft
 from tracetui.app.status import sentence
 from tracetui.app.workspace import Workspace
+from tracetui.drawing.marks.glyphs import spell
+from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS
+
+SECOND_COLUMN = "gamma"
+"""The first of its fields."""
+NARROW = 60
+TYPING = {"task": "Or type a file's name, or gym:ID.", "trace": "Or type FILE.py:function."}
 
 
 class FormDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "app.focus_previous", priority=True),
         Binding("down", "app.focus_next", priority=True),
+        Binding("left", "choose(-1)", priority=True),
+        Binding("right", "choose(1)", priority=True),
     ]
 
     def __init__(self, workspace: Workspace, glyphs: str) -> None:
         title = f"Options: {workspace.tab.title()}"
-        super().__init__(title, "↑↓ move · enter apply · esc cancel", glyphs)
-        self._workspace, self._before = workspace, workspace.page.form()
+        super().__init__(title, "↑↓ field · ←→ choose · enter apply · esc cancel", glyphs)
+        self._workspace, self._draft = workspace, Draft(workspace.page)
+        self._entry: Input | None = None
+        self._choices: list[str] = []
 
     def contents(self) -> Iterable[Widget]:
-        for name, text in self._before.items():
-            yield self.field(OPTIONS[name].flag[2:], name, text)
+        fields = []
+        for name, text in self._draft.texts.items():
+            symbol = SYMBOLS.get(name, "") * (self.glyphs != "ascii")
+            label = f"{OPTIONS[name].flag[2:]} {symbol * (symbol != name)}"
+            fields.append(self.field(label, name, text))
+            fields[-1].display = self._draft.applies(name)
+        half = list(self._draft.texts).index(SECOND_COLUMN)
+        columns = [fields] if self.app.size.width < NARROW else [fields[:half], fields[half:]]
+        yield Horizontal(*(Vertical(*column) for column in columns), id="fields")
         yield self.words("", "hint")
+        menu = OptionList(compact=True)
+        menu.can_focus = False
+        yield menu
+
+    def _follow_edits(self) -> None:
+        entries = {str(entry.name): entry for entry in self.query(Input)}
+        self._draft.take({name: entry.value.strip() for name, entry in entries.items()})
+        for name, entry in entries.items():
+            if entry.value != self._draft.texts[name]:
+                entry.value = self._draft.texts[name]
+                entry.select_all()
+            entry.query_ancestor(".field").display = self._draft.applies(name)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if option := OPTIONS.get(event.widget.name or ""):
-            lists = option.axis and self._workspace.tab == "sweep"
-            examples = " A list: 0,0.5 or 0:1:0.1." if option.numeric else " A list, with commas."
-            self.hint(f"{option.flag[2:]}: {option.help}.{examples * lists} Empty for the default.")
+        if isinstance(entry := event.widget, Input):
+            self._entry = entry
+            self._follow_edits()
+            self._explain(entry)
+
+    def _explain(self, entry: Input) -> None:
+        name = str(entry.name)
+        option, choices = OPTIONS[name], self._draft.settings.choices(name)
+        if option.axis and self._workspace.tab == "sweep":
+            typing = "A list: 0,0.5 or 0:1:0.1." if option.numeric else "Or type a list: A,B."
+        else:
+            typing = TYPING.get(name, "" if choices else "Empty for the default.")
+        about = f"Choose the {name} with ← and →." if choices else f"{option.help}."
+        self.hint(f"{about[0].upper()}{about[1:]} {typing}")
+        self._choices, menu = list(choices), self.query_one(OptionList)
+        widest = max(map(len, choices), default=0)
+        menu.set_options(
+            Text(spell(f" {text:{widest}}  {meaning}", self.glyphs))
+            for text, meaning in choices.items()
+        )
+        menu.display = bool(choices)
+        self._highlight()
+
+    def _highlight(self) -> None:
+        text = self._entry.value.strip() if self._entry else ""
+        at = self._choices.index(text) if text in self._choices else None
+        self.query_one(OptionList).highlighted = at
+
+    def on_input_changed(self) -> None:
+        self._highlight()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """In a typed name, such as a file's, ← and → move the cursor until it is at an end."""
+        if action != "choose":
+            return True
+        if (entry := self._entry) is None or not self._choices:
+            return False
+        at_an_end = entry.cursor_at_end if parameters == (1,) else entry.cursor_at_start
+        return entry.value in self._choices or bool(entry.selected_text) or at_an_end
+
+    def action_choose(self, direction: int) -> None:
+        at = self.query_one(OptionList).highlighted
+        self._pick(min(direction, 0) if at is None else at + direction)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._pick(event.option_index)
+
+    def _pick(self, index: int) -> None:
+        if entry := self._entry:
+            entry.value = self._choices[index % len(self._choices)]
+            self._follow_edits()
+            entry.select_all()  # so that typing replaces it
+            entry.focus()
+            self._highlight()
 
     def on_input_submitted(self) -> None:
-        typed = {str(entry.name): entry.value.strip() for entry in self.query(Input)}
-        edited = {name: text for name, text in typed.items() if text != self._before[name]}
+        self._follow_edits()
         try:
-            if edited and self.is_active:
-                self._workspace.attempt(lambda: self._workspace.page.submit(edited))
+            if (edits := self._draft.edits) and self.is_active:
+                self._workspace.attempt(lambda: self._workspace.page.submit(edits))
         except Refusal as refusal:
             self.hint(sentence(refusal), problem=True)
         else:

@@ -53,7 +53,7 @@ class HelpDialog(Dialog):
         yield Static(page)
 
     def _column(self, groups: list[tuple[str, list[Key]]]) -> Iterator[Text | Table]:
-        accent = self.app.picture.palette.style("moved bold", page=False)
+        accent = self.app.picture.palette.style("moved bold")
         widest = max(
             (len(spell(key.keys, self.glyphs)) for _, keys in groups for key in keys), default=0
         )

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 from tracetui.app.keys import Key
@@ -61,6 +62,16 @@ class Page(ABC):
     @abstractmethod
     def submit(self, edited: dict[str, str]) -> str | Opening | None:
         """Take the fields that the user changed. An empty one asks for its default."""
+
+    def preview(self, edited: dict[str, str]) -> tuple[Settings, dict[str, str]]:
+        """The settings and the form that `submit` would lead to."""
+        trial = copy(self)
+        trial.submit(edited)
+        return trial.settings, trial.form()
+
+    def suggestions(self, task: str) -> dict[str, str]:
+        """Fields that picking this task fills in."""
+        return {}
 
     @abstractmethod
     def opening(self) -> Opening:

@@ -23,10 +23,23 @@ from tracetui.runs.run import frames
 from tracetui.runs.walk import walks_text
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
 from tracetui.settings.settings import Settings
+from tracetui.tasks.grids import WORKING_SETTINGS
 
 ANOTHER_WALK = ("task", "seed", "walks")
 CHART_LAGS_ABOVE = 120
 CHART_LAG_SECONDS = 0.4
+
+
+def _fields(settings: Settings) -> dict[str, str]:
+    values = settings.values()
+    return {
+        name: write_option(name, values[name]) if name in values else "" for name in RUN_OPTIONS
+    }
+
+
+def _read_fields(edited: dict[str, str]) -> dict[str, Any]:
+    emptied = {name: APP_DEFAULTS.get(name) for name, text in edited.items() if not text}
+    return emptied | read_options({name: text or None for name, text in edited.items()})
 
 
 class PlayingPage(Page):
@@ -95,16 +108,18 @@ class PlayingPage(Page):
         return None
 
     def form(self) -> dict[str, str]:
-        values = self.settings.values()
-        return {
-            name: write_option(name, values[name]) if name in values else "" for name in RUN_OPTIONS
-        }
+        return _fields(self.settings)
 
     def submit(self, edited: dict[str, str]) -> str | Opening | None:
-        emptied = {name: APP_DEFAULTS.get(name) for name, text in edited.items() if not text}
-        return self.change(
-            **emptied, **read_options({name: text or None for name, text in edited.items()})
-        )
+        return self.change(**_read_fields(edited))
+
+    def preview(self, edited: dict[str, str]) -> tuple[Settings, dict[str, str]]:
+        settings = self.settings.change(**_read_fields(edited))
+        return settings, _fields(settings)
+
+    def suggestions(self, task: str) -> dict[str, str]:
+        working = WORKING_SETTINGS.get(task, {})
+        return {name: write_option(name, value) for name, value in working.items()}
 
     def opening(self) -> Opening:
         """From the frames, which a long replay has yet to change."""

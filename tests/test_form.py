@@ -1,0 +1,67 @@
+"""The form that o opens."""
+
+from pathlib import Path
+
+from tests.harness import use
+from tracetui.settings.options import OPTIONS
+from tracetui.tasks.grids import WORKING_SETTINGS
+
+
+def fields(user):
+    entries = user.app.screen.query("Input")
+    return {entry.name: entry.value for entry in entries if entry.parent.display}
+
+
+async def choose(user, name, choice):
+    for _ in OPTIONS[name].choices:
+        if fields(user)[name] != choice:
+            await user.press("right")
+    assert fields(user)[name] == choice
+
+
+async def test_only_the_fields_that_apply_are_shown_and_they_follow_a_choice():
+    async with use("--paused") as user:
+        await user.press("o")
+        assert not {"n", "epsilon", "cap"} & set(fields(user))
+        await user.press("down", "down")
+        assert OPTIONS["method"].choices["offline-td"] in user.text and "sarsa" not in user.text
+        await choose(user, "method", "n-step")
+        assert fields(user)["n"] == "4" and not {"lam", "trace"} & set(fields(user))
+        await user.press("enter")
+        assert user.frame.settings.method == "n-step"
+
+
+async def test_picking_a_world_brings_settings_that_work_and_drops_what_has_no_meaning():
+    async with use("--paused") as user:
+        await user.press("o", "down", "down", "right", "down", "down", "down", "down", *"0.25")
+        await user.press(*["up"] * 6)
+        await choose(user, "task", "maze")
+        assert fields(user)["method"] == "sarsa" and fields(user)["initial"] == "0.05"
+        await user.click(" cliff  ")
+        await user.press("enter")
+        expected = WORKING_SETTINGS["cliff"] | {"alpha": 0.25, "initial": 0}
+        assert expected.items() <= user.frame.settings.values().items()
+
+
+async def test_a_files_name_can_be_typed_and_corrected():
+    Path("my.map").write_text("S.G")
+    async with use("--paused") as user:
+        await user.press("o", *"my.ap", "left", "left", "m", "enter")
+        assert user.frame.settings.task.name == "my.map"
+
+
+async def test_a_new_edit_with_no_meaning_is_refused_and_not_dropped():
+    async with use("--paused") as user:
+        await user.fill(method="offline-td", trace="dutch")
+        assert "dutch has no meaning" in user.text
+
+
+async def test_choosing_in_a_sweep_keeps_its_axes_and_changes_nothing_until_enter():
+    async with use("--tab sweep") as user:
+        before = user.workspace.page.sweep
+        await user.press("o")
+        await choose(user, "task", "walk5")
+        assert user.workspace.page.sweep == before
+        await user.press("enter")
+        assert user.workspace.page.settings.task.name == "walk5"
+        assert user.workspace.page.sweep.alphas == before.alphas
