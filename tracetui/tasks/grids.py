@@ -180,11 +180,15 @@ def shortest_path(layout: Layout) -> list[int]:
     return path[::-1]
 
 
-def _build(name: str, layout: Layout) -> World:
+def is_costly(layout: Layout) -> bool:
     """With wind or a cliff, a step costs 1 and γ is 1. Otherwise a goal pays 1 and γ is 0.95."""
+    return bool(layout.wind) or any(CLIFF in row for row in layout.rows)
+
+
+def _build(name: str, layout: Layout) -> World:
     symbols, arrival = np.array(list("".join(layout.rows))), _moves(layout)[..., None]
     fell, ends = symbols[arrival] == CLIFF, symbols[arrival] == GOAL
-    costly = bool(layout.wind) or CLIFF in symbols
+    costly = is_costly(layout)
     return World(
         name,
         probability=np.ones(arrival.shape),

@@ -1,25 +1,28 @@
-"""The Control tab: Sarsa(λ) or Watkins's Q(λ) in a gridworld."""
+"""The Control tab: Sarsa(λ) or Watkins's Q(λ) in a gridworld, which can be edited in place."""
 
 from collections.abc import Sequence
 from typing import Any, cast
 
-from tracetui.app.opening import make_opening
+from tracetui.app.keys import Key
+from tracetui.app.opening import Opening, make_opening
+from tracetui.app.pages.editor import EDIT_KEYS, Editor
+from tracetui.app.pages.page import FileKind
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
-from tracetui.drawing.tabs.control import (
-    control_height,
-    draw_control,
-    draw_episodes,
-    narrate_control,
-)
+from tracetui.drawing.tabs.control import draw_control, draw_episodes
+from tracetui.drawing.tabs.control_wording import advice, is_example, narrate_control
+from tracetui.drawing.tabs.editor import describe_draft, draw_editor
+from tracetui.drawing.tabs.grid import map_legend
 from tracetui.drawing.tabs.walk import draw_settings
+from tracetui.drawing.wording import TELLING, differing, learner_names
 from tracetui.errors import Refusal
 from tracetui.runs.control import GridFrame
 from tracetui.settings.settings import Settings
-from tracetui.tasks.grids import EXAMPLE_PATH
+from tracetui.tasks.grids import EXAMPLE_PATH, map_lines
+from tracetui.tasks.world import Layout, World
 
-CHART_WANTS = 7
+CHART_WANTS = 8
 CHART_NEEDS = 5
 
 
@@ -28,40 +31,90 @@ class ControlPage(PlayingPage):
 
     def __init__(self, transport: Transport) -> None:
         self._alone = make_opening({}, self.tab).settings
+        self._apart: Sequence[str] = ()
+        self._editor: Editor | None = None
         super().__init__(Player([self._alone]), transport)
 
     @property
     def frames(self) -> list[GridFrame]:
         return cast(list[GridFrame], self.player.frames)
 
+    @property
+    def _map(self) -> Layout | None:
+        """Of a world that a map file can hold. Gymnasium's have rules of their own."""
+        task = self.settings.task
+        return task.layout if isinstance(task, World) and not task.name.startswith("gym:") else None
+
+    @property
+    def mode_keys(self) -> tuple[Key, ...]:
+        return EDIT_KEYS if self._editor else ()
+
+    def open(self, opening: Opening) -> None:
+        self._alone, self._editor = opening.settings, None
+        self._apart = differing(opening.learners, TELLING) or ["lam"]
+        super().open(opening)
+
+    def enter(self) -> None:
+        if self._editor:
+            self.transport.set(False)
+
     def show(self, learners: Sequence[Settings], step: int | None = None) -> None:
         super().show(learners, step)
         self.selected = len(learners) - 1
 
     def shared(self, values: dict[str, Any]) -> dict[str, Any]:
-        """Side by side, only the λ of the learner on the left stays as it is."""
-        return {name: value for name, value in values.items() if name != "lam"}
+        """Side by side, the first learner keeps what set it apart, and follows in all else."""
+        return {name: value for name, value in values.items() if name not in self._apart}
 
     def replay(self, learners: Sequence[Settings], another_walk: bool) -> str:
         self.show(learners, 0)
         return "Restarted: in control, a setting changes the path that the learner takes."
 
     def note(self) -> Line:
-        return narrate_control(self.frames[-1])
+        frames = self.frames
+        if self._editor:
+            return describe_draft(self._editor.draft)
+        if is_example(frames):
+            return [("Example 12.1: the same first path, without a trace and with one.", "text")]
+        if len(frames) == 1 and (said := advice(frames[0]) or narrate_control(frames[0])):
+            return said
+        names = learner_names([frame.settings for frame in frames])
+        for name, frame in zip(names[::-1], frames[::-1], strict=True):
+            if said := narrate_control(frame):
+                return [(f"{name}: ", "text"), *said]
+        layout = frames[0].settings.world.layout
+        return map_legend(layout) if layout and self._shows_maps else []
+
+    @property
+    def _shows_maps(self) -> bool:
+        return self.shows("maps") and not self.chart_only
 
     def draw(self, canvas: Canvas) -> None:
+        if editor := self._editor:
+            draw_editor(canvas, editor.draft, editor.cursor, editor.brush)
+            return
         frames = self.frames
         top, body = canvas.rows(canvas.height > 4)
-        diverged = any(frame.diverged for frame in frames)
-        draw_settings(top, frames[-1], [("diverged", "alarm bold")] * diverged)
-        world = frames[0].settings.world
-        height = control_height(body, world, body.height - CHART_WANTS * (body.height >= 28))
-        height = 0 if self.chart_only else height
-        maps, chart = body.rows(height)
-        if maps.height:
-            draw_control(maps, frames)
-        if chart.height >= CHART_NEEDS or self.chart_only:
-            chart.reuse(draw_episodes, *self.charted())
+        names = learner_names([frame.settings for frame in frames]) if frames[1:] else [""]
+        lost = [name for name, frame in zip(names, frames, strict=True) if frame.diverged]
+        status = "both diverged" if lost[1:] else f"{''.join(lost)} diverged".strip()
+        draw_settings(top, frames[-1], [(status, "alarm bold")] * bool(lost))
+        if self._shows_maps:
+            spare = CHART_WANTS if body.height >= 28 and self.shows("chart") else 0
+            body = draw_control(body, frames, spare)
+        if not self._shows_maps or (self.shows("chart") and body.height >= CHART_NEEDS):
+            body.reuse(draw_episodes, *self.charted())
+
+    def file_kinds(self) -> dict[str, FileKind]:
+        if (layout := self._map) is None:
+            return super().file_kinds()
+        draft = self._editor and self._editor.draft
+
+        def lines() -> list[str]:
+            return [f"{line}\n" for line in map_lines(draft.finished() if draft else layout)]
+
+        world = {".txt": FileKind("the world, as a map file", lines)}
+        return world if draft else super().file_kinds() | world
 
     def do_steer(self, letter: str) -> None:
         if len(set(self.player.steps)) > 1:
@@ -72,6 +125,49 @@ class ControlPage(PlayingPage):
         if len(self.player.runs) > 1:
             self.show([self._alone], 0)
             return
-        self._alone = self.settings
+        alone = self.settings
         given = {"steer": tuple(enumerate(EXAMPLE_PATH))}
         self.open(make_opening(given, self.tab, ["lambda=0", "lambda=0.9"]))
+        self._alone = alone
+
+    def do_edit(self) -> None:
+        if (layout := self._map) is None:
+            raise Refusal("only the built-in gridworlds and map files can be edited")
+        self.transport.set(False)
+        self._editor = Editor(self.player.learners, layout)
+
+    @property
+    def _editing(self) -> Editor:
+        assert self._editor is not None
+        return self._editor
+
+    def do_cursor(self, letter: str) -> None:
+        self._editing.move(letter)
+
+    def do_brush(self, symbol: str) -> None:
+        self._editing.brush = symbol
+
+    def do_paint(self, symbol: str = "") -> None:
+        self.do_brush(symbol or self._editing.brush)
+        self._editing.paint()
+        self._follow_editor()
+
+    def do_paint_at(self, cell: int) -> None:
+        self._editing.cursor = cell
+        self.do_paint()
+
+    def do_undo(self) -> None:
+        self._editing.undo()
+        self._follow_editor()
+
+    def _follow_editor(self) -> None:
+        if (learners := self._editing.learners()) != self.player.learners:
+            self.show(learners, 0)
+
+    def do_back_out(self) -> str | None:
+        if self._editor is None:
+            return super().do_back_out()
+        fault, self._editor = self._editor.draft.fault, None
+        if fault:
+            return f"The last edits are undone, since with them {fault}."
+        return "Space plays, and x saves the world as a map file."

@@ -1,8 +1,10 @@
 """What each ink looks like, by theme and by how many colours the terminal has.
 
 An ink is a name from the palette or a colour's number, then any of `bold`, `dim`, `reverse` and
-`on NAME`. The colours come from the 256-colour cube, since SSH does not pass on that a terminal has
-more, and they contrast blue with orange, which colour-blind people can tell apart.
+`on NAME`. The name `contrast` is black or white, whichever reads better on that ground.
+
+The colours come from the 256-colour cube, since SSH does not pass on that a terminal has more, and
+they contrast blue with orange, which colour-blind people can tell apart.
 """
 
 import os
@@ -38,7 +40,10 @@ PALETTE = {
     "truth": Shades(231, 16, 15, 0),
     "moved": Shades(214, 166, 11, 3),
     "alarm": Shades(213, 127, 13, 5),
-    "wall": Shades(243, 246),
+    "floor": Shades(235, 255),
+    "wall": Shades(242, 246),
+    "pit": Shades(53, 225),
+    "goal": Shades(35, 35, 2, 2),
     "black": Shades(16, 16),
     "white": Shades(231, 231),
     # Faint to full. With 16 colours the faint ones stay bright, or they would vanish.
@@ -57,12 +62,31 @@ PALETTE = {
         (149, 64, 7, 8),
     ),
     # Backgrounds, low to high.
-    **_ramp("heat", (235, 255), (17, 195), (18, 189), (20, 153), (26, 117), (32, 111)),
+    **_ramp(
+        "heat",
+        (17, 195),
+        (24, 153, 4, 14),
+        (25, 117, 4, 14),
+        (32, 75, 12, 6),
+        (39, 33, 6, 12),
+        (81, 26, 14, 4),
+        (159, 19, 14, 4),
+    ),
+    **_ramp(
+        "glow",
+        (58, 230),
+        (94, 223),
+        (130, 222, 3, 11),
+        (172, 215, 3, 11),
+        (214, 208, 11, 3),
+        (220, 202, 11, 3),
+    ),
     **_ramp("level", *[(each, each) for each in (227, 185, 149, 78, 37, 31, 25, 61, 54, 53)]),
 }
 SERIES = 10
-HEATS = 6
-SOLID = ("value", "moved", "key")
+HEATS = 7
+GLOWS = 6
+SOLID = ("value", "moved", "key", "glow3", "glow4", "glow5")
 """Backgrounds that carry meaning by being there, and so are kept as reverse video."""
 
 MANY_COLOURS = re.compile(
@@ -90,11 +114,21 @@ class Theme(NamedTuple):
         return _style(self, ink, page)
 
 
+def _contrast(theme: Theme, ground: int | None) -> int | None:
+    if ground is None:
+        return None
+    if theme.colours == 16:
+        return 15 if ground in (0, 1, 4, 5, 8, 12) else 0
+    red, green, blue = Color.from_ansi(ground).get_truecolor()
+    return theme.number("black" if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else "white")
+
+
 @cache
 def _style(theme: Theme, ink: str, page: bool) -> Style:
     name, *words = ink.split()
     ground = words[words.index("on") + 1] if "on" in words else "page"
-    fore, back = theme.number(name), theme.number(ground)
+    back = theme.number(ground)
+    fore = _contrast(theme, back) if name == "contrast" else theme.number(name)
     if not page and ground == "page":
         fore, back = None if name in ("text", "truth") else fore, None
     if name == "page" and fore is None:  # text cut out of a solid colour

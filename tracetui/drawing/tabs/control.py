@@ -1,130 +1,124 @@
-"""What is said and plotted around a gridworld: the update, the results, and the optimum."""
+"""The Control tab's picture: two panes, the lines under them, and the results by episode."""
 
 from collections.abc import Sequence
+from math import isfinite, prod
 
 import numpy as np
 
-from tracetui.drawing.marks.canvas import Canvas, Line, Span
-from tracetui.drawing.marks.plot import Curve, Plot, draw_plot, legend, robust_range, steady_end
-from tracetui.drawing.tabs.grid import ARROWS, draw_trace_grid, draw_value_grid, grid_height
-from tracetui.drawing.tabs.walk import Errors, still_waiting, td_error_wordings
-from tracetui.drawing.wording import count, exact, number
+from tracetui.arrays import Floats
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.marks.plot import (
+    Curve,
+    Plot,
+    draw_plot,
+    legend,
+    robust_range,
+    series_style,
+    steady_end,
+)
+from tracetui.drawing.tabs import grid
+from tracetui.drawing.tabs.board import board_height, cell_size
+from tracetui.drawing.tabs.control_wording import (
+    RECENT,
+    is_example,
+    result_wordings,
+    update_wordings,
+)
+from tracetui.drawing.tabs.ramps import glow_legend
+from tracetui.drawing.tabs.walk import Errors
+from tracetui.drawing.wording import count, learner_names
 from tracetui.runs.control import GridFrame
-from tracetui.tasks.planning import Performance, optimal_level
-from tracetui.tasks.world import World
+from tracetui.tasks.planning import optimal_level
+from tracetui.tasks.world import Layout
 
-RECENT = 10
 TEXT_ROWS = 2
 
 
-def control_height(canvas: Canvas, world: World, most: int) -> int:
-    assert world.layout is not None
-    return 1 + grid_height(world.layout, canvas.width // 2 - 1, most - 1 - TEXT_ROWS) + TEXT_ROWS
-
-
-def draw_control(canvas: Canvas, frames: Sequence[GridFrame]) -> None:
-    """One learner has a map of traces and a map of values. Two have one map each, of both."""
-    maps, update, results = canvas.rows(canvas.height - TEXT_ROWS, 1)
-    left, right = maps.split(maps.width // 2 - 1 + maps.width % 2)
-    frame = frames[-1]
+def draw_control(canvas: Canvas, frames: Sequence[GridFrame], spare: int) -> Canvas:
+    """Returns the rows that the maps leave, of which they try to leave `spare`."""
+    layout = frames[0].settings.world.layout
+    assert layout is not None
+    first, second, below = _arrange(canvas, layout, canvas.height - TEXT_ROWS - spare)
+    update, last, rest = below.rows(1, 1)
+    scale = grid.value_scale(frames)
+    ramp = [("max Q ", "dim"), *scale.legend()]
     if len(frames) == 1:
-        key = [("►", "trace3 bold"), (" fresh  ", "dim"), ("→", "trace1"), (" fading", "dim")]
-        draw_trace_grid(left.heading([("traces z(s,a)", "moved bold")], key), frame)
-        remarks = [("max Q, and the greedy action", "dim")], [("and greedy action", "dim")]
-        draw_value_grid(right.heading([("values Q", "key bold")], *remarks), frame)
-        results.line(1, 0, results.fitting(result_wordings(frame), results.width - 1))
-    else:
-        for side, each in zip((left, right), frames, strict=True):
-            title = [(f"λ {exact(each.settings.lam or 0)}", "text bold")]
-            learned = [(f"{count(strengthened(each), 'action')} strengthened", "moved")]
-            draw_value_grid(side.heading(title, learned), each, with_traces=True)
-        results.text(1, 0, "Example 12.1: the same first path, with and without a trace.", "dim")
-    if frame.step:
-        update.line(1, 0, update.fitting(_update_wordings(frame), update.width - 1))
-    else:
-        update.text(1, 0, "No step yet. Each step's update is worked out here.", "dim")
+        part = grid.board_of(first.view(0, 1), frames[0]).part
+        title = [("trace z(s,a)", "moved bold")]
+        remarks = [(f"{part}   " * bool(part), "dim"), *glow_legend()], [(part, "dim")]
+        grid.draw_traces(first.heading(title, *remarks), frames[0])
+        remarks = [("→ greedy   ", "dim"), *ramp], ramp
+        grid.draw_values(second.heading([("value Q", "key bold")], *remarks), frames[0], scale)
+        _say(update, update_wordings(frames[0]))
+        _say(last, result_wordings(frames[0]))
+        return rest
+    names = learner_names([frame.settings for frame in frames])
+    for index, (pane, frame) in enumerate(zip((first, second), frames, strict=True)):
+        results = result_wordings(frame)
+        if is_example(frames):
+            results = [[(f"{count(strengthened(frame), 'action')} strengthened", "moved")]]
+        ink, mark = series_style(index)
+        pane = pane.heading([(f"{mark} ", ink), (names[index], "text bold")], *results)
+        grid.draw_values(pane, frame, scale, with_trail=True)
+    _say(update, [[(f"{names[-1]}: ", "text"), *each] for each in update_wordings(frames[-1])])
+    last.line(1, 0, [("trace ", "moved bold"), *glow_legend(), ("     ", "dim"), *ramp])
+    return rest
+
+
+def _say(row: Canvas, wordings: Sequence[Line]) -> None:
+    row.line(1, 0, row.fitting(wordings, row.width - 1))
+
+
+def _arrange(canvas: Canvas, layout: Layout, rows: int) -> list[Canvas]:
+    """Two panes, side by side or stacked, whichever has the larger cells; and what is below."""
+    beside, stacked = ((canvas.width - 1) // 2, rows - 1), (canvas.width, rows // 2 - 1)
+
+    def merit(width: int, height: int) -> tuple[int, int]:
+        across, down = cell_size(layout, width, height)
+        shown = min(width // across, len(layout.rows[0])), min(height // down, len(layout.rows))
+        return prod(shown), across * down
+
+    if merit(*stacked) > merit(*beside):
+        return canvas.rows(*[1 + board_height(layout, *stacked)] * 2)
+    panes, below = canvas.rows(1 + board_height(layout, *beside))
+    return [panes.view(0, 0, beside[0]), panes.view(beside[0] + 1, 0, beside[0]), below]
 
 
 def strengthened(frame: GridFrame) -> int:
     return int(np.count_nonzero(frame.values > frame.settings.initial))
 
 
-def _update_wordings(frame: GridFrame) -> Sequence[Line]:
-    world = frame.settings.world
-    assert world.layout is not None
-    width = len(world.layout.rows[0])
-
-    def q(state: int, action: int | None) -> str:
-        row, column = divmod(state, width)
-        return f"Q({row},{column},{'·' if action is None else ARROWS[world.letters[action]]})"
-
-    there = q(frame.next_state, frame.next_action)
-    if frame.end == "terminal":
-        there = "Q(end)"
-    elif frame.settings.method == "watkins":
-        there = f"max {q(frame.next_state, None)}"
-    errors = td_error_wordings(frame, q(frame.state, frame.action), there)
-    effect = (f"    every Q(s,a) moves by {exact(frame.alpha)}·δ·z(s,a)", "dim")
-    return [[*errors[0], effect], *errors]
+def running_mean(values: Floats) -> Floats:
+    """Of the last few values at each place, or of all so far."""
+    sums, ends = np.append(0, values.cumsum()), np.arange(1, len(values) + 1)
+    starts = np.maximum(ends - RECENT, 0)
+    return np.asarray((sums[ends] - sums[starts]) / (ends - starts))
 
 
-def _performance(result: Performance, measure: str) -> str:
-    if not result.finished:
-        return "never finishes"
-    amount = result.steps if measure == "steps" else result.reward
-    text = number(amount, 0 if amount.is_integer() else 2)
-    return text + (f" ({result.finished:.0%} finish)" if result.finished < 0.995 else "")
-
-
-def result_wordings(frame: GridFrame) -> Sequence[Line]:
-    """ε-greedy is what the learner gets while it explores, and greedy is what it has learned."""
-    measure = frame.settings.world.measure
-    episodes = frame.episodes
-    recent = episodes[-RECENT:, int(measure == "return")]
-    exploring = number(recent.mean(), 1 + (abs(recent.mean()) < 2)) if len(recent) else "none yet"
-    cut = int(episodes[:, 2].sum())
-
-    def line(gap: str, window: str) -> list[Span]:
-        return [
-            (f"{measure}:{gap}ε-greedy{window} ", "dim"),
-            (exploring, "text bold"),
-            (f"{gap}greedy ", "dim"),
-            (_performance(frame.greedy, measure), "text bold"),
-            (f"{gap}optimum ", "dim"),
-            (_performance(frame.optimum, measure), "text bold"),
-            (f"{gap}{cut:,} cut" * (cut > 0), "alarm"),
-        ]
-
-    window = f" (mean of last {len(recent)})" * (len(recent) > 1)
-    return [line("   ", window), line("  ", window.replace("mean of ", "")), line(" ", "")]
-
-
-def narrate_control(frame: GridFrame) -> Line:
-    if frame.end == "cut":
-        return [(f"Cut at the cap of {frame.age:,} steps: bootstrap, then clear traces.", "alarm")]
-    if frame.end:
-        share = count(int(np.count_nonzero(frame.traces)), "action")
-        said = f"Episode over after {count(frame.age, 'step')}. Its last δ went to {share}."
-        return [(said, "moved bold")]
-    if frame.traces_cut:
-        return [("The next action is not greedy, so Watkins's Q(λ) cuts all traces.", "alarm bold")]
-    return still_waiting(frame)
+def episodes_plot(*runs: Errors) -> Plot:
+    """Steps or return by episode, and their running mean, against the optimum."""
+    learners = [settings for settings, _, _ in runs]
+    by_steps = learners[0].world.measure == "steps"
+    names = learner_names(learners) if len(runs) > 1 else [f"mean of last {RECENT}"]
+    each, means = [], []
+    for index, (_, history, finished) in enumerate(runs):
+        x, y = np.arange(1.0, finished + 1), history.until(finished)[1:, int(not by_steps)]
+        each.append(Curve(x, y, "faint", label="each episode" * (index == 0)))
+        means.append(Curve.numbered(index, x, running_mean(y), names[index]))
+    end = steady_end(max(finished for _, _, finished in runs))
+    levels = {optimal_level(learner.world, learner.cap or 0) for learner in learners}
+    # Under different caps there may be no one optimum.
+    known = [level for level in levels if len(levels) == 1 and isfinite(level)]
+    best = [Curve(np.array([0.0, end]), np.full(2, y), "truth", label="optimum") for y in known]
+    heights = np.concatenate([curve.y for curve in best + each])
+    y_range = None if by_steps else robust_range(heights, lower_is_better=False)
+    curves = each + best + means
+    return Plot(curves, "episode", log_y=by_steps, whole_x=True, x_range=(0, end), y_range=y_range)
 
 
 def draw_episodes(canvas: Canvas, *runs: Errors) -> None:
-    """Steps or return by episode, against the optimum from value iteration."""
-    settings = runs[0][0]
-    by_steps = settings.world.measure == "steps"
-    curves = []
-    for index, (each, history, finished) in enumerate(runs):
-        y = history.until(finished)[1:, int(not by_steps)]
-        label = "ε-greedy" if len(runs) == 1 else f"λ {each.lam:g}"
-        curves.append(Curve.numbered(index, np.arange(1.0, finished + 1), y, label))
-    end = steady_end(max(run[2] for run in runs))
-    level = optimal_level(settings.world, settings.cap or 0)
-    curves.insert(0, Curve(np.array([0.0, end]), np.full(2, level), "truth", label="optimum"))
-    heights = np.concatenate([curve.y for curve in curves])
-    y_range = None if by_steps else robust_range(heights, lower_is_better=False)
-    title = "steps by episode, log scale" if by_steps else "return by episode"
-    body = canvas.heading([(title, "text bold")], legend(curves))
-    draw_plot(body, Plot(curves, "episode", log_y=by_steps, whole_x=True, y_range=y_range))
+    plot = episodes_plot(*runs)
+    title = "steps by episode, log scale" if plot.log_y else "return by episode"
+    named = [curve for curve in plot.curves if curve.label]
+    key = [*legend(named), (f" (means of last {RECENT})" * (len(runs) > 1), "dim")]
+    draw_plot(canvas.heading([(title, "text bold")], key, key[:-1], legend(named[1:])), plot)

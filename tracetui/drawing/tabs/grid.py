@@ -1,144 +1,112 @@
-"""A gridworld: the trace of each state–action pair, values as heat, and greedy arrows."""
+"""A gridworld: the trace as a trail that fades, values as heat, and the greedy actions."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
-from tracetui.arrays import Floats
-from tracetui.drawing.marks.bars import trace_ink
-from tracetui.drawing.marks.canvas import Canvas
-from tracetui.drawing.marks.theme import HEATS
+from tracetui.arrays import Bools
+from tracetui.drawing.marks.canvas import Canvas, Line, Span
+from tracetui.drawing.tabs.board import NAMES, TERRAIN, Board, swatch
+from tracetui.drawing.tabs.ramps import STRONG, Scale, glow, glow_ink
 from tracetui.drawing.wording import brief
 from tracetui.runs.control import GridFrame
-from tracetui.tasks.grids import CLIFF, DIRECTIONS, GOAL, START, WALL
-from tracetui.tasks.gym import HOLE
-from tracetui.tasks.world import Layout
+from tracetui.tasks.grids import DIRECTIONS, FALL, GOAL, START
+from tracetui.tasks.world import Layout, World
 
 ARROWS = {"U": "↑", "R": "→", "D": "↓", "L": "←"}
 STRONG_ARROWS = {"U": "▲", "R": "►", "D": "▼", "L": "◄"}
-STRONG, FAINTEST = 0.3, 0.005
-FIXTURES = {WALL: ("█", "wall"), CLIFF: ("≈", "alarm"), HOLE: ("≈", "alarm")}
+AGENT, AGENT_INK = "●", "page bold on truth"
+HALO = 2
+"""A cell glows this many shades darker than the trail through it."""
 
 
-def grid_height(layout: Layout, width: int, most: int) -> int:
-    """The rows that a map fills, given a panel of this width and at most this height."""
-    extra = bool(layout.wind)
-    return min(len(layout.rows) * _cell_size(layout, width, most - extra)[1] + extra, most)
+def draw_traces(canvas: Canvas, frame: GridFrame) -> None:
+    board, halo = board_of(canvas, frame), (glow(frame.traces).max(1) - HALO).tolist()
+    board.draw_ground(lambda cell: "floor" if halo[cell] < 0 else f"glow{halo[cell]}")
+    _draw_trail(board, frame)
+    for cell, _ in board.cells():
+        if halo[cell] >= 0 and (trace := frame.traces[cell].max()) > 1.05:
+            _write_number(board, cell, trace, f"glow{halo[cell]}")
+    _draw_agent(board, frame)
 
 
-def _cell_size(layout: Layout, width: int, height: int) -> tuple[int, int]:
-    across = min(max(width // len(layout.rows[0]), 1), 11)
-    down = min(max(height // len(layout.rows), 1), max((across + 1) // 2, 1), 3)
-    return min(across, 3 * down + 2), down
-
-
-def _cells(canvas: Canvas, frame: GridFrame) -> Iterator[tuple[Canvas, int, str]]:
-    """Draws walls and wind, and yields the other cells. A large map follows the agent."""
-    layout = frame.settings.world.layout
-    assert layout is not None
-    height = canvas.height - bool(layout.wind)
-    across, down = _cell_size(layout, canvas.width, height)
-    size = len(layout.rows), len(layout.rows[0])
-    rows, columns = (
-        _window(here, whole, room)
-        for here, whole, room in zip(
-            divmod(frame.next_state, size[1]),
-            size,
-            (height // down, canvas.width // across),
-            strict=True,
-        )
+def draw_values(canvas: Canvas, frame: GridFrame, scale: Scale, with_trail: bool = False) -> None:
+    board, best, letters = (
+        board_of(canvas, frame),
+        frame.values.max(1),
+        frame.settings.world.letters,
     )
-    left = (canvas.width - len(columns) * across) // 2
-    for y, row in enumerate(rows):
-        for x, column in enumerate(columns):
-            cell = canvas.view(left + x * across, y * down, across, down)
-            state, symbol = row * size[1] + column, layout.rows[row][column]
-            if symbol in FIXTURES and state != frame.next_state:
-                char, ink = FIXTURES[symbol]
-                for line in range(down):
-                    cell.text(0, line, char * across, ink)
-            else:
-                yield cell, state, symbol
-    for x, column in enumerate(columns if layout.wind else ()):
-        text = "↑" * layout.wind[column] or "wind" * (x == 0 and across > 3)
-        canvas.text(left + x * across, len(rows) * down, text.center(across), "dim")
+    shades = np.where(_learned(frame), scale.shades(best), -1).tolist()
+    board.draw_ground(lambda cell: "floor" if shades[cell] < 0 else f"heat{shades[cell]}")
+    learned = [(at, sign) for at, sign in board.cells() if shades[at] >= 0 and sign not in TERRAIN]
+    # The step that ends an episode stays on screen, so it shows where its reward went.
+    moved = glow(frame.traces * bool(frame.end and frame.delta and frame.alpha)).max(1)
+    for cell, symbol in learned:
+        values = zip(letters, frame.values[cell].tolist(), strict=True)
+        arrows = "".join(ARROWS[letter] for letter, value in values if value == best[cell])
+        ink = glow_ink(moved[cell]) if moved[cell] >= 0 else f"contrast bold on heat{shades[cell]}"
+        board.write(cell, START * (symbol == START) + arrows, ink)
+    if with_trail:
+        _draw_trail(board, frame)
+    for cell, _ in learned:
+        _write_number(board, cell, best[cell], f"heat{shades[cell]}")
+    _draw_agent(board, frame)
 
 
-def _window(here: int, whole: int, room: int) -> range:
-    """It moves by half its length, since following every step would redraw all of it."""
-    stride = max(room // 2, 1)
-    first = min(max((here - room // 4) // stride * stride, 0), max(whole - room, 0))
-    return range(whole)[first : first + max(room, 0)]
+def value_scale(frames: Sequence[GridFrame]) -> Scale:
+    return Scale.over(np.concatenate([each.values.max(1)[_learned(each)] for each in frames]))
 
 
-def _fill(cell: Canvas, ground: str) -> None:
-    for y in range(cell.height):
-        cell.text(0, y, " " * cell.width, f"text{ground}")
+def board_of(canvas: Canvas, frame: GridFrame) -> Board:
+    assert frame.settings.world.layout is not None
+    return Board(canvas, frame.settings.world.layout, frame.next_state)
 
 
-def _occupant(frame: GridFrame, state: int, symbol: str) -> tuple[str, str] | None:
-    if state == frame.next_state:
-        return "●", "truth bold"
-    return (symbol, "text bold") if symbol in (START, GOAL) else None
+def map_legend(layout: Layout) -> Line:
+    symbols = "".join(layout.rows)
+    line: list[Span] = [(f" {AGENT} ", AGENT_INK), (" agent", "dim")]
+    for symbol, name in NAMES.items():
+        line += [("   ", "dim"), swatch(symbol), (f" {name}", "dim")] * (symbol in symbols)
+    return line
 
 
-def _trace_arrow(letter: str, trace: float) -> tuple[str, str]:
-    size = min(abs(trace), 1)
-    ink = "alarm bold" if trace > 1.005 else trace_ink(size) + " bold" * (size >= STRONG)
-    return (STRONG_ARROWS if size >= STRONG else ARROWS)[letter], ink
+def _learned(frame: GridFrame) -> Bools:
+    return np.asarray((frame.values != frame.settings.initial).any(1))
 
 
-def draw_trace_grid(canvas: Canvas, frame: GridFrame) -> None:
-    """Each action's arrow sits on its own side of the cell, as far as the cell has room."""
-    world = frame.settings.world
+def _write_number(board: Board, cell: int, value: float, ground: str) -> None:
+    if board.down > 1 and board.across > 2:
+        room = min(board.across - (board.across > 3), 4 if abs(value) < 1000 else 6)
+        text = brief(value, room) if not abs(value) < 0.005 else "≈0" if value else "0"
+        board.write(cell, text, f"contrast on {ground}", row=1 + (board.down > 6))
+
+
+def _draw_trail(board: Board, frame: GridFrame) -> None:
+    """Each trace is a band from its state toward where its action leads, the freshest on top."""
+    world, traces = frame.settings.world, frame.traces.ravel()
+    shades = glow(traces)
+    pairs = np.flatnonzero(shades >= 0)
+    strongest = {}
+    for pair in pairs[np.abs(traces[pairs]).argsort()].tolist():
+        state, action = divmod(pair, world.actions)
+        strongest[state] = world.letters[action], int(shades[pair])
+        board.link(state, _destination(world, state, action), glow_ink(shades[pair]))
+    for state, (letter, shade) in strongest.items():
+        arrow = (STRONG_ARROWS if shade >= STRONG else ARROWS)[letter]
+        board.piece(state, START * bool(world.start[state]) + arrow, glow_ink(shade))
+
+
+def _destination(world: World, state: int, action: int) -> int:
+    """A fall ends in the cliff, not at the start. On ice there is no telling where a step ended."""
     assert world.layout is not None
-    width, traces = len(world.layout.rows[0]), frame.traces.tolist()
-    for cell, state, symbol in _cells(canvas, frame):
-        ground = " on band" * (sum(divmod(state, width)) % 2)
-        _fill(cell, ground)
-        x, y = (cell.width - 1) // 2, cell.height // 2
-        occupant = _occupant(frame, state, symbol)
-        cell.text(x, y, "·", f"faint{ground}")
-        for trace, letter in sorted(zip(traces[state], world.letters, strict=True)):
-            if abs(trace) >= FAINTEST:
-                down, right = DIRECTIONS[letter]
-                arrow, ink = _trace_arrow(letter, trace)
-                place = x + right * max(x - 1, min(x, 1)), min(max(y + down, 0), cell.height - 1)
-                cell.text(*place, arrow, ink + ground)
-        if occupant:
-            cell.text(x, y, occupant[0], occupant[1] + ground)
+    if world.deterministic and world.reward[state, action, 0] != FALL:
+        return int(world.arrival[state, action, 0])
+    if world.deterministic and not world.layout.wind:
+        down, right = DIRECTIONS[world.letters[action]]
+        return state + down * len(world.layout.rows[0]) + right
+    return state
 
 
-def _heat(frame: GridFrame, best: Floats) -> list[int]:
-    """Each state's shade. A state that has learned nothing has none."""
-    learned = (frame.values != frame.settings.initial).any(1) & np.isfinite(best)
-    if not learned.any():
-        return [0] * len(best)
-    low, high = best[learned].min(), best[learned].max()
-    with np.errstate(all="ignore"):
-        share = np.nan_to_num((best - low) / (high - low), nan=1.0)
-    shade = 1 + (np.clip(share, 0, 0.999) * (HEATS - 1)).astype(int)
-    return list(np.where(learned, shade, 0).tolist())
-
-
-def draw_value_grid(canvas: Canvas, frame: GridFrame, with_traces: bool = False) -> None:
-    """`with_traces` shows a state's strongest trace, while it lasts, in place of its arrow."""
-    letters, best = frame.settings.world.letters, frame.values.max(1)
-    heat, values, greatest = _heat(frame, best), frame.values.tolist(), best.tolist()
-    for cell, state, symbol in _cells(canvas, frame):
-        ground = f" on heat{heat[state]}"
-        _fill(cell, ground)
-        greedy = [a for a, q in zip(letters, values[state], strict=True) if q == greatest[state]]
-        undecided = len(greedy) in (0, len(letters))
-        arrows = "·" if undecided else "".join(ARROWS[letter] for letter in greedy)
-        ink = "faint" if undecided else "text bold"
-        if with_traces and (trace := float(frame.traces[state].max())) >= FAINTEST:
-            arrows, ink = _trace_arrow(letters[frame.traces[state].argmax()], trace)
-        mark, mark_ink = _occupant(frame, state, symbol) or ("", "text")
-        arrows = "" if mark and (undecided and ink == "faint") else arrows[: cell.width - len(mark)]
-        x, y = (cell.width - len(mark + arrows)) // 2, (cell.height - 1) // 2
-        cell.line(x, y, [(mark, mark_ink + ground), (arrows, ink + ground)])
-        if heat[state] and cell.height > 1:
-            room = cell.width - (cell.width > 3)
-            text = "≈0" if abs(greatest[state]) < FAINTEST else brief(greatest[state], room)
-            cell.centre(y + 1, text, f"text{ground}")
+def _draw_agent(board: Board, frame: GridFrame) -> None:
+    symbol = board.symbol(frame.next_state)
+    board.piece(frame.next_state, AGENT + symbol * (symbol in (START, GOAL)), AGENT_INK)
