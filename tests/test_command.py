@@ -12,7 +12,10 @@ import pytest
 
 import tracetui
 from tests.terminal import TRACETUI, Terminal, alive, descendants, wait_until
+from tracetui.drawing.tabs.sweep_wording import percent, preset_note
+from tracetui.sweeps.grid import Sweep, make_sweep
 from tracetui.sweeps.presets import PRESETS, VIEWS
+from tracetui.sweeps.results import SweepResult
 
 
 def rows(text):
@@ -101,7 +104,13 @@ def test_help_and_version(command):
         ("sweep --lamda 1", "--lamda"),
         ("sweep --lamda=1", "did you mean --lambda?"),
         ("sweep --lambda 0, 0.5", "without spaces"),
-        ("sweep --output plot.svg", "use .csv"),
+        ("sweep --output plot.jpg", "use .csv"),
+        ("check mine.py --output marks.tex", "use .csv, .json or .txt"),
+        ("steps --output table.tex --format markdown", "does not go with"),
+        ("returns --step 1000000000", "the run ends near step"),
+        ("returns --step 1000000 --lambda 0:1:0.001", "limit"),
+        ("returns --lambda 0:1:0.0001", "limit"),
+        ("returns --lambda 0,1 --method n-step", "takes --n"),
         ("--tab sweep --steer R", "no meaning"),
         ("sweep --walks gone.txt", "no such file"),
         ("sweep --output gone/out.csv", "cannot write"),
@@ -162,3 +171,54 @@ def test_a_worker_that_dies_gets_one_line():
         os.kill(descendants(terminal.process.pid)[0], signal.SIGKILL)
         assert terminal.status() == 2
         assert "worker died" in terminal.text and "Traceback" not in terminal.text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "steps --states 2000 --episodes 1 --output out.csv",
+        "steps --states 2000 --output out.png",
+        "returns --step 90000000",
+    ],
+)
+def test_long_work_shows_its_progress(line):
+    with Terminal([*TRACETUI, *line.split()]) as terminal:
+        terminal.see(r"\[#*\.+\] +\d+% .* s left")
+
+
+def test_the_terminal_s_real_width_beats_a_stale_variable(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    with Terminal([*TRACETUI, "sweep", "--runs", "2"], size=(100, 50)) as terminal:
+        terminal.see("Best")
+        assert max(len(line.rstrip()) for line in terminal.text.split("\n")) == 100
+
+
+def test_a_csv_sweep_works_out_neither_the_command_nor_the_lead(command, monkeypatch):
+    monkeypatch.setattr(Sweep, "departures", pytest.fail)
+    monkeypatch.setattr(SweepResult, "lead", property(pytest.fail))
+    assert command("sweep --runs 2 --format csv")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("", "It leads λ 0.5 by 3.7 standard errors."),
+        ("--lambda 0.7,0.8 --runs 30", "too close to call"),
+        ("--lambda 0 --trace replacing,accumulating", "It ties with accumulating."),
+        ("--episodes 7", "RMS error against α, mean over 7 episodes"),
+        ("--view heat", "RMS error, mean over 10 episodes"),
+        ("--lambda 0:1:0.05 --runs 2", "of 21 curves)"),
+        ("--trace accumulating --lambda 1 --alpha 1", "No cell learned."),
+    ],
+)
+def test_what_a_sweep_says_of_itself(options, said, command):
+    assert said in " ".join(command(f"sweep {options}")[1].split())
+
+
+def test_only_none_and_all_are_0_and_100_percent():
+    assert [*map(percent, (0, 0.001, 0.5, 0.999, 1))] == ["0%", "<1%", "50%", ">99%", "100%"]
+
+
+def test_a_preset_s_note_is_shown_only_while_its_options_stand():
+    assert preset_note(make_sweep("control", {})) == PRESETS["control"].note != ""
+    assert preset_note(make_sweep("control", {"lam": (0.9,)})) == ""

@@ -1,10 +1,13 @@
 """Plots as pure functions."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from tests.harness import sweep_result
 from tracetui.drawing.marks.canvas import Canvas, Look
 from tracetui.drawing.marks.plot import MARKS, Curve, Plot, draw_plot
 from tracetui.drawing.marks.theme import SERIES
@@ -63,3 +66,44 @@ def test_a_sweep_under_way_is_drawn_with_the_cursor_on_any_cell(options):
             canvas = Canvas(100, 30)
             draw_sweep(canvas, results[0], view, False, cursor)
             assert any("●" in row and said in row for row in canvas.plain().split("\n"))
+
+
+def drawn(view, size=(80, 19), cursor=(0, 0), preset="classic"):
+    result, canvas = sweep_result(make_sweep(preset, {})), Canvas(*size)
+    draw_sweep(canvas, result, view, False, cursor)
+    return result, canvas
+
+
+def places(canvas, sign, rows):
+    return [(x, y) for y in rows for x, char in enumerate(canvas.chars[y]) if char == sign]
+
+
+@pytest.mark.parametrize("size", [(80, 19), (120, 35)])
+def test_a_curve_has_one_mark_on_its_minimum_and_the_plot_has_the_width(size):
+    result, canvas = drawn("alpha", size)
+    axis = next(y for y, row in enumerate(canvas.chars) if "└" in row)
+    assert canvas.chars[axis][-2] != " " and axis > 0.6 * size[1]
+    for row, mark in enumerate(MARKS[:4]):
+        [place] = places(canvas, mark, range(axis))
+        assert canvas.action_at(*place) == ("open_cell", (row, result.best[row]))
+    above = "\n".join(canvas.plain().split("\n")[:axis])
+    assert all(name in above for name in ("λ 0.5", "λ 0.9", "λ 1"))
+
+
+@pytest.mark.parametrize("preset", ["classic", "fig12.6"])
+@pytest.mark.parametrize("size", [(80, 19), (120, 35), (200, 16)])
+def test_the_heat_map_fills_its_panel_and_its_cursor_hides_nothing(size, preset):
+    result, here = drawn("heat", size, (2, 5), preset)
+    _, away = drawn("heat", size, (0, 0), preset)
+    spots = [(x, y) for y in range(size[1]) for x in range(size[0])]
+    cells = {spot: action[1] for spot in spots if (action := here.action_at(*spot))}
+    assert len(set(cells.values())) == result.score.size and len(cells) > 0.5 * len(spots)
+    own = [spot for spot in cells if cells[spot] == (2, 5)]
+
+    def seen(canvas):
+        grounds = {re.search(r"on level\d", canvas.inks[y][x])[0] for x, y in own}
+        return grounds, re.findall(r"\d", "".join(canvas.chars[y][x] for x, y in own))
+
+    assert seen(here) == seen(away)
+    assert any(here.inks[y][x] != away.inks[y][x] for x, y in own)
+    assert re.search(r"RMS.*0\.3.*0\.4.*0\.5", here.plain())

@@ -8,6 +8,12 @@ import pytest
 import tracetui
 from tests.harness import InstantSweeps, learners, use
 from tracetui.app.sweeps import Sweeps
+from tracetui.sweeps.presets import PRESETS
+
+
+class NeverSweeps(Sweeps):
+    def _start(self, job):
+        pass
 
 
 async def test_the_cursor_reads_off_a_cell_and_enter_opens_it():
@@ -41,7 +47,7 @@ async def test_presets_views_and_an_edited_grid(command):
             "tracetui --tab sweep --preset classic --lambda 0.2,0.7 --alpha 0.1,0.2,0.3 --runs 7"
         )
         await user.fill(task="cliff", episodes=3)
-        assert "return against α" in user.text
+        assert "return by episode" in user.text
 
 
 async def test_results_are_not_computed_twice():
@@ -93,3 +99,19 @@ async def test_the_sweep_tab_opens_on_the_learner_s_world():
     async with use("--task grid --method watkins --cap 20") as user:
         await user.press("2")
         assert "Watkins's Q(λ) on grid" in user.text
+
+
+@pytest.mark.parametrize("keys", ["v", "p y", "p p v down", "v v v up left"])
+async def test_the_command_gives_the_screen(keys):
+    async with use("--tab sweep") as user:
+        await user.press(*keys.split())
+        screen, command = user.text.splitlines()[:-1], user.workspace.page.command()
+    async with use(command.removeprefix("tracetui")) as user:
+        assert user.text.splitlines()[:-1] == screen  # but for the footer's offer of the tour
+
+
+async def test_every_preset_is_named_on_a_narrow_screen():
+    async with use("--tab sweep", sweeps=NeverSweeps) as user:
+        for name in PRESETS:
+            assert f" {name} " in user.text.split("\n")[1] + " "
+            await user.press("p")

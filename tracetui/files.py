@@ -40,9 +40,6 @@ def write_file(name: str, chunks: Iterable[str | bytes]) -> None:
         raise Refusal(f"cannot write {quoted(name)}: {_cause(error)}") from None
 
 
-write_text = write_file
-
-
 def _opened(path: str) -> AbstractContextManager[BinaryIO]:
     """Only a plain file is replaced. A descriptor, a device or a pipe is written to."""
     for _ in range(MOST_LINKS):

@@ -3,15 +3,15 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
 
 from tracetui.cli.parser import look_option
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs, spell
-from tracetui.errors import Refusal, quoted
-from tracetui.export.formats import WRITERS
+from tracetui.errors import Refusal, inert, quoted
+from tracetui.export.endings import ENDINGS, FIGURES, ending_of
 from tracetui.files import write_file
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import choice
@@ -19,25 +19,24 @@ from tracetui.settings.parsing import choice
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from tracetui.drawing.marks.canvas import Canvas
+    from tracetui.drawing.marks.canvas import Canvas, Line
 
-OTHER_FORMATS = ("svg", "png", "jpg", "pdf", "html", "xls", "xlsx", "ods", "tsv", "npy", "npz")
+UNWRITTEN = {".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".eps", ".ps", ".pgf", ".webp", ".html"}
+UNWRITTEN |= {".doc", ".docx", ".pptx", ".xls", ".xlsx", ".ods", ".tsv", ".npy", ".npz"}
+"""Endings that promise what a plain table is not."""
 
 
 class Output:
     def __init__(self, arguments: argparse.Namespace, inputs: Iterable[str | None] = ()) -> None:
         self.file: str | None = None if arguments.output == "-" else arguments.output
-        ending = os.path.splitext(self.file or "")[1].lower().lstrip(".")
-        implied = ending if ending in WRITERS else "table"
-        self.format = read_named(
-            "--format", choice(("table", *WRITERS)), arguments.format or implied
-        )
-        if implied not in ("table", self.format):
-            raise Refusal(f"--format {self.format} does not go with the name {quoted(self.file)}")
-        if self.file == "":
-            raise Refusal("--output: the file name is empty")
-        if ending in OTHER_FORMATS and not arguments.format:
-            raise Refusal(f"--output: a .{ending} cannot be written; use .csv, .json or .txt")
+        self.format = _format(arguments.format, self.file, arguments.formats)
+        self._terminal = self.file is None and sys.stdout.isatty()
+        if self.format in FIGURES:
+            from tracetui.export.figures.sheet import need_matplotlib
+
+            need_matplotlib()
+            if self._terminal:
+                raise Refusal(f"--format {self.format} needs --output FILE, or a pipe")
         if self.file and os.path.isfile(target := os.path.expanduser(self.file)):
             for name in map(os.path.expanduser, filter(None, inputs)):
                 if os.path.exists(name) and os.path.samefile(name, target):
@@ -45,23 +44,36 @@ class Output:
         encoding = "utf-8" if self.file else sys.stdout.encoding
         self.glyphs = choose_glyphs(look_option(arguments, "glyphs", MODES), encoding)
         self._theme = look_option(arguments, "theme", THEMES)
-        self._terminal = self.file is None and sys.stdout.isatty()
         # Asked of the terminal itself, since COLUMNS is often stale.
         self.columns = os.get_terminal_size(sys.stdout.fileno()).columns if self._terminal else 0
         self.width = min(max(self.columns or 80, 40), 120)
 
-    def write(self, chunks: Iterable[str]) -> None:
+    def write(self, chunks: Iterable[str | bytes]) -> None:
         if self.format == "table":
-            chunks = (spell(chunk, self.glyphs) for chunk in chunks)
+            chunks = (spell(str(chunk), self.glyphs) for chunk in chunks)
         if self.file:
             write_file(self.file, chunks)
-        else:
-            sys.stdout.writelines(chunks)
+            return
+        for chunk in chunks:
+            if isinstance(chunk, str):
+                sys.stdout.write(chunk)
+            else:
+                sys.stdout.buffer.write(chunk)
 
     def canvas(self, height: int, width: int | None = None) -> "Canvas":
         from tracetui.drawing.marks.canvas import Canvas, Look
 
         return Canvas(width or self.width, height, Look(self.glyphs))
+
+    def paragraph(self, text: str) -> str:
+        return "\n".join(self.canvas(0).wrap(inert(text), margin=0)) + "\n"
+
+    def table(self, rows: Sequence[Sequence["Line"]]) -> str:
+        from tracetui.drawing.marks.table import draw_table, table_widths
+
+        canvas = self.canvas(len(rows), sum(table_widths(self.canvas(0), rows)) + 3 * len(rows[0]))
+        draw_table(canvas, rows, gap=3)
+        return self.picture(canvas)
 
     def picture(self, canvas: "Canvas") -> str:
         if not self._terminal:
@@ -72,6 +84,20 @@ class Output:
         from tracetui.drawing.marks.theme import Theme, terminal_colours
 
         return printable(canvas, Theme(self._theme, terminal_colours(Console().color_system)))
+
+
+def _format(named: str | None, file: str | None, formats: Sequence[str]) -> str:
+    if file == "":
+        raise Refusal("--output: the file name is empty")
+    ending = ending_of(file or "")
+    implied = next((each for each in formats if ENDINGS[each] == ending), "table")
+    format = read_named("--format", choice(("table", *formats)), named or implied)
+    if implied not in ("table", format):
+        raise Refusal(f"--format {format} does not go with the name {quoted(file)}")
+    if not named and implied == "table" and ending in (*UNWRITTEN, *ENDINGS.values()):
+        endings = ", ".join(ENDINGS[each] for each in formats)
+        raise Refusal(f"--output: a {ending} cannot be written; use {endings} or .txt")
+    return format
 
 
 @contextmanager

@@ -3,12 +3,13 @@
 import argparse
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NoReturn
 
 from tracetui import __version__
 from tracetui.cli import COMMANDS
 from tracetui.errors import Refusal, quoted
+from tracetui.export.endings import ENDINGS
 from tracetui.settings.options import OPTIONS, read_named, read_options
 from tracetui.settings.parsing import choice
 
@@ -35,11 +36,12 @@ class Parser(argparse.ArgumentParser):
                 message = f"{quoted(word)} is unknown; did you mean {close[0]}?"
         raise Refusal(f"{message[:200]} (see {self.prog} --help)")
 
-    def add_options(self, names: Iterable[str], lists: bool = False) -> None:
+    def add_options(self, names: Iterable[str], lists: bool | Container[str] = False) -> None:
         group = self.add_argument_group("the learner and its task")
         for name in names:
             option = OPTIONS[name]
-            metavar = "LIST" if lists and option.axis else option.metavar
+            listed = lists and option.axis if isinstance(lists, bool) else name in lists
+            metavar = "LIST" if listed else option.metavar
             group.add_argument(option.flag, dest=name, metavar=metavar, help=option.help)
 
     def add_looks(self) -> None:
@@ -49,18 +51,28 @@ class Parser(argparse.ArgumentParser):
         theme = "dark or light; the default is $TRACETUI_THEME, or dark"
         group.add_argument("--theme", metavar="NAME", help=theme)
 
-    def add_output(self) -> None:
+    def add_output(self, formats: Sequence[str] = ("csv", "json")) -> None:
+        self.set_defaults(formats=formats)
         group = self.add_argument_group("output")
-        group.add_argument("--format", metavar="NAME", help="table (the default), csv or json")
-        group.add_argument(
-            "--output", metavar="FILE", help="write here; .csv and .json pick theirs"
-        )
+        names = f"table (the default), {', '.join(formats)}"
+        group.add_argument("--format", metavar="NAME", help=names)
+        endings = f"write here; {', '.join(ENDINGS[each] for each in formats)} pick their format"
+        group.add_argument("--output", metavar="FILE", help=endings)
+
+
+def typed_options(arguments: argparse.Namespace) -> dict[str, str | None]:
+    return {name: text for name, text in vars(arguments).items() if name in OPTIONS}
 
 
 def given_options(arguments: argparse.Namespace, sweep: bool = False) -> dict[str, Any]:
-    return read_options(
-        {name: text for name, text in vars(arguments).items() if name in OPTIONS}, sweep
-    )
+    return read_options(typed_options(arguments), sweep)
+
+
+def input_files(arguments: argparse.Namespace) -> list[str]:
+    """Whatever in the options may name a file, also as in episodes:FILE and FILE.py:name."""
+    task, traces = arguments.task or "", (arguments.trace or "").split(",")
+    modules = [trace.strip().rpartition(":")[0] for trace in traces]
+    return [arguments.walks or "", task, task.partition(":")[2], *modules]
 
 
 def look_option(arguments: argparse.Namespace, name: str, names: tuple[str, ...]) -> str:

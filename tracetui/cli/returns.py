@@ -1,53 +1,75 @@
 """`tracetui returns`: the forward view from one step, against the backward view."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tracetui import limits
-from tracetui.cli.output import Output
-from tracetui.cli.parser import Parser, given_options
-from tracetui.export.formats import WRITERS
+from tracetui.cli.output import Output, progress_bar
+from tracetui.cli.parser import Parser, input_files, typed_options
+from tracetui.export.captions import describe_moment, looking_ahead
+from tracetui.export.endings import ENDINGS
 from tracetui.export.records import return_records
-from tracetui.runs.forward_view import agreements, frame_at, look_ahead
+from tracetui.export.saving import returns_report, written
+from tracetui.export.tables import as_plain
+from tracetui.runs.forward_view import agreements, look_ahead
+from tracetui.runs.moments import moments
 from tracetui.runs.prediction import WalkFrame
-from tracetui.settings.options import RUN_OPTIONS, read_named
-from tracetui.settings.parsing import whole
+from tracetui.settings.options import RUN_OPTIONS
 
 DESCRIPTION = """\
 What the Returns tab shows: the n-step returns from one step and their weights, and the largest gap
-between the forward and the backward view over that step's episode."""
+between the forward and the backward view over that step's episode.
+A LIST of lambda, like 0,0.5,1 or 0:1:0.1, gives the lambda-return against lambda."""
 EXAMPLES = """\
 examples:
   tracetui returns --lambda 0.8 --step 300
   tracetui returns --step 300 --format json
+  tracetui returns --task walk5 --steer RRR --lambda 0:1:0.1
+  tracetui returns --output weights.pdf
 """
 
 
 def run(words: list[str]) -> int:
     parser = Parser("returns", "[options]", DESCRIPTION, EXAMPLES)
-    parser.add_argument("--step", metavar="N", default="1", help="look ahead from this step")
-    parser.add_options(RUN_OPTIONS)
-    parser.add_output()
+    step = "look ahead from this step; by default one worth seeing, or 1 in a problem of your own"
+    parser.add_argument("--step", metavar="N", help=step)
+    parser.add_options(RUN_OPTIONS, lists=["lam"])
+    parser.add_output(list(ENDINGS))
     parser.add_looks()
     arguments = parser.parse_args(words)
-    output = Output(arguments, [arguments.walks])
-    step = read_named("--step", whole(0, limits.STEPS), arguments.step)
-    frame = frame_at(given_options(arguments), step)
-    if output.format == "table":
-        output.write(_table(output, frame))
-    else:
-        output.write(WRITERS[output.format](return_records(frame)))
+    output = Output(arguments, input_files(arguments))
+
+    def chunks() -> Iterator[str | bytes]:  # a generator, so that a bad name fails at once
+        with progress_bar() as report:
+            frames = moments(typed_options(arguments), arguments.step, report)
+        if output.format != "table":
+            yield from written(output.format, returns_report(frames))
+        elif len(frames) > 1:
+            yield from _against_lambda(output, frames)
+        else:
+            yield from _table(output, frames[0])
+
+    output.write(chunks())
     return 0
 
 
 def _table(output: Output, frame: WalkFrame) -> Iterator[str]:
-    from tracetui.cli.sweep_table import table_text
     from tracetui.drawing.tabs.returns import draw_forward, gap_table
 
     view = look_ahead(frame)
-    yield f"Looking ahead from state {view.state}, at step {view.moment + 1:,} "
-    yield f"of episode {frame.episode:,}\n\n"
+    yield output.paragraph(looking_ahead(frame)) + "\n"
     canvas = output.canvas(min(len(view.weights), 14) + 4)
     draw_forward(canvas, view)
     yield output.picture(canvas)
     if found := agreements(frame):
-        yield "\n" + table_text(output, gap_table(found, "too long"))
+        yield "\n" + output.table(gap_table(found, "too long"))
+
+
+def _against_lambda(output: Output, frames: Sequence[WalkFrame]) -> Iterator[str]:
+    from tracetui.drawing.marks.plot import draw_plot
+    from tracetui.drawing.tabs.lambda_returns import lambda_plot
+
+    yield output.paragraph(describe_moment(frames)) + "\n"
+    heads = {"lambda": "λ", "lambda_return": "λ-return", "value": "value"}
+    yield from as_plain(return_records(*frames).rows, [heads], output.width, output.glyphs)
+    canvas = output.canvas(14)
+    draw_plot(canvas.heading([("λ-return against λ", "text bold")]), lambda_plot(frames))
+    yield "\n" + output.picture(canvas)

@@ -1,15 +1,21 @@
 """`tracetui steps`: one learner, a row a step."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from argparse import BooleanOptionalAction
+from collections.abc import Callable, Iterator
+from itertools import chain
+from time import perf_counter
 
 from tracetui.cli.output import Output, progress_bar
-from tracetui.cli.parser import Parser, given_options
-from tracetui.export.formats import WRITERS
-from tracetui.export.records import step_records, step_row
-from tracetui.runs.run import Frame, frames
+from tracetui.cli.parser import Parser, given_options, input_files
+from tracetui.export.endings import ENDINGS
+from tracetui.export.records import implied_in_steps, step_row, step_rows
+from tracetui.export.saving import run_report, written
+from tracetui.export.tables import as_plain
+from tracetui.export.vectors import vector_heads
+from tracetui.runs.run import Frame, SeekableRun, frames, share_done
 from tracetui.settings.options import RUN_OPTIONS
-from tracetui.settings.settings import resolve
+from tracetui.settings.settings import Settings, resolve
 
 DESCRIPTION = "Run one learner for 10 episodes, and write a row for every step."
 EXAMPLES = """\
@@ -17,51 +23,72 @@ examples:
   tracetui steps --episodes 1
   tracetui steps --trace accumulating --steer RLRLRL --format json
   tracetui steps --task maze --output maze.csv
+  tracetui steps --task walk5 --episodes 1 --vectors --output table.tex
+  tracetui steps --output figure.pdf
 """
+ROOM_IN_A_FILE = 160
+"""The widest table that gets its vectors unasked, where there is no terminal to fit."""
 
 
 def run(words: list[str]) -> int:
     parser = Parser("steps", "[options]", DESCRIPTION, EXAMPLES)
     parser.add_options(RUN_OPTIONS)
-    parser.add_output()
+    vectors = "a column for each trace and value; a plain table has them where they fit"
+    parser.add_argument("--vectors", action=BooleanOptionalAction, help=vectors)
+    parser.add_output(list(ENDINGS))
     parser.add_looks()
     arguments = parser.parse_args(words)
+    output = Output(arguments, input_files(arguments))
     settings = resolve(given_options(arguments))
-    output = Output(arguments, [arguments.walks, arguments.task])
 
     # Rows scrolling by on the terminal show the progress themselves.
     with progress_bar(shown=bool(output.file) or not sys.stdout.isatty()) as report:
-
-        def reported() -> Iterator[Frame]:
-            for frame in frames(settings):
-                report(frame.finished / settings.episodes)
-                yield frame
-
+        every = _reported(settings, report)
         if output.format == "table":
-            output.write(_table(output, reported()))
+            output.write(_table(output, every, arguments.vectors))
         else:
-            records = step_records(settings, reported(), output.format == "json")
-            output.write(WRITERS[output.format](records))
+            result = run_report(
+                settings, every, lambda: _end(settings, report), arguments.vectors or False
+            )
+            output.write(written(output.format, result))
     return 0
 
 
-def _table(output: Output, every: Iterable[Frame]) -> Iterator[str]:
-    for frame in every:
-        row = step_row(frame)
-        widths = [
-            max(len(name), 10 if name in ("delta", "rms") else 8 * (name == "end")) for name in row
-        ]
-        if frame.step == 1:
-            yield " ".join(map(str.rjust, row, widths)) + "\n"
-        yield " ".join(map(str.rjust, map(_cell, row.values()), widths)) + "\n"
+def _reported(settings: Settings, report: Callable[[float], None]) -> Iterator[Frame]:
+    for frame in frames(settings):
+        report(share_done(frame))
+        yield frame
+
+
+def _end(settings: Settings, report: Callable[[float], None]) -> Frame:
+    run = SeekableRun(settings)
+    while not run.seek(deadline=perf_counter() + 0.1):
+        report(share_done(run.frame))
+    return run.frame
+
+
+def _table(output: Output, every: Iterator[Frame], vectors: bool | None) -> Iterator[str]:
+    last = first = next(every)
+
+    def kept() -> Iterator[Frame]:
+        nonlocal last
+        for frame in chain([first], every):
+            yield (last := frame)
+
+    room = output.columns or ROOM_IN_A_FILE
+    usual = {name: name for name in step_row(first)}
+    named = {name: name for name in vector_heads(first)}
+    if vectors is False or (vectors is None and 5 * len(named) > room):
+        named = {}
+    brief = {name: name.replace("next_state", "next") for name in usual}
+    brief = {name: brief[name] for name in brief if name not in implied_in_steps(first.settings)}
+    briefer = {name: brief[name] for name in brief if name != "rms"}
+    layouts = [brief | named, briefer | named] * bool(named) + [usual, brief] * (not vectors)
+    yield from as_plain(step_rows(kept(), False, bool(named)), layouts, room, output.glyphs)
 
     from tracetui.drawing.tabs.control import draw_episodes
     from tracetui.drawing.tabs.walk import draw_errors, errors_of
 
     canvas = output.canvas(12)
-    (draw_episodes if frame.settings.control else draw_errors)(canvas, errors_of(frame))
+    (draw_episodes if last.settings.control else draw_errors)(canvas, errors_of(last))
     yield "\n" + output.picture(canvas)
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else f"{value:z.4g}" if isinstance(value, float) else str(value)

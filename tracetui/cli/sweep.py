@@ -1,15 +1,16 @@
 """`tracetui sweep`: a grid of learners."""
 
 import re
+from argparse import BooleanOptionalAction
 from collections.abc import Iterator
 
 from tracetui import limits
 from tracetui.cli.output import Output, progress_bar
-from tracetui.cli.parser import Parser, given_options
+from tracetui.cli.parser import Parser, given_options, input_files
 from tracetui.drawing.marks.glyphs import spell
 from tracetui.errors import Refusal
-from tracetui.export.formats import WRITERS
-from tracetui.export.records import sweep_records
+from tracetui.export.endings import ENDINGS
+from tracetui.export.saving import sweep_report, written
 from tracetui.settings.options import SWEEP_OPTIONS, read_named
 from tracetui.settings.parsing import choice, whole
 from tracetui.sweeps.grid import make_sweep
@@ -27,8 +28,9 @@ examples:
   tracetui sweep
   tracetui sweep --trace accumulating --lambda 0.9 --log
   tracetui sweep fig12.6 --view heat
+  tracetui sweep fig12.6 --output figure.pdf
   tracetui sweep --lambda 0:1:0.1 --runs 1000 --output grid.csv
-  tracetui sweep --task cliff --method watkins
+  tracetui sweep --task cliff --method sarsa,watkins
 """
 
 
@@ -37,23 +39,25 @@ def run(words: list[str]) -> int:
     parser = Parser("sweep", "[PRESET] [options]", spell(DESCRIPTION + presets, "ascii"), EXAMPLES)
     parser.add_argument("preset", nargs="?", metavar="PRESET", help="see above")
     parser.add_options(SWEEP_OPTIONS, lists=True)
-    parser.add_argument("--jobs", metavar="N", help="processes; large sweeps use every core")
+    parser.add_argument(
+        "--jobs", metavar="N", help="processes; by default up to 8, by the size of the job"
+    )
     parser.add_argument("--view", metavar="NAME", help=f"the plot: {', '.join(VIEWS)}")
-    parser.add_argument("--log", action="store_true", help="plot on a log axis")
-    parser.add_output()
+    parser.add_argument("--log", action=BooleanOptionalAction, help="plot on a log axis")
+    parser.add_output(list(ENDINGS))
     parser.add_looks()
     arguments = parser.parse_args(words)
 
     if re.fullmatch("[0-9.,]+", arguments.preset or ""):
         raise Refusal(f"{arguments.preset} stands alone; write a list without spaces, as 0,0.5")
     sweep = make_sweep(arguments.preset, given_options(arguments, sweep=True))
-    log = arguments.log or PRESETS[sweep.preset].log
+    log = PRESETS[sweep.preset].log if arguments.log is None else arguments.log
     view = read_named("--view", choice(sweep.views), arguments.view or sweep.usual_view)
     jobs = arguments.jobs
     jobs = None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs)
-    output = Output(arguments, [arguments.walks, arguments.task])
+    output = Output(arguments, input_files(arguments))
 
-    def chunks() -> Iterator[str]:  # a generator, so that a bad --output fails before the work
+    def chunks() -> Iterator[str | bytes]:  # a generator, so that a bad name fails at once
         with progress_bar() as report:
             result = run_sweep(sweep, jobs, progress=lambda share, _: report(share))
         if output.format == "table":
@@ -61,7 +65,7 @@ def run(words: list[str]) -> int:
 
             yield from sweep_table(output, result, view, log)
         else:
-            yield from WRITERS[output.format](sweep_records(result, output.format == "json"))
+            yield from written(output.format, sweep_report(result, view, log))
 
     output.write(chunks())
     return 0

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 
 from tracetui.cli.output import Output
 from tracetui.drawing.marks.canvas import Line
-from tracetui.drawing.marks.table import draw_table, table_widths
 from tracetui.drawing.tabs.sweep import draw_view
 from tracetui.drawing.tabs.sweep_wording import (
     alpha_name,
     describe_sweep,
     findings,
     percent,
+    preset_note,
     protocol,
     score_name,
     score_text,
     series_labels,
 )
 from tracetui.drawing.wording import MEASURES, exact, number
+from tracetui.errors import inert
 from tracetui.sweeps.results import SweepResult
 
 PLOT_ROWS = 20
@@ -24,20 +25,15 @@ MOST_ALPHAS_LISTED = 25
 
 
 def sweep_table(output: Output, result: SweepResult, view: str, log: bool) -> Iterator[str]:
-    yield f"{describe_sweep(result.sweep)}; {protocol(result)}\n\n"
+    yield inert(f"{describe_sweep(result.sweep)}; {protocol(result)}") + "\n\n"
     labels = series_labels(result, range(len(result.series)))
     if 1 < result.alpha.shape[1] <= MOST_ALPHAS_LISTED and len(labels) <= 8:
         yield f"{score_name(result)}:\n"
-        yield table_text(output, _every_cell(result, labels)) + "\n"
+        yield output.table(_every_cell(result, labels)) + "\n"
     yield _plot(output, result, view, log) + "\n"
-    yield table_text(output, _best_cells(result, labels)) + "\n"
-    yield "\n".join(output.canvas(0).wrap(findings(result), margin=0)) + "\n"
-
-
-def table_text(output: Output, rows: list[list[Line]]) -> str:
-    canvas = output.canvas(len(rows), sum(table_widths(output.canvas(0), rows)) + 3 * len(rows[0]))
-    draw_table(canvas, rows, gap=3)
-    return output.picture(canvas)
+    yield output.table(_best_cells(result, labels)) + "\n"
+    for text in filter(None, (findings(result), preset_note(result.sweep))):
+        yield output.paragraph(text)
 
 
 def _plot(output: Output, result: SweepResult, view: str, log: bool) -> str:
@@ -48,7 +44,9 @@ def _plot(output: Output, result: SweepResult, view: str, log: bool) -> str:
 
 
 def _every_cell(result: SweepResult, labels: list[str]) -> list[list[Line]]:
-    rows: list[list[Line]] = [[[(head, "dim")] for head in (alpha_name(result.sweep.base), *labels)]]
+    rows: list[list[Line]] = [
+        [[(head, "dim")] for head in (alpha_name(result.sweep.base), *labels)]
+    ]
     best = result.best
     for column, alpha in enumerate(result.alpha[0]):
         row: list[Line] = [[(exact(alpha), "dim")]]

@@ -12,6 +12,7 @@ import numpy as np
 from tracetui import __version__
 from tracetui.errors import inert
 from tracetui.export.records import Records
+from tracetui.export.tables import as_latex, as_markdown
 
 FORMAT_VERSION = 1
 
@@ -21,7 +22,7 @@ def as_csv(records: Records) -> Iterator[str]:
     writer = csv.writer(line, lineterminator="\n")
     for index, row in enumerate(records.rows):
         if index == 0:
-            writer.writerow(row)
+            writer.writerow(map(inert, row))
         writer.writerow(map(_csv_cell, row.values()))
         yield line.getvalue()
         line.seek(0)
@@ -39,6 +40,7 @@ def _csv_cell(value: object) -> object:
 
 def as_json(records: Records) -> Iterator[str]:
     head = {"format_version": FORMAT_VERSION, "tracetui": __version__, **records.about}
+    head = {name: each() if callable(each) else each for name, each in head.items()}
     yield "{\n" + "".join(f'"{name}": {_json(value)},\n' for name, value in head.items())
     yield f'"{records.kind}": ['
     for index, row in enumerate(records.rows):
@@ -61,4 +63,4 @@ def _strict(value: Any) -> Any:
     return None if isinstance(value, float) and not isfinite(value) else value
 
 
-WRITERS = {"csv": as_csv, "json": as_json}
+WRITERS = {"csv": as_csv, "json": as_json, "markdown": as_markdown, "latex": as_latex}

@@ -1,12 +1,14 @@
 """Results as rows of plain values, ready for CSV, JSON or a table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from tracetui.runs.control import GridFrame
+from tracetui.drawing.tabs import sweep_wording
+from tracetui.export.captions import describe_moment
+from tracetui.export.vectors import state_name, state_names, vector_heads, vectors_of
 from tracetui.runs.forward_view import agreements, look_ahead
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
@@ -24,6 +26,12 @@ class Records:
     """What a row is, in the plural."""
     rows: Iterable[Row]
     about: Row = field(default_factory=dict)
+    """For JSON. A value that takes work is a function, so that no other format pays for it."""
+    caption: Callable[[], str] | None = None
+    """For the tables that people read, as are the next two."""
+    implied: Collection[str] = ()
+    """Columns that are empty, or that the caption or other columns give."""
+    digits: int = 6
 
 
 def describe(values: Values) -> Row:
@@ -64,62 +72,109 @@ def sweep_records(result: SweepResult, vectors: bool) -> Records:
                     row["cost"] = result.cost[cell]
             yield row
 
-    sweep = result.sweep
-    about = {"command": sweep.command(), "settings": describe(sweep.values())}
-    return Records("cells", rows(), about | {"preset": sweep.preset, "measure": result.measure})
+    def caption() -> str:
+        words = sweep_wording
+        return (
+            f"{words.describe_sweep(sweep)}; {words.protocol(result)}. "
+            f"Scores: {words.score_name(result)}. {words.findings(result)} "
+            f"{words.preset_note(sweep)}"
+        ).strip()
+
+    sweep, values = result.sweep, result.sweep.values()
+    about: Row = {"command": sweep.command, "settings": describe(values)}
+    about |= {"preset": sweep.preset, "measure": result.measure}
+    kinds = (*sweep_wording.KINDS, "lam", "n")
+    alike = [name for name in kinds if len({getattr(each, name) for each in sweep.series}) == 1]
+    implied = [*describe(dict.fromkeys(alike)), "runs", "weights_updated"]
+    return Records("cells", rows(), about, caption, implied, digits=4)
 
 
 def step_row(frame: Frame, vectors: bool = False) -> Row:
     row: Row = {
         "episode": frame.episode,
         "step": frame.step,
-        "state": frame.state,
+        "state": state_name(frame.settings, frame.state),
         "action": frame.action,
         "reward": frame.reward,
-        "next_state": frame.next_state,
+        "next_state": state_name(frame.settings, frame.next_state),
         "next_action": frame.next_action,
         "delta": frame.delta,
         "end": frame.end,
     }
-    if isinstance(frame, GridFrame):
-        row["traces_cut"] = int(frame.traces_cut)
-    else:
+    if isinstance(frame, WalkFrame):
         row["rms"] = frame.rms
+    else:
+        row["traces_cut"] = int(frame.traces_cut)
     return row | {"values": frame.values, "traces": frame.traces} if vectors else row
 
 
-def step_records(settings: Settings, every: Iterable[Frame], vectors: bool) -> Records:
-    rows = (step_row(frame, vectors) for frame in every)
-    about: Row = {"command": run_command(["steps"], settings)}
+def step_rows(every: Iterable[Frame], vectors: bool, by_name: bool) -> Iterator[Row]:
+    """`vectors` adds the values and traces whole, and `by_name` a column for each entry."""
+    heads: list[str] = []
+    for frame in every:
+        row = step_row(frame, vectors)
+        if by_name:
+            heads = heads or vector_heads(frame)
+            entries = np.concatenate([each.ravel() for each in vectors_of(frame).values()])
+            row.update(zip(heads, entries.tolist(), strict=True))
+        yield row
+
+
+def implied_in_steps(settings: Settings) -> tuple[str, ...]:
+    if settings.control:
+        return ("traces_cut",) * (settings.method != "watkins")
+    return "action", "next_action", "end"
+
+
+def step_records(
+    settings: Settings, every: Iterable[Frame], vectors: bool, by_name: bool = False
+) -> Records:
+    about: Row = {"command": lambda: run_command(["steps", *["--vectors"] * by_name], settings)}
     about["settings"] = describe(settings.values())
     if not settings.control:
-        about["true_values"] = settings.true_values
-    return Records("steps", rows, about)
+        about |= {"true_values": lambda: settings.true_values, "states": state_names(settings)}
+    return Records(
+        "steps",
+        step_rows(every, vectors, by_name),
+        about,
+        lambda: sweep_wording.describe_learners([settings]) + ".",
+        implied_in_steps(settings),
+    )
 
 
-def return_records(frame: WalkFrame) -> Records:
+def return_records(*frames: WalkFrame) -> Records:
+    """A row for each n-step return; or, for one moment at several λ, a row for each λ."""
+    frame, settings = frames[0], frames[0].settings
+    lams = {"lam": tuple(each.settings.lam for each in frames)} if len(frames) > 1 else {}
+
+    def command() -> str:
+        options = settings.departures({"episodes": settings.episodes}) | lams
+        return command_line(["returns", "--step", str(frame.step)], options)
+
+    about: Row = {"command": command, "settings": describe(settings.values() | lams)}
+    about |= {"episode": frame.episode, "step": frame.step}
+    about["state"] = state_name(settings, frame.state)
+    if lams:
+        blends = (
+            {"lambda": lam, "lambda_return": view.lambda_return, "value": view.value}
+            for lam, view in zip(lams["lam"], map(look_ahead, frames), strict=True)
+        )
+        return Records("lambda_returns", blends, about, lambda: describe_moment(frames))
+
     view = look_ahead(frame)
     columns = view.n_step_returns.tolist(), view.weights.tolist(), view.weights.cumsum().tolist()
     rows = (
         {"n": n, "return": each, "weight": weight, "weight_so_far": so_far}
         for n, (each, weight, so_far) in enumerate(zip(*columns, strict=True), 1)
     )
-    about = {
-        "command": run_command(
-            ["returns", "--step", str(frame.step)],
-            frame.settings,
-            {"episodes": frame.settings.episodes},
-        ),
-        "settings": describe(frame.settings.values()),
-        "episode": frame.episode,
-        "step": frame.step,
-        "state": view.state,
+    about |= {
         "value": view.value,
         "lambda_return": view.lambda_return,
         "time_constant": view.time_constant,
-        "agreement": {
+        "agreement": lambda: {
             name: {"gap": each.gap, "forward": each.forward, "backward": each.backward}
             for name, each in agreements(frame).items()
         },
     }
-    return Records("returns", rows, about)
+    blend = f"The {'λ-return' if view.blended else 'target'} is {view.lambda_return:z.6g}."
+    return Records("returns", rows, about, lambda: f"{describe_moment(frames)} {blend}")

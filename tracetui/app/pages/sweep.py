@@ -1,9 +1,9 @@
 """The Sweep tab: presets, an editable grid, and a cursor on its cells."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tracetui.app.opening import APP_DEFAULTS, Opening, command_for, need_picture
+from tracetui.app.opening import APP_DEFAULTS, Opening, need_picture
 from tracetui.app.pages.page import Page
 from tracetui.app.sweeps import Job, Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -20,11 +20,15 @@ from tracetui.sweeps.grid import Sweep, as_axes, make_sweep, usual_preset
 from tracetui.sweeps.presets import PRESETS
 from tracetui.sweeps.results import Cell, SweepResult
 
+if TYPE_CHECKING:
+    from tracetui.export.figures.sheet import Sheet
+
 
 class SweepPage(Page):
     sweep: Sweep
     view: str
     log: bool
+    _cursor: Cell | None
 
     def __init__(self, sweeps: Sweeps, opening: Opening) -> None:
         super().__init__()
@@ -40,12 +44,13 @@ class SweepPage(Page):
             self._load(opening.preset, {})
         self.view = opening.view or self.view
         self.log = self.log if opening.log is None else opening.log
+        self._cursor = opening.cell and (opening.cell[0] - 1, opening.cell[1] - 1)
 
     def _load(self, preset: str | None, given: dict[str, Any], fresh: bool = True) -> None:
         chosen = None if fresh or self.view == self.sweep.usual_view else self.view
         self.sweep, self._given = make_sweep(preset, given), given
         self._described = describe_sweep(self.sweep)
-        self._cursor: Cell | None = None
+        self._cursor = None
         self.view = chosen if chosen in self.sweep.views else self.sweep.usual_view
         if fresh:
             self.log = PRESETS[self.sweep.preset].log
@@ -67,7 +72,9 @@ class SweepPage(Page):
     @property
     def cursor(self) -> Cell:
         """It rests on the best cell until the user moves it."""
-        return self._cursor or self.result.ranking()[0]
+        row, column = self._cursor or self.result.ranking()[0]
+        rows, columns = self.result.alpha.shape
+        return min(row, rows - 1), min(column, columns - 1)
 
     def change(self, **values: Any) -> None:
         self._edit(as_axes(values))
@@ -109,14 +116,17 @@ class SweepPage(Page):
             view=None if self.view == sweep.usual_view else self.view,
             log=None if self.log == PRESETS[sweep.preset].log else self.log,
             grid=sweep.departures(),
+            cell=self._cursor and (self._cursor[0] + 1, self._cursor[1] + 1),
             panels=self.panels,
         )
 
-    def command(self) -> str:
-        return command_for(self.opening())
-
     def records(self, vectors: bool) -> Records:
         return sweep_records(self.result, vectors)
+
+    def figure(self) -> "Sheet":
+        from tracetui.export.figures.sweeps import sweep_sheet
+
+        return sweep_sheet(self.result, self.view, self.log, self.cursor)
 
     def note(self) -> Line:
         job = self.job

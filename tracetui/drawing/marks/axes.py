@@ -40,6 +40,11 @@ class Axis:
             scaled = np.log10(values) if self.log else np.asarray(values, float)
             return np.asarray((scaled - self.low) / (self.high - self.low))
 
+    def value(self, places: Floats) -> Floats:
+        """The inverse of `place`, held to what a float can take."""
+        scaled = self.low + places * (self.high - self.low)
+        return 10 ** scaled.clip(-300, 300) if self.log else scaled.clip(-LARGEST, LARGEST)
+
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """Places and labels."""
         if not self.log or self.high - self.low < 0.7:

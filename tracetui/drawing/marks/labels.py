@@ -32,10 +32,11 @@ def trail_of(x: Floats, y: Floats, width: int, height: int) -> Bools:
     return cells
 
 
-def place_labels(labels: Sequence[Label], taken: Bools) -> list[tuple[int, int] | None]:
+def place_labels(labels: Sequence[Label], taken: Bools, clearance: int = 0) -> list[tuple[int, int] | None]:
     """Each label's first column and row, or None where it could be taken for another curve's.
 
     A label may cover its own curve where there is no room beside it, but nothing that is `taken`.
+    Other curves must be further from it than its own, by more than `clearance` cells.
     """
     curves = sum((label.trail.astype(int) for label in labels), np.zeros(taken.shape, int))
     taken = taken.copy()
@@ -44,7 +45,7 @@ def place_labels(labels: Sequence[Label], taken: Bools) -> list[tuple[int, int] 
         others = curves > label.trail
         own = _reach(label.trail, label)
         foreign = _reach(others, label)
-        usable = (own <= 1) & (foreign > own) & (_reach(taken, label) > 0)
+        usable = (own <= 1) & (foreign > own + clearance) & (_reach(taken, label) > 0)
         if not (label.width and usable.any()):
             places.append(None)
             continue

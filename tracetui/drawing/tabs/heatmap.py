@@ -83,7 +83,8 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
                 ink += " bold reverse" if cell == cursor else " bold" * bool(sign)
             elif sign:
                 box.centre(middle - bool(text), sign, ink + " bold")
-            box.centre(middle, text, ink)
+            if text:
+                box.text(0, middle, text.center(box.width), ink)
     area.clickable(partial(_cell_at, rows, columns, xs, ys))
 
     below = canvas.view(0, height)
@@ -127,7 +128,8 @@ def _draw_scale(canvas: Canvas, result: SweepResult, scale: Axis, hundredths: bo
     levels = _levels(result, (np.arange(bar.width) + 0.5) / max(bar.width, 1)).tolist()
     for x, level in enumerate(levels):
         _fill(bar.view(x, 0, 1), level)
-    for place, text in scale.ticks(max(bar.width // 6, 2)):
+    for place, text in scale.ticks(max(bar.width // 7, 2)):
+        text = f" {text} "
         first = max(min(int(place * bar.width) - len(text) // 2, bar.width - len(text)), 0)
         grounds = levels[first : first + len(text)]
         for x, (char, level) in enumerate(zip(text, grounds, strict=False), first):

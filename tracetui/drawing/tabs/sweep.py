@@ -16,6 +16,7 @@ from tracetui.drawing.tabs.sweep_wording import (
     findings,
     horizon,
     percent,
+    preset_note,
     protocol,
     runs_text,
     score_name,
@@ -31,11 +32,13 @@ def draw_sweep(
     canvas: Canvas, result: SweepResult, view: str, log: bool, cursor: Cell, numbers: bool = True
 ) -> None:
     """Without `numbers`, there is only the plot."""
-    said = canvas.wrap(findings(result))[: canvas.height // 5] if numbers else []
+    lines = [(line, "text") for line in canvas.wrap(findings(result))]
+    lines += [(line, "dim") for line in canvas.wrap(preset_note(result.sweep))]
+    said = lines[: numbers * canvas.height // 4]
     body, readout, caption = canvas.rows(canvas.height - len(said) - numbers, numbers)
     readout.line(1, 0, readout.fitting(_readouts(result, cursor), readout.width - 2))
     for y, line in enumerate(said):
-        caption.text(1, y, line)
+        caption.text(1, y, *line)
     draw_view(body, result, view, log, cursor, key_rows=numbers * max(body.height // 16, 1))
 
 

@@ -1,6 +1,6 @@
 """What can truthfully be said about a sweep."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import isfinite
 
@@ -8,12 +8,12 @@ import numpy as np
 
 from tracetui.drawing.wording import MEASURES, count, learner_names, number, task_name, term
 from tracetui.settings.settings import Settings
-from tracetui.sweeps.grid import Sweep
+from tracetui.sweeps.grid import Sweep, make_sweep
+from tracetui.sweeps.presets import PRESETS
 from tracetui.sweeps.results import Cell, SweepResult
 
 KINDS = ("method", "features", "trace")
 """What sets rows apart, other than how far their credit reaches."""
-SURE_LEAD = 2
 
 
 def horizon(series: Settings) -> str:
@@ -25,19 +25,30 @@ def alpha_name(settings: Settings) -> str:
     return "α"
 
 
-def describe_sweep(sweep: Sweep) -> str:
-    """What all its cells have in common."""
-    base = sweep.base
+def describe_learners(learners: Sequence[Settings], alpha: bool = True) -> str:
+    """What they all have in common."""
+    first = learners[0]
+    names = ("trace", "features", "lam", "n", *["alpha"] * alpha, "tau", "gamma", "epsilon")
     shared = [
-        name
-        for name in ("trace", "features", "lam", "n", "gamma", "epsilon", "tau")
-        if len(values := {getattr(each, name) for each in sweep.series}) == 1
+        term(first, name)
+        for name in names
+        if len(values := {getattr(each, name) for each in learners}) == 1
         and not values & {None, "table"}
     ]
-    methods = dict.fromkeys(term(each, "method") for each in sweep.series)
-    source = "recorded walks" if base.walks else f"seed {base.seed}"
-    terms = [term(base, name) for name in shared]
-    return ", ".join([f"{' and '.join(methods)} on {task_name(base)}", *terms, source])
+    methods = " and ".join(dict.fromkeys(term(each, "method") for each in learners))
+    source = "recorded walks" if first.walks else f"seed {first.seed}"
+    steered = ["steered"] * bool(first.steer)
+    return ", ".join([f"{methods} on {task_name(first)}", *shared, source, *steered])
+
+
+def describe_sweep(sweep: Sweep) -> str:
+    return describe_learners(sweep.series, alpha=False)
+
+
+def preset_note(sweep: Sweep) -> str:
+    """The preset's own caption, which holds only while its options stand."""
+    note = PRESETS[sweep.preset].note
+    return note if note and sweep == make_sweep(sweep.preset, {}) else ""
 
 
 @lru_cache(maxsize=4)
@@ -88,6 +99,11 @@ def percent(share: float) -> str:
     return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 1e-12 < share < 1 - 1e-9 else text
 
 
+def _sure_lead(runs: int) -> float:
+    """Two standard errors, and more with few runs: within 3% of Student's t at 95%."""
+    return round(2 + 2.4 / (runs - 1) + 8.0 / (runs - 1.0) ** 3, 1)
+
+
 def findings(result: SweepResult) -> str:
     """Which cell is best and how surely, and what diverged."""
     best, *rest = result.ranking()
@@ -98,10 +114,10 @@ def findings(result: SweepResult) -> str:
         said = "No cell learned."
     elif rest:
         [runner_up] = series_labels(result, [rest[0][0]])
-        if np.isclose(result.score[rest[0]], result.score[best], rtol=1e-12, atol=0):
+        if np.isclose(result.score[rest[0]], result.score[best], rtol=1e-9, atol=0):
             said += f" It ties with {runner_up}."
         elif isfinite(lead := result.lead):
-            doubt = ": too close to call" if round(lead, 1) < SURE_LEAD else ""
+            doubt = ": too close to call" if round(lead, 1) < _sure_lead(result.runs[best]) else ""
             said += f" It leads {runner_up} by {number(lead, 1)} standard errors{doubt}."
     if cells := int(np.count_nonzero(result.diverged)):
         said += f" Runs diverged in {count(cells, 'cell')}"

@@ -1,0 +1,74 @@
+"""A control learner's traces and values, over its world."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tracetui.arrays import Floats
+from tracetui.drawing.marks.axes import LARGEST
+from tracetui.drawing.marks.plot import Curve, Plot
+from tracetui.export.figures.lines import draw_lines
+from tracetui.export.figures.sheet import Panel, literal
+from tracetui.runs.control import GridFrame
+from tracetui.runs.run import Frame
+from tracetui.tasks.grids import DIRECTIONS, FLOOR, START, WALL
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_CELLS_WITH_ARROWS = 900
+
+
+def world_panels(frame: Frame, name: str) -> dict[str, Panel]:
+    assert isinstance(frame, GridFrame)
+    draw = _draw_map if frame.settings.world.layout else _draw_by_state
+    lead = f"{name}: " * bool(name)
+    return {
+        "traces": partial(
+            draw, frame=frame, table=frame.traces, title=f"{lead}trace z", colours="Oranges"
+        ),
+        "values": partial(
+            draw, frame=frame, table=frame.values, title=f"{lead}value max Q", colours="Blues"
+        ),
+    }
+
+
+def _draw_by_state(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: str) -> None:
+    curve = Curve(
+        np.arange(float(len(table))), table.max(1), "value" if colours == "Blues" else "moved"
+    )
+    draw_lines(ax, Plot([curve], "state", y_label=title, whole_x=True))
+
+
+def _draw_map(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: str) -> None:
+    """Each cell is shaded by its largest entry, and has an arrow for each action that holds it."""
+    world = frame.settings.world
+    assert world.layout is not None
+    symbols = np.array([list(row) for row in world.layout.rows])
+    floor, (height, width) = np.isin(symbols, [FLOOR, START]), symbols.shape
+    table = np.where(np.abs(table) <= LARGEST, table, np.nan)
+    most = table.max(1).reshape(symbols.shape)
+    image = ax.imshow(np.where(floor, most, np.nan), cmap=colours, interpolation="nearest")
+    ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1))).ax.tick_params(labelsize=8)
+    walls = np.where(symbols == WALL, 0.7, np.nan)
+    ax.imshow(walls, cmap="Greys", vmin=0, vmax=1, interpolation="nearest")
+    size = min(11, 130 / max(width, 1.4 * height))
+    if symbols.size <= MOST_CELLS_WITH_ARROWS:
+        pens = np.where(np.ma.filled(image.norm(np.nan_to_num(most)), 0) > 0.6, "white", "black")
+        leads = (table == most.reshape(-1, 1)) & (table.min(1) < table.max(1))[:, None]
+        for action, letter in enumerate(world.letters):
+            y, x = (leads[:, action].reshape(symbols.shape) & floor).nonzero()
+            down, across = DIRECTIONS[letter]
+            marker = {"U": "^", "R": ">", "D": "v", "L": "<"}[letter]
+            at = x + 0.2 * across, y + 0.2 * down
+            ax.scatter(*at, (0.5 * size) ** 2, pens[y, x].tolist(), marker=marker, linewidths=0)
+    for y, x in np.argwhere(~np.isin(symbols, [FLOOR, WALL]))[:MOST_CELLS_WITH_ARROWS].tolist():
+        ground = {"facecolor": "white", "linewidth": 0, "pad": 0.5, "alpha": 0.8}
+        style = {"fontsize": max(0.8 * size, 4), "weight": "bold", "bbox": ground}
+        ax.text(x, y, symbols[y, x], style, ha="center", va="center_baseline")
+    wind = world.layout.wind
+    ax.set_xticks(range(len(wind)), map(str, wind), fontsize=8)
+    ax.set(yticks=[], xlabel="wind" * bool(wind))
+    ax.set_title(literal(title), fontsize=10)
+    ax.spines[:].set(visible=True, color="0.6")

@@ -1,0 +1,63 @@
+"""The moment that `returns` looks ahead from, at one λ or at several."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from time import perf_counter
+
+from tracetui import limits
+from tracetui.errors import Refusal
+from tracetui.runs.prediction import WalkFrame
+from tracetui.runs.run import SeekableRun
+from tracetui.runs.telling_moment import telling_step
+from tracetui.settings.options import read_named, read_options
+from tracetui.settings.parsing import whole
+from tracetui.settings.settings import Settings, resolve
+from tracetui.tasks.chain import Chain
+
+MOST_LAMBDAS = 1_001
+STEPS_ON_TRUST = 10_000_000
+"""A step this far past twice a run's expected length is refused without being looked for."""
+
+
+def moments(
+    options: Mapping[str, object],
+    step: object = None,
+    progress: Callable[[float], object] = lambda share: None,
+) -> list[WalkFrame]:
+    """A frame for each λ of the options. Each λ is a learner of its own, on the same walk."""
+    lams = read_options({"lam": options.get("lam")}, sweep=True).get("lam", ())
+    if len(lams) > MOST_LAMBDAS:
+        raise Refusal(f"--lambda: the list is over the limit of {MOST_LAMBDAS:,} values")
+    given = read_options({**options, "lam": lams[0] if lams else None})
+    settings = resolve(given, {"episodes": limits.EPISODES})
+    if settings.control:
+        raise Refusal("the forward view is for prediction; choose a walk as the task")
+    learners = [replace(settings, lam=lam) for lam in lams] or [settings]
+    if step is not None:
+        goal = read_named("--step", whole(0, limits.STEPS), step)
+    else:
+        goal = _usual_step(learners)
+    if goal > 2 * (expected := settings.expected_steps) + STEPS_ON_TRUST:
+        raise Refusal(f"--step: the run ends near step {expected:,.0f}")
+    if goal * len(learners) > limits.STEPS:
+        raise Refusal(f"--step: steps x values of lambda is over the limit of {limits.STEPS:,}")
+
+    frames = []
+    for done, learner in enumerate(learners):
+        run = SeekableRun(learner)
+        while not run.seek(goal, deadline=perf_counter() + 0.1):
+            progress((done + run.step / goal) / len(learners))
+        progress((done + 1) / len(learners))
+        if run.step < goal:
+            raise Refusal(f"--step: the run ends at step {run.step:,}")
+        assert isinstance(run.frame, WalkFrame)
+        frames.append(run.frame)
+    return frames
+
+
+def _usual_step(learners: list[Settings]) -> int:
+    """A user's own problem is looked at from its start. A random walk has little to show there."""
+    first = learners[0]
+    if first.walks or first.steer or not isinstance(first.task, Chain):
+        return 1
+    return telling_step(first if len(learners) == 1 else first.change(lam=None))
