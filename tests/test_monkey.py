@@ -14,13 +14,15 @@ from textual.geometry import Size
 from tests.harness import InstantSweeps, sweep_result, use
 from tracetui import Refusal
 from tracetui.app.keys import KEYS
+from tracetui.app.pages.editor import EDIT_KEYS
 from tracetui.cli.launch import parse_launch
 
 PRESSED = [
-    *(name for key in KEYS for name in key.actions if name not in ("q", "ctrl+c", "E")),
-    *("tab", "backspace", "f5", "é", "0", "9"),
+    *(name for key in (*KEYS, *EDIT_KEYS) for name in key.actions if name not in ("q", "ctrl+c")),
+    *("tab", "backspace", "f5", "é", "9"),
 ]
 DIALOGS = ("o", "x", "?", ":", "ctrl+p")
+OF_THE_TABS = [key for key in PRESSED if key not in (*DIALOGS, "ctrl+l", "ctrl+z")]
 STARTS = [
     "",
     "--alpha 1 --lambda 1 --trace accumulating --step 3000 --speed 120",
@@ -54,7 +56,6 @@ def random_size(luck):
 @pytest.mark.parametrize("options", STARTS)
 async def test_the_tabs(options):
     luck = random.Random(options)
-    keys = [key for key in PRESSED if key not in DIALOGS]
     async with use(options, sweeps=SmallSweeps) as user:
         app, size = user.app, (80, 24)
         for _ in range(700):
@@ -68,7 +69,7 @@ async def test_the_tabs(options):
                 if action and not hasattr(app, f"do_{action[0]}"):
                     user.workspace.perform(*action)
             else:
-                user.workspace.perform(*user.workspace.action_for(luck.choice(keys)))
+                user.workspace.perform(*user.workspace.action_for(luck.choice(OF_THE_TABS)))
             user.clock.now += 0.1
             user.workspace.tick(user.clock.now)
 
@@ -76,12 +77,12 @@ async def test_the_tabs(options):
 @pytest.mark.parametrize("seed", range(3))
 async def test_the_form_among_the_keys_and_the_command_that_results(seed):
     Path("walks.txt").write_text("10 9 8 7 6 5 4 3 2 1 0\n" * 2)
-    luck, keys = random.Random(seed), [key for key in PRESSED if key not in DIALOGS]
+    luck = random.Random(seed)
     written = []
     async with use("--paused", sweeps=SmallSweeps) as user:
         workspace = user.workspace
         for _ in range(150):
-            workspace.perform(*workspace.action_for(luck.choice(keys)))
+            workspace.perform(*workspace.action_for(luck.choice(OF_THE_TABS)))
             names = luck.sample(list(workspace.page.form()), 2)
             edited = {name: luck.choice(["", *TYPED.get(name, "0 1 2").split()]) for name in names}
             with suppress(Refusal):

@@ -129,7 +129,7 @@ async def test_help_lists_every_key_of_the_tab(tab):
 
 async def test_clicks_and_the_palette():
     async with use("--paused") as user:
-        await user.click("s step")
+        await user.click("s step ")
         assert user.frame.step == 1
         await user.click("3 Compare")
         assert user.workspace.tab == "compare"
@@ -224,6 +224,13 @@ async def test_an_export_asks_before_replacing_and_a_failure_leaves_nothing():
         ("--task windy", "mWe"),
         ("", "5ce"),
         ("", "5ceee"),
+        ("", "eev"),
+        ("", "5ev"),
+        ("", ["e", "3", "z", "down", "down", "v"]),
+        ("", ["e", "4", "down", "down"]),
+        ("", "4r"),
+        ("--panels trace,value", "e"),
+        ("--preset traces", ["y", "right", "down", "v"]),
     ],
 )
 async def test_the_command_shown_reproduces_the_screen(options, keys):
@@ -234,3 +241,43 @@ async def test_the_command_shown_reproduces_the_screen(options, keys):
         assert " ".join(words[:4]) in user.text
     async with use(shlex.join(words[1:])) as user:
         assert user.text == text
+
+
+async def test_during_a_long_e_the_header_and_the_export_are_of_what_is_shown(monkeypatch):
+    monkeypatch.setattr(workspace, "PATIENCE_SECONDS", -1)
+    async with use("--states 2000 --paused --step 2") as user:
+        page = user.workspace.page
+        user.workspace.perform("episode")
+        for _ in range(12):
+            page.work(deadline=0)
+        header = user.app._draw(120, 40).plain().splitlines()[0]
+        assert "episode's end: step" in header and "%" not in header
+        assert "--step 2 " in page.command() and len(list(page.records(False).rows)) == 2
+
+
+async def test_a_replay_past_the_runs_end_shows_its_share_of_the_run(monkeypatch):
+    monkeypatch.setattr(workspace, "PATIENCE_SECONDS", -1)
+    async with use("--paused") as user:
+        user.workspace.perform("go", 10**9)
+        player = user.workspace.page.player
+        player.runs[0].seek(episode=50)
+        assert player.progress == 0.5
+
+
+@pytest.mark.parametrize(
+    "name", ["loop.csv", "folder.csv", "a\0.csv", "a" * 300 + ".svg", "x.json"]
+)
+async def test_the_app_survives_any_failing_write(name, monkeypatch):
+    def out_of_memory(*_):
+        raise MemoryError
+
+    Path("loop.csv").symlink_to("loop.csv")
+    Path("folder.csv").mkdir()
+    if name == "x.json":
+        monkeypatch.setattr("tracetui.app.pages.playing.step_records", out_of_memory)
+    async with use("--paused --step 3") as user:
+        await user.save(name)
+        await user.save(name)
+        assert "Cannot write" in user.text
+        await user.press("escape", "s")
+        assert user.frame.step == 4

@@ -1,7 +1,6 @@
 """The Textual app: keys and clicks in, paced frames out, and dialogs on top."""
 
 import asyncio
-import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +16,7 @@ from tracetui.app.dialog_theme import textual_theme
 from tracetui.app.opening import TABS, Launch
 from tracetui.app.picture import Picture
 from tracetui.app.sweeps import Sweeps
+from tracetui.app.terminal.driver import in_background
 from tracetui.app.terminal.terminal_app import TerminalApp
 from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks import raster
@@ -67,9 +67,7 @@ class TraceApp(TerminalApp):
     def on_ready(self) -> None:
         self.run_worker(self._play())
         self.run_worker(self.typeahead.deliver(self, self._press))
-        threading.Thread(
-            target=self._load_curves, args=[asyncio.get_running_loop()], daemon=True
-        ).start()
+        in_background(partial(self._load_curves, asyncio.get_running_loop()))
 
     def _load_curves(self, loop: asyncio.AbstractEventLoop) -> None:
         raster.load()

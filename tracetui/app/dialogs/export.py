@@ -57,7 +57,9 @@ class ExportDialog(Dialog):
         yield self.words("This command reproduces the screen:")
         yield self.words(inert(self._workspace.page.command()), "command")
         yield Static(id="kinds")
-        yield self.field("file", "file", f"tracetui-{self._workspace.tab}.svg")
+        page = self._workspace.page
+        ending = next(iter(page.file_kinds())) if page.mode_keys else ".svg"
+        yield self.field("file", "file", f"tracetui-{self._workspace.tab}{ending}")
         yield self.words("", "hint")
 
     @property

@@ -10,6 +10,7 @@ import signal
 import sys
 import termios
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic, sleep
 
@@ -32,6 +33,13 @@ LONG_QUEUE = 20
 """Of writes. At 30, Textual's next one blocks."""
 STOP_REPORTS = "\x1b[?1000;1003;1004;1006;1015;2048l"
 RESTORE = f"\x1b[0m\x1b[<u{STOP_REPORTS}\x1b[?2004;1049l\x1b[?7;25h".encode()
+
+
+def in_background(work: Callable[[], None]) -> None:
+    try:
+        threading.Thread(target=work, daemon=True).start()
+    except RuntimeError:  # a shared machine's limit on processes counts threads too
+        work()
 
 
 class TerminalDriver(LinuxDriver):
@@ -138,7 +146,7 @@ class TerminalDriver(LinuxDriver):
         """Exit in good order or, since Textual waits for ever on stalled output, by force."""
         if status or not self.leaving:
             self.leaving = True
-            threading.Thread(target=self._leave, args=[status], daemon=True).start()
+            in_background(lambda: self._leave(status))
 
     def _leave(self, status: int) -> None:
         self._take_last_reports(HURRIED_SECONDS if status else LAST_ANSWER_SECONDS)
