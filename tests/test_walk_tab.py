@@ -172,11 +172,14 @@ async def test_a_recording_can_be_steered_and_played_on():
 
 async def test_exports():
     async with use("--paused --step 300") as user:
-        for ending in ("svg", "csv", "json", "txt"):
+        for ending in ("svg", "csv", "json", "txt", "md", "tex", "png", "pdf"):
             await user.save(f"out.{ending}")
             assert f"Saved 'out.{ending}'" in user.text
         values = user.frame.values.tolist()
     assert Path("out.svg").read_text().startswith("<svg")
+    assert Path("out.png").read_bytes()[1:4] == b"PNG"
+    assert Path("out.pdf").read_bytes().startswith(b"%PDF")
+    assert "| z(19) |" in Path("out.md").read_text() and "tabular" in Path("out.tex").read_text()
     assert len(Path("out.csv").read_text().splitlines()) == 301
     assert json.loads(Path("out.json").read_text())["steps"][-1]["values"] == values
     assert tracetui.Run(walks="out.txt").seek(300).values.tolist() == values
@@ -199,6 +202,8 @@ async def test_keys_typed_ahead_of_a_save_reach_the_tab(monkeypatch):
 async def test_learners_side_by_side_are_exported_with_their_numbers():
     async with use("--paused --tab compare --step 5") as user:
         await user.save("out.json")
+        await user.save("out.md")
+    assert "are 1: replacing; 2: accumulating." in Path("out.md").read_text()
     saved = json.loads(Path("out.json").read_text())
     assert [row["learner"] for row in saved["steps"]] == [1] * 5 + [2] * 5
     assert [each["trace"] for each in saved["learners"]] == ["replacing", "accumulating"]

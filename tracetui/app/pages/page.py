@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tracetui.app.keys import Key
 from tracetui.app.opening import Opening, command_for
@@ -11,10 +11,12 @@ from tracetui.app.player import Player, next_stop
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
-from tracetui.export.formats import as_csv, as_json
 from tracetui.export.records import Records
 from tracetui.settings.methods import METHODS
 from tracetui.settings.settings import Settings
+
+if TYPE_CHECKING:
+    from tracetui.export.figures.sheet import Sheet
 
 _TWENTIETHS = [round(k / 20, 2) for k in range(21)]
 STOPS: dict[str, Sequence[float]] = {
@@ -83,14 +85,31 @@ class Page(ABC):
     @abstractmethod
     def records(self, vectors: bool) -> Records: ...
 
+    def worked_table(self) -> Records:
+        """For people to read, where `records` is for programs."""
+        return self.records(vectors=False)
+
+    @abstractmethod
+    def figure(self) -> "Sheet": ...
+
     def file_kinds(self) -> dict[str, FileKind]:
         """What `x` can save of this page, by the name's ending."""
+        from tracetui.export.figures.sheet import render
+        from tracetui.export.formats import WRITERS
+
+        def table(format: str, records: Callable[[], Records]) -> Callable[[], Iterable[str]]:
+            return lambda: WRITERS[format](records())
+
         return {
-            ".csv": FileKind("its data", lambda: as_csv(self.records(vectors=False))),
+            ".png": FileKind("a figure for a slide", lambda: render(self.figure(), "png")),
+            ".pdf": FileKind("a figure for a paper", lambda: render(self.figure(), "pdf")),
+            ".csv": FileKind("its data", table("csv", lambda: self.records(vectors=False))),
             ".json": FileKind(
                 "its data, with the settings and vectors",
-                lambda: as_json(self.records(vectors=True)),
+                table("json", lambda: self.records(vectors=True)),
             ),
+            ".md": FileKind("a table, in Markdown", table("markdown", self.worked_table)),
+            ".tex": FileKind("a table, in LaTeX", table("latex", self.worked_table)),
         }
 
     @property

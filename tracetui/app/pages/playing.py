@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tracetui import limits
 from tracetui.app.opening import (
@@ -15,8 +15,9 @@ from tracetui.app.opening import (
 )
 from tracetui.app.pages.page import FileKind, Page
 from tracetui.app.player import SPEEDS, Player, Transport, next_stop
+from tracetui.drawing.tabs.sweep_wording import describe_learners
 from tracetui.drawing.tabs.walk import Errors, errors_of
-from tracetui.drawing.wording import count
+from tracetui.drawing.wording import count, learner_names
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, describe, step_records
 from tracetui.runs.run import frames
@@ -24,6 +25,9 @@ from tracetui.runs.walk import walks_text
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
 from tracetui.settings.settings import Settings
 from tracetui.tasks.grids import WORKING_SETTINGS
+
+if TYPE_CHECKING:
+    from tracetui.export.figures.sheet import Sheet
 
 ANOTHER_WALK = ("task", "seed", "walks")
 CHART_LAGS_ABOVE = 120
@@ -136,11 +140,22 @@ class PlayingPage(Page):
             panels=self.panels,
         )
 
+    def figure(self) -> "Sheet":
+        from tracetui.export.figures.runs import run_sheet
+
+        return run_sheet(*self.player.frames)
+
     def records(self, vectors: bool) -> Records:
+        return self._step_records(vectors, by_name=False)
+
+    def worked_table(self) -> Records:
+        return self._step_records(vectors=False, by_name=True)
+
+    def _step_records(self, vectors: bool, by_name: bool) -> Records:
         """Every step so far. Side by side, each learner's rows carry its number."""
         shown = self.player.frames
         logs = [
-            step_records(frame.settings, frames(frame.settings, frame.step), vectors)
+            step_records(frame.settings, frames(frame.settings, frame.step), vectors, by_name)
             for frame in shown
         ]
         if not any(frame.step for frame in shown):
@@ -148,8 +163,12 @@ class PlayingPage(Page):
         if len(logs) == 1:
             return logs[0]
         rows = ({"learner": n} | row for n, log in enumerate(logs, 1) for row in log.rows)
-        learners = [describe(frame.settings.values()) for frame in shown]
-        return Records("steps", rows, {"command": self.command(), "learners": learners})
+        learners = [frame.settings for frame in shown]
+        about = {"command": self.command(), "learners": [describe(s.values()) for s in learners]}
+        numbered = "; ".join(f"{n}: {name}" for n, name in enumerate(learner_names(learners), 1))
+        caption = f"{describe_learners(learners)}. The learners are {numbered}."
+        implied = [name for name in logs[0].implied if all(name in log.implied for log in logs)]
+        return Records("steps", rows, about, lambda: caption, implied)
 
     def file_kinds(self) -> dict[str, FileKind]:
         kinds = super().file_kinds()
