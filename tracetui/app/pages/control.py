@@ -22,7 +22,6 @@ from tracetui.settings.settings import Settings
 from tracetui.tasks.grids import EXAMPLE_PATH, map_lines
 from tracetui.tasks.world import Layout, World
 
-CHART_WANTS = 8
 CHART_NEEDS = 5
 
 
@@ -100,8 +99,7 @@ class ControlPage(PlayingPage):
         status = "both diverged" if lost[1:] else f"{''.join(lost)} diverged".strip()
         draw_settings(top, frames[-1], [(status, "alarm bold")] * bool(lost))
         if self._shows_maps:
-            spare = CHART_WANTS if body.height >= 28 and self.shows("chart") else 0
-            body = draw_control(body, frames, spare)
+            body = draw_control(body, frames, self.shows("chart"))
         if not self._shows_maps or (self.shows("chart") and body.height >= CHART_NEEDS):
             body.reuse(draw_episodes, *self.charted())
 

@@ -23,12 +23,12 @@ EDIT_KEYS = (
         hint="move",
         shown="←→↑↓",
     ),
+    Key({"u": ("undo",)}, "undo", hint="undo"),
     *(
         Key({name[0]: ("paint", symbol)}, f"{name} at the cursor, and for clicks", hint=name)
         for name, symbol in BRUSHES.items()
     ),
     Key({"space": ("paint",)}, "the same again at the cursor"),
-    Key({"u": ("undo",)}, "undo", hint="undo"),
 )
 
 

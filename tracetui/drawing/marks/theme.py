@@ -74,7 +74,7 @@ PALETTE = {
     ),
     **_ramp(
         "glow",
-        (58, 230),
+        (52, 230),
         (94, 223),
         (130, 222, 3, 11),
         (172, 215, 3, 11),
@@ -140,13 +140,6 @@ def _style(theme: Theme, ink: str, page: bool) -> Style:
         dim="dim" in words or (name == "faint" and fore is None),
         reverse=("reverse" in words) != (ground in SOLID and back is None),
     )
-
-
-def colours_of(color_system: str | None, no_color: bool) -> int:
-    """From Rich's reading of the terminal."""
-    if no_color or color_system is None:
-        return 0
-    return 256 if color_system in ("256", "truecolor") else 16
 
 
 def terminal_colours(color_system: str | None) -> int:

@@ -24,7 +24,7 @@ from tracetui.drawing.tabs.control_wording import (
     result_wordings,
     update_wordings,
 )
-from tracetui.drawing.tabs.ramps import glow_legend
+from tracetui.drawing.tabs.ramps import STRONG, glow_ink, glow_legend
 from tracetui.drawing.tabs.walk import Errors
 from tracetui.drawing.wording import count, learner_names
 from tracetui.runs.control import GridFrame
@@ -32,13 +32,15 @@ from tracetui.tasks.planning import optimal_level
 from tracetui.tasks.world import Layout
 
 TEXT_ROWS = 2
+CHART_ROWS = 8
+TALL = 28
 
 
-def draw_control(canvas: Canvas, frames: Sequence[GridFrame], spare: int) -> Canvas:
-    """Returns the rows that the maps leave, of which they try to leave `spare`."""
+def draw_control(canvas: Canvas, frames: Sequence[GridFrame], with_chart: bool) -> Canvas:
+    """Returns the rows that the maps leave for the chart."""
     layout = frames[0].settings.world.layout
     assert layout is not None
-    first, second, below = _arrange(canvas, layout, canvas.height - TEXT_ROWS - spare)
+    first, second, below = _arrange(canvas, layout, with_chart)
     update, last, rest = below.rows(1, 1)
     scale = grid.value_scale(frames)
     ramp = [("max Q ", "dim"), *scale.legend()]
@@ -47,7 +49,8 @@ def draw_control(canvas: Canvas, frames: Sequence[GridFrame], spare: int) -> Can
         title = [("trace z(s,a)", "moved bold")]
         remarks = [(f"{part}   " * bool(part), "dim"), *glow_legend()], [(part, "dim")]
         grid.draw_traces(first.heading(title, *remarks), frames[0])
-        remarks = [("→ greedy   ", "dim"), *ramp], ramp
+        moved = [("→", glow_ink(STRONG)), (" just moved   ", "dim")] * grid.has_paid(frames[0])
+        remarks = [*(moved or [("→ greedy   ", "dim")]), *ramp], ramp
         grid.draw_values(second.heading([("value Q", "key bold")], *remarks), frames[0], scale)
         _say(update, update_wordings(frames[0]))
         _say(last, result_wordings(frames[0]))
@@ -69,8 +72,12 @@ def _say(row: Canvas, wordings: Sequence[Line]) -> None:
     row.line(1, 0, row.fitting(wordings, row.width - 1))
 
 
-def _arrange(canvas: Canvas, layout: Layout, rows: int) -> list[Canvas]:
+def _arrange(canvas: Canvas, layout: Layout, with_chart: bool) -> list[Canvas]:
     """Two panes, side by side or stacked, whichever has the larger cells; and what is below."""
+    rows = canvas.height - TEXT_ROWS
+    # On a low screen the chart gives way, unless it costs the maps little.
+    cheap = cell_size(layout, canvas.width // 2, rows - CHART_ROWS - 1) >= (6, 2)
+    rows -= CHART_ROWS * (with_chart and (cheap or canvas.height >= TALL))
     beside, stacked = ((canvas.width - 1) // 2, rows - 1), (canvas.width, rows // 2 - 1)
 
     def merit(width: int, height: int) -> tuple[int, int]:
@@ -110,7 +117,7 @@ def episodes_plot(*runs: Errors) -> Plot:
     # Under different caps there may be no one optimum.
     known = [level for level in levels if len(levels) == 1 and isfinite(level)]
     best = [Curve(np.array([0.0, end]), np.full(2, y), "truth", label="optimum") for y in known]
-    heights = np.concatenate([curve.y for curve in best + each])
+    heights = np.concatenate([curve.y for curve in best + each + means])
     y_range = None if by_steps else robust_range(heights, lower_is_better=False)
     curves = each + best + means
     return Plot(curves, "episode", log_y=by_steps, whole_x=True, x_range=(0, end), y_range=y_range)

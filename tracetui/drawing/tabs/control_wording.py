@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracetui.drawing.marks.canvas import Line, Span
-from tracetui.drawing.tabs.grid import ARROWS
+from tracetui.drawing.tabs.grid import ARROWS, has_paid
 from tracetui.drawing.tabs.walk import still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, differing, exact, number, term
 from tracetui.runs.control import GridFrame
@@ -98,8 +98,8 @@ def narrate_control(frame: GridFrame) -> Line:
         ]
     if frame.end:
         reached = count(int(np.count_nonzero(frame.traces)), "action")
-        said = f"went to {reached}" if frame.delta and frame.alpha else "moved nothing"
-        said = "was 0" if frame.delta == 0 else said
+        idle = "was about 0" if frame.alpha else "moved nothing, as α is 0"
+        said = f"went to {reached}" if has_paid(frame) else idle
         return [
             (f"Episode over after {count(frame.age, 'step')}. Its last δ {said}.", "moved bold")
         ]
@@ -124,4 +124,4 @@ def advice(frame: GridFrame) -> Line:
         return []
     better = settings.change(**unlike)
     terms = ", ".join(term(better, name) for name in unlike)
-    return [("Slow to learn. Try ", "text"), (terms, "text bold"), (": o sets them.", "text")]
+    return [("Slow to learn. Try ", "text"), (terms, "text bold"), (": press o.", "text")]

@@ -24,7 +24,7 @@ def draw_editor(canvas: Canvas, draft: Draft, cursor: int, brush: str) -> None:
     in_view = dict(board.cells())
     for cell in draft.walled_off:
         if in_view.get(cell) == FLOOR:
-            board.piece(cell, "#", "contrast on wall")
+            board.write(cell, "×", "alarm on floor")
     for here, there in pairwise(draft.path):
         if here in in_view:
             board.link(here, there, "contrast on heat2")
@@ -38,8 +38,8 @@ def draw_editor(canvas: Canvas, draft: Draft, cursor: int, brush: str) -> None:
 def _draw_brushes(row: Canvas, brush: str) -> None:
     x = row.text(1, 0, "click paints: ", "dim")
     for name, symbol in BRUSHES.items():
-        ink = "page bold on key" if symbol == brush else "text"
-        end = row.line(x, 0, [swatch(symbol), (f" {name} ", ink)])
+        inks = ("page bold on key",) * 2 if symbol == brush else ("key bold", "text")
+        end = row.line(x, 0, [swatch(symbol), (f" {name[0]}", inks[0]), (f"{name[1:]} ", inks[1])])
         row.view(x, 0, end - x).clickable(("brush", symbol))
         x = end + 1
 
@@ -50,5 +50,5 @@ def describe_draft(draft: Draft) -> Line:
     line = [(" ○ ", "contrast bold on heat2"), (" shortest path: ", "dim")]
     line.append((count(len(draft.path) - 1, "step"), "text bold"))
     if lost := len(draft.walled_off):
-        line.append((f"   {count(lost, 'cell')} walled off, taken as wall", "moved"))
+        line += [("   × ", "alarm"), (f"{count(lost, 'cell')} walled off, taken as wall", "text")]
     return line

@@ -16,6 +16,7 @@ from tracetui.tasks.world import Layout, World
 ARROWS = {"U": "↑", "R": "→", "D": "↓", "L": "←"}
 STRONG_ARROWS = {"U": "▲", "R": "►", "D": "▼", "L": "◄"}
 AGENT, AGENT_INK = "●", "page bold on truth"
+NEARLY_ZERO = 0.005
 HALO = 2
 """A cell glows this many shades darker than the trail through it."""
 
@@ -39,8 +40,7 @@ def draw_values(canvas: Canvas, frame: GridFrame, scale: Scale, with_trail: bool
     shades = np.where(_learned(frame), scale.shades(best), -1).tolist()
     board.draw_ground(lambda cell: "floor" if shades[cell] < 0 else f"heat{shades[cell]}")
     learned = [(at, sign) for at, sign in board.cells() if shades[at] >= 0 and sign not in TERRAIN]
-    # The step that ends an episode stays on screen, so it shows where its reward went.
-    moved = glow(frame.traces * bool(frame.end and frame.delta and frame.alpha)).max(1)
+    moved = glow(frame.traces * has_paid(frame)).max(1)
     for cell, symbol in learned:
         values = zip(letters, frame.values[cell].tolist(), strict=True)
         arrows = "".join(ARROWS[letter] for letter, value in values if value == best[cell])
@@ -51,6 +51,11 @@ def draw_values(canvas: Canvas, frame: GridFrame, scale: Scale, with_trail: bool
     for cell, _ in learned:
         _write_number(board, cell, best[cell], f"heat{shades[cell]}")
     _draw_agent(board, frame)
+
+
+def has_paid(frame: GridFrame) -> bool:
+    """An episode's last step stays on screen, so it can show the values that it visibly moved."""
+    return bool(frame.end and frame.alpha and abs(frame.delta) >= NEARLY_ZERO)
 
 
 def value_scale(frames: Sequence[GridFrame]) -> Scale:
@@ -77,7 +82,7 @@ def _learned(frame: GridFrame) -> Bools:
 def _write_number(board: Board, cell: int, value: float, ground: str) -> None:
     if board.down > 1 and board.across > 2:
         room = min(board.across - (board.across > 3), 4 if abs(value) < 1000 else 6)
-        text = brief(value, room) if not abs(value) < 0.005 else "≈0" if value else "0"
+        text = brief(value, room) if not abs(value) < NEARLY_ZERO else "≈0" if value else "0"
         board.write(cell, text, f"contrast on {ground}", row=1 + (board.down > 6))
 
 
