@@ -10,68 +10,10 @@ import numpy as np
 import pytest
 
 import tracetui
+from tests.programs import DECAY, DUTCH, GYM, REPLACING, SARSA, TD, UPDATE, WRAPPED, verdict, write
 from tests.terminal import alive, wait_until
 from tracetui.cli.launch import parse_launch
 from tracetui.runs.run import SeekableRun
-
-TD = """\
-import numpy as np
-
-def td_lambda(env, episodes, alpha, gamma, lam):
-    V = np.zeros(env.n_states)
-    z = np.zeros(env.n_states)
-    for _ in range(episodes):
-        s, done, old = env.reset(), False, 0.0
-        z[:] = 0
-        while not done:
-            s2, r, done = env.step(env.policy(s))
-            v, v2 = V[s], 0.0 if done else V[s2]
-            delta = r + gamma * v2 - v
-            z *= gamma * lam
-            z[s] += 1
-            V += alpha * delta * z
-            s, old = s2, v2
-    return V
-"""
-SARSA = """\
-import numpy as np
-
-def sarsa_lambda(env, episodes, alpha, gamma, lam):
-    V = np.zeros((env.n_states, env.n_actions))
-    z = np.zeros_like(V)
-    for _ in range(episodes):
-        s, done, old = env.reset(), False, 0.0
-        a = env.policy(s)
-        z[:] = 0
-        while not done:
-            s2, r, done = env.step(a)
-            a2 = env.policy(s2)
-            v, v2 = V[s, a], 0.0 if done else V[s2, a2]
-            delta = r + gamma * v2 - v
-            z *= gamma * lam
-            z[s, a] += 1
-            V += alpha * delta * z
-            s, a, old = s2, a2, v2
-    return V
-"""
-WRAPPED = "import functools\ntd_lambda = functools.wraps(f := td_lambda)(lambda *args: f(*args))"
-DECAY, UPDATE = "z *= gamma * lam", "V += alpha * delta * z"
-REPLACING = {"+= 1": "= 1"}
-DUTCH_TRACE = {"z[s] += 1": "z[s] += 1 - alpha * z[s]"}
-DUTCH = DUTCH_TRACE | {UPDATE: "V += alpha * (delta + v - old) * z; V[s] -= alpha * (v - old)"}
-
-
-def write(source, edits=None, name="mine.py"):
-    for old, new in (edits or {}).items():
-        assert old in source
-        source = source.replace(old, new)
-    Path(name).write_text(source)
-    return name
-
-
-def verdict(source, edits=None, **demands):
-    [only] = tracetui.check(write(source, edits), **demands)
-    return only
 
 
 @pytest.mark.parametrize(
@@ -112,59 +54,40 @@ def test_a_right_function_is_named(source, edits, trace):
     assert (found.status, found.trace) == ("right", trace), found.summary
 
 
-MISTAKES = [
-    ({"z[:] = 0": "pass"}, "traces kept between episodes"),
-    ({DECAY: "pass", UPDATE: f"{DECAY}; {UPDATE}"}, "decay between the bump and the update"),
-    ({DECAY: "z *= lam"}, "γ missing from the decay"),
-    ({"gamma * v2": "v2"}, "γ missing from the target"),
-    ({DECAY: f"{DECAY}; z *= not done"}, "traces wiped before the last reward"),
-    ({UPDATE: f"z *= not done; {UPDATE}"}, "traces wiped before the last reward"),
-    ({DECAY: "if done: break\n            " + DECAY}, "the last update skipped"),
-    ({DECAY: "z *= gamma"}, "λ missing from the decay"),
-    ({DECAY: "pass"}, "traces never decay"),
-    ({"alpha * delta": "delta"}, "α missing"),
-    ({"V += ": "V -= "}, "sign reversed"),
-    ({"r + gamma": "r * done + gamma"}, "rewards before the last ignored"),
-    ({"z[:] = 0": "z[:] = V[:] = 0"}, "values reset"),
-    ({"    return V": "        break\n    return V"}, "only the first episode"),
-    ({"z[:] = 0": "z[:], W = 0, V.copy()", "= V[s": "= W[s", "else V[": "else W["}, "off-line"),
-    ({"0.0 if done else ": "", "V = np.zeros(": "V = 0.5 + np.zeros("}, "from a terminal"),
-]
-
-
-@pytest.mark.parametrize("variant", [{}, REPLACING], ids=["accumulating", "replacing"])
-@pytest.mark.parametrize(
-    ("source", "edits", "name"),
-    [
-        *((source, *mistake) for source in (TD, SARSA) for mistake in MISTAKES),
-        (TD, {UPDATE: "V[s] += alpha * delta * z[s]"}, "only the current state updated"),
-        (TD, {"z[s] +": "z[s2] +"}, "the next state tagged"),
-        (SARSA, {"z[s, a] +": "z[s] +"}, "a trace without its action"),
-        (SARSA, {"env.step(a)": "env.step(a := env.policy(s))"}, "chosen twice"),
-        (SARSA, {"V[s2, a2]": "V[s2, env.policy(s2)]"}, "chosen twice"),
-        (SARSA, {"V[s2, a2]": "V[s2].max()"}, "max in place of the next action"),
-    ],
-    ids=lambda each: each[:40] if isinstance(each, str) and "\n" not in each else "",
-)
-def test_a_known_mistake_is_named(source, edits, name, variant):
-    found = verdict(source, edits | variant)
-    assert found.status == "wrong" and name in found.mistake
-    assert found.counterexample.differs.any()
-
-
-def test_a_dutch_trace_without_its_correction():
-    assert verdict(TD, DUTCH_TRACE).mistake == "a dutch trace without its correction"
-
-
 def test_an_unknown_mistake_fails_with_its_shortest_case_and_no_guess():
     found = verdict(TD, {DECAY: "z *= gamma * lam * lam"})
     assert (found.status, found.mistake, found.trace) == ("wrong", None, None)
     assert found.counterexample.case.length == 2
 
 
+def test_an_unknown_mistake_gets_its_first_wrong_step(command):
+    status, out, _ = command(f"check {write(TD, {DECAY: 'z *= gamma * lam * lam'})}")
+    lines = [" ".join(line.split()) for line in out.splitlines()]
+    assert status == 1
+    assert "It first goes wrong at step 2 of episode 1: 3 -> 4 with reward +1." in lines
+    assert "δ should be 1." in out
+    assert lines[lines.index("z expected yours") + 1 :][:2] == [
+        "V[2] 0.8 0.4 0.32 <--",
+        "V[3] 1 0.5 0.5",
+    ]
+
+
+def test_a_value_that_is_not_a_number_is_wrong():
+    assert verdict(TD, {UPDATE: f"{UPDATE}; V[1] = np.nan"}).status == "wrong"
+
+
+def test_a_function_is_checked_without_a_file_and_harms_nothing():
+    calls = []
+    exec(GYM.replace("return V", "calls.append(1); return V"), scope := {"calls": calls})
+    [found] = tracetui.check(scope["train"])
+    assert repr(found) == "train: right: Sarsa(λ) with accumulating traces" and not calls
+    exec(TD.replace("z[:] = 0", "pass"), scope)
+    assert "Set every trace to zero" in repr(tracetui.check(scope["td_lambda"]))
+
+
 def test_sarsa_must_choose_its_action_in_the_state_that_it_reached():
     found = verdict(SARSA, {"env.policy(s2)": "env.policy(s)"})
-    assert "given state 0, but the agent is in state 1 at line 12" in found.summary
+    assert "given state 3, but the agent is in state 2 at line 12" in found.summary
 
 
 def test_a_demanded_trace():
@@ -194,8 +117,7 @@ def test_the_command_plays_the_counterexample(source):
         ({DECAY: "import os; os._exit(3)"}, "ended with status 3"),
         ({"return V": "return"}, "it returned nothing"),
         ({"return V": "return V[1:-1]"}, "shape (3,), not V: a number for each of the 5 states"),
-        ({"def td_lambda": "def mine"}, "defines no td_lambda"),
-        ({", lam):": "):"}, "it must take"),
+        ({", lam):": "):"}, "name 'lam' is not defined"),
     ],
 )
 def test_a_file_that_cannot_be_used_gets_one_line(edits, cause, command):
@@ -207,7 +129,8 @@ def test_a_file_that_cannot_be_used_gets_one_line(edits, cause, command):
 
 def test_a_process_that_the_file_starts_is_ended():
     start = "import subprocess; open('pid', 'w').write(str(subprocess.Popen(['sleep', '99']).pid))"
-    assert verdict(f"{start}\n{TD}").status == "right"
+    once = f"import os\ndef start():\n    if not os.path.exists('pid'): {start}\n"
+    assert verdict(once + TD, {"return V": "start(); return V"}).status == "right"
     wait_until(lambda: not alive(Path("pid").read_text()))
 
 
@@ -244,6 +167,33 @@ def test_a_folder_of_submissions(command):
     ]
     status, out, _ = command("check ann.py =bo.py --format json")
     assert status == 1 and json.loads(out)["verdicts"][1]["counterexample"]["gamma"] < 1
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+
+
+def test_every_submission_in_a_folder_gets_a_row(command):
+    for folder in ("ann/week3", "bo", "cy", "bo/.ipynb_checkpoints"):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    write(TD, name="ann/week3/td.py")
+    Path("ann/week3/up").symlink_to("..")
+    cells = "!pip install gym\n%load_ext autoreload", "%%bash\nls -l |", f"%%time\n{TD}"
+    write(notebook(*cells), name="bo/td.ipynb")
+    write(notebook(*cells), name="bo/.ipynb_checkpoints/td.ipynb")
+    write("an essay", name="cy/td.pdf")
+    write("{", name="di.ipynb")
+    write(notebook("x = 1", TD.replace(DECAY, "z /= 0 // 0")), name="ed.ipynb")
+    rows = list(csv.DictReader(io.StringIO(command("check . --format csv")[1])))
+    assert [(row["file"], row["status"]) for row in rows] == [
+        ("ann/week3/td.py", "right"),
+        ("bo/td.ipynb", "right"),
+        ("cy", "unusable"),
+        ("di.ipynb", "unusable"),
+        ("ed.ipynb", "unusable"),
+    ]
+    assert "not a Jupyter notebook" in rows[3]["summary"]
+    assert "at cell 2, line 13: z /= 0 // 0" in rows[4]["summary"]
 
 
 @pytest.mark.parametrize("method", ["td", "sarsa"])

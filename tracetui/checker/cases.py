@@ -55,6 +55,11 @@ def cases(control: bool) -> tuple[Case, ...]:
     return tuple(found)
 
 
+def trial_case() -> Case:
+    """For finding out how a learner is called, and whether it learns V or Q."""
+    return Case(_paying(PATHS[-1], 4), 7, 4, True, *FOR_SHORT[1])
+
+
 def _steered(options: dict[str, Any]) -> Episodes:
     played = groupby(frames(resolve(read_options(options))), lambda frame: frame.episode)
     return tuple(tuple(map(_step, episode)) for _, episode in played)

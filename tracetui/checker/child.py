@@ -1,76 +1,101 @@
-"""Runs the probe on a user's file, in a process that cannot outlast its time limit."""
+"""Runs each job in a process of its own, which cannot outlast its time limit or harm the caller.
 
-import json
+The processes are forked, so they import nothing anew, and a job may be any function at all.
+"""
+
 import os
+import pickle
 import signal
-import subprocess
 import sys
-import tempfile
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
+from select import select
+from time import monotonic
+from typing import Generic, NoReturn, TypeVar
 
-from tracetui.checker.cases import cases
-from tracetui.checker.record import Case
-
-GRACE = 2.0
-"""Seconds for the probe to report its own time-out, with the user's line, before it is killed."""
-_running: set[int] = set()
+Result = TypeVar("Result")
 
 
-def probe(path: Path, functions: dict[str, str], timeout: float) -> dict[str, Any]:
-    """`functions` gives each name's method. Each one found gets its results, or a message.
+@dataclass
+class Child(Generic[Result]):
+    index: int
+    pid: int
+    deadline: float
+    received: bytearray = field(default_factory=bytearray)
 
-    A message under the empty name is about the file as a whole.
-    """
-    job = {
-        "path": str(path),
-        "functions": functions,
-        "timeout": timeout,
-        "cases": {
-            method: list(map(_plain, cases(method == "sarsa"))) for method in functions.values()
-        },
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        job_file, result_file = Path(folder, "job.json"), Path(folder, "result.json")
-        job_file.write_text(json.dumps(job), "utf-8")
-        script = Path(__file__).with_name("probe.py")
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-B", script, job_file, result_file],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"MPLBACKEND": "Agg"},  # a plot window would wait to be closed
-            start_new_session=True,
-        )
-        _running.add(child.pid)
-        try:
-            status = child.wait(timeout + GRACE)
-        except subprocess.TimeoutExpired:
-            return {"": f"no result in {timeout:g} s (an endless loop?)"}
-        finally:
-            _stop(child.pid)
-            child.wait()
-        if not result_file.exists():
-            return {"": f"the process ended with status {status} before giving a result"}
-        return dict(json.loads(result_file.read_text("utf-8")))
+    def end(self) -> int:
+        """With all that it started. Gives its exit status."""
+        for kill in (os.killpg, os.kill):
+            with suppress(ProcessLookupError, PermissionError):
+                kill(self.pid, signal.SIGKILL)
+        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
-def stop_all() -> None:
-    for group in list(_running):
-        _stop(group)
+def run_all(
+    jobs: Sequence[Callable[[], Result]], at_once: int, limit: float
+) -> Iterator[tuple[int, Result | int | None]]:
+    """Each job's index as it ends, with its result, or its exit status, or None if out of time."""
+    waiting = list(enumerate(jobs))[::-1]
+    running: dict[int, Child[Result]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                try:
+                    pipe, pid = _start(waiting[-1][1])
+                except OSError:
+                    if not running:
+                        raise
+                    break  # no more processes are allowed, so go on with these
+                running[pipe] = Child(waiting.pop()[0], pid, monotonic() + limit)
+            soonest = min(child.deadline for child in running.values())
+            ready = select(list(running), [], [], max(soonest - monotonic(), 0))[0]
+            for pipe, child in list(running.items()):
+                if pipe in ready and (chunk := os.read(pipe, 1 << 20)):
+                    child.received += chunk
+                elif pipe in ready or monotonic() > child.deadline:
+                    os.close(pipe)
+                    status = running.pop(pipe).end()
+                    try:
+                        result = pickle.loads(child.received)
+                    except (EOFError, pickle.UnpicklingError):
+                        result = status if pipe in ready else None
+                    yield child.index, result
+    finally:
+        for pipe, child in running.items():
+            os.close(pipe)
+            child.end()
 
 
-def _stop(group: int) -> None:
-    _running.discard(group)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
+def _start(job: Callable[[], object]) -> tuple[int, int]:
+    reading, writing = os.pipe()
+    try:
+        with warnings.catch_warnings(action="ignore"):  # a notebook's kernel has threads
+            pid = os.fork()
+        if pid == 0:
+            _work(job, writing)
+    except OSError:
+        os.close(reading)
+        raise
+    finally:
+        os.close(writing)
+    return reading, pid
 
 
-def _plain(case: Case) -> dict[str, Any]:
-    return {
-        "states": case.states,
-        "actions": case.actions,
-        "episodes": [[step[:5] for step in episode] for episode in case.episodes],
-        "parameters": [case.alpha, case.gamma, case.lam],
-    }
+def _work(job: Callable[[], object], pipe: int) -> NoReturn:
+    status = 1
+    try:
+        os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for descriptor in range(3):
+            os.dup2(nowhere, descriptor)
+        with open(os.devnull) as sys.stdin, open(os.devnull, "w") as sys.stdout:
+            sys.stderr = sys.stdout
+            result = pickle.dumps(job())
+        with open(pipe, "wb", closefd=False) as file:
+            file.write(result)
+        status = 0
+    finally:
+        os._exit(status)  # without waiting for any thread that the job started

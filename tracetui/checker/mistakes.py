@@ -75,7 +75,7 @@ class CutAsTerminal(Mistake):
 
 
 class TerminalBootstrap(Mistake):
-    """A terminal state is worth 0, whatever the table holds. Its target is the bare reward."""
+    """It is right only while the table holds 0 for terminals. When done, use the reward alone."""
 
     name = "bootstrapping from a terminal"
 
@@ -229,22 +229,13 @@ class FirstStepSkipped(Mistake):
 
 
 class CurrentOnly(Mistake):
-    """Every state moves by alpha * delta * its own trace, not only the one just left."""
+    """Every state moves by alpha * delta * its own trace, and traces last from step to step."""
 
     name = "only the current state updated"
 
     def updated(self, drift: Floats) -> tuple[Floats, Floats]:
         w, z = super().updated(drift)
         return np.where(self.x, w, self.w), z
-
-
-class OneStep(Mistake):
-    """That is λ = 0, whatever λ is given. Keep each trace from step to step, and use them all."""
-
-    name = "no trace outlives its step"
-
-    def decay(self) -> Number:
-        return 0.0
 
 
 class NextTagged(Mistake):
@@ -352,6 +343,31 @@ class MaxBootstrap(Mistake):
         return best
 
 
+class NeverCut(Mistake):
+    """Watkins's Q(λ) zeroes every trace when the next action is not greedy."""
+
+    name = "traces not cut after an exploring action"
+    control_only = True
+
+    def survival(self, q: Floats) -> Number:
+        return 1.0
+
+
+class CutOnLastAction(Mistake):
+    """The next action is what ends the greedy path. Cut after the update if that one explores."""
+
+    name = "traces cut for the action just taken"
+    control_only = True
+
+    def learn(self) -> None:
+        q = self.value(self.step.state)
+        self.was_greedy = float(q[self.step.action] >= q.max())
+        super().learn()
+
+    def survival(self, q: Floats) -> Number:
+        return self.was_greedy
+
+
 class ChosenTwice(Mistake):
     """Take the very action that you bootstrapped from. Asked again, a policy may pick another."""
 
@@ -390,7 +406,6 @@ MISTAKES: tuple[type[Mistake], ...] = (
     FirstEpisodeOnly,
     FirstStepSkipped,
     CurrentOnly,
-    OneStep,
     NextTagged,
     NextTaggedAtTerminal,
     LateBump,
@@ -401,6 +416,8 @@ MISTAKES: tuple[type[Mistake], ...] = (
     StateTrace,
     RowDelta,
     MaxBootstrap,
+    NeverCut,
+    CutOnLastAction,
     ChosenTwice,
 )
 """Where two give the same values, the earlier is named."""

@@ -1,213 +1,282 @@
-"""The child process that runs a user's file. It imports nothing from tracetui.
+"""Gets the records from a learner: finds how it can be called, then runs it on every case."""
 
-Usage: probe.py JOB.json RESULT.json
-"""
-
-import inspect
-import json
-import os
-import random
-import signal
 import sys
-import traceback
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Iterator
 from contextlib import suppress
-from importlib.machinery import SourceFileLoader
-from types import FrameType, ModuleType
-from typing import Any, NoReturn
+from dataclasses import replace
+from itertools import accumulate, pairwise, product
+from re import search
+from types import FrameType
+from typing import Any
 
-ARGUMENTS = ("env", "episodes", "alpha", "gamma", "lam")
+import numpy as np
 
+from tracetui.arrays import Floats
+from tracetui.checker.calling import NUMBERS, Call, Uncallable
+from tracetui.checker.candidates import Candidate, Entry, methods, parameters
+from tracetui.checker.cases import cases, trial_case
+from tracetui.checker.record import Case, Episodes, Evidence, Record, Step
+from tracetui.checker.source import Program
+from tracetui.checker.spellings import fields_of, role_of
+from tracetui.checker.tables import RESULT, TABLES, Route, choose_table
+from tracetui.checker.world import OUTCOMES, TRANSITIONS, Misuse, Style
 
-class Misuse(Exception):
-    """The function does not keep to the interface."""
-
-
-class ScriptedEnv:
-    """Asked twice for one action, a real policy may give two answers. So may this one.
-
-    With `decoy`, the first (0) or the second (1) answer between two steps is the next action up.
-    """
-
-    def __init__(self, case: dict[str, Any], sarsa: bool, decoy: int | None = None) -> None:
-        self.n_states, self.n_actions = case["states"], case["actions"]
-        self.asked_twice = False
-        self._start = case["episodes"][0][0][0]
-        self._episodes = list(case["episodes"])
-        self._steps: list[list[Any]] = []
-        self._fresh = False
-        self._sarsa, self._decoy, self._answers = sarsa, decoy, 0
-
-    def reset(self) -> Any:
-        if not self._fresh and self._episodes:
-            self._steps, self._fresh = list(self._episodes.pop(0)), True
-        return self._start
-
-    def policy(self, state: int) -> Any:
-        """The scripted action for the step to come. In a terminal state, any will do."""
-        if not self._steps:
-            return 0
-        if self._sarsa and state != (here := self._steps[0][0]):
-            raise Misuse(f"env.policy() was given state {state}, but the agent is in state {here}")
-        if self._fresh:
-            return self._steps[0][1]
-        self.asked_twice |= self._answers > 0
-        self._answers += 1
-        return (self._steps[0][1] + (self._answers - 1 == self._decoy)) % self.n_actions
-
-    def step(self, action: int) -> tuple[Any, ...]:
-        if not self._steps:
-            raise Misuse("env.step() with no episode under way; reset, and run `episodes` of them")
-        if action != self._steps[0][1]:
-            raise Misuse("env.step() was not given the action that env.policy() chose")
-        self._fresh, self._answers = False, 0
-        _, _, reward, next_state, done = self._steps.pop(0)
-        return next_state, reward, done
+STILL = 1e-12
+"""A step size at which values stay where they start."""
 
 
-def _entry(table: Any, key: Any) -> Any:
-    if isinstance(table, Mapping):
-        try:
-            return table[key]
-        except KeyError:  # a state that was never met
-            return 0.0
-    return table[key]
-
-
-def _read(table: Any, case: dict[str, Any], sarsa: bool) -> list[list[float]]:
-    def value(state: int, action: int) -> Any:
-        if not sarsa:
-            return _entry(table, state)
-        if isinstance(table, Mapping) and any(isinstance(key, tuple) for key in table):
-            return _entry(table, (state, action))
-        row = _entry(table, state)
-        return row if isinstance(row, float) and isinstance(table, Mapping) else _entry(row, action)
-
-    try:
-        actions = range(case["actions"] if sarsa else 1)
-        return [[float(value(s, a)) for a in actions] for s in range(case["states"])]
-    except (TypeError, ValueError, LookupError, OverflowError):
-        wanted = "Q" if sarsa else "V"
-        found = "nothing" if table is None else f"a {type(table).__name__}"
-        if hasattr(table, "shape"):
-            found = f"an array of shape {table.shape}"
-        elif isinstance(table, Sized):
-            found += f" of length {len(table)}"
-        each = "for each action of" if sarsa else "for each of"
-        raise Misuse(
-            f"it returned {found}, not {wanted}: a number {each} the {case['states']} states, "
-            "terminal ones included"
-        ) from None
-
-
-def _caller(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Takes the interface's arguments in order. Those that the function names, it gets by name."""
-    signature = inspect.signature(function)
-    names = list(signature.parameters)
-    spare = (name for name in names if name not in ARGUMENTS)
-    keywords = [name if name in names else next(spare, name) for name in ARGUMENTS]
-    positional = _takes(signature, *ARGUMENTS)
-    in_order = keywords == names[:5] or not set(names) & set(ARGUMENTS)
-    if not (positional and in_order) and _takes(signature, **dict.fromkeys(keywords)):
-        return lambda *values: function(**dict(zip(keywords, values, strict=True)))
-    if not positional:
-        raise Misuse(f"it must take ({', '.join(ARGUMENTS)})")
-    return function
-
-
-def _takes(signature: inspect.Signature, /, *arguments: object, **keywords: object) -> bool:
-    try:
-        signature.bind(*arguments, **keywords)
-    except TypeError:
-        return False
-    return True
-
-
-def _call(function: Callable[..., Any], case: dict[str, Any], sarsa: bool, episodes: int) -> Any:
-    def learn(env: ScriptedEnv) -> Any:
-        random.seed(0)  # so that random starting values are the same in every call
-        if "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed(0)
-        return _read(function(env, episodes, *case["parameters"]), case, sarsa)
-
-    values = learn(env := ScriptedEnv(case, sarsa))
-    for decoy in (0, 1) if sarsa and env.asked_twice else ():
-        with suppress(Misuse):  # it took that answer, so the other is the one that it may misuse
-            return learn(ScriptedEnv(case, sarsa, decoy))
-    return values
-
-
-def _initial(function: Callable[..., Any], case: dict[str, Any], sarsa: bool) -> Any:
-    """What the function starts from, or None if it cannot be run for no episodes."""
-    try:
-        return _call(function, case, sarsa, 0)
-    except Exception:
-        return None
-
-
-def _probe(function: Callable[..., Any], cases: list[dict[str, Any]], sarsa: bool) -> Any:
-    function = _caller(function)
-    _initial(function, cases[0], sarsa)  # whatever it imports on first use is seeded from now on
-    results = []
-    for case in cases:
-        initial = _initial(function, case, sarsa)
-        values = _call(function, case, sarsa, len(case["episodes"]))
-        if str(initial) != str(_initial(function, case, sarsa)):
-            raise Misuse("its starting values differ from call to call; make them anew, and fixed")
-        results.append({"initial": initial, "values": values})
-    return results
-
-
-def _where(frames: Iterable[traceback.FrameSummary], path: str) -> str:
-    own = [frame for frame in frames if frame.filename == path]
-    return f" at line {own[-1].lineno}: {own[-1].line}" if own else ""
-
-
-def _explain(error: BaseException, path: str) -> str:
-    where = _where(traceback.extract_tb(error.__traceback__), path)
-    if isinstance(error, SyntaxError) and not where:
-        where = f" at line {error.lineno}: {(error.text or '').strip()}" * bool(error.lineno)
-        return f"SyntaxError ({error.msg}){where}"
-    if isinstance(error, SystemExit):
-        return f"sys.exit() was called{where}"
-    return f"{error}{where}" if isinstance(error, Misuse) else f"{error!r:.200}{where}"
-
-
-def main(job_file: str, result_file: str) -> NoReturn:
-    with open(job_file, encoding="utf-8") as file:
-        job = json.load(file)
-    path, name = job["path"], ""
-    results: dict[str, Any] = {}
-
-    def finish() -> NoReturn:
-        with open(result_file, "w", encoding="utf-8") as file:
-            json.dump(results, file)
-        os._exit(0)  # without waiting for any thread that the file started
-
-    def out_of_time(_: int, frame: FrameType | None) -> None:
-        where = _where(traceback.extract_stack(frame), path)
-        results[name] = f"no result in {job['timeout']:g} s (an endless loop?){where}"
-        finish()
-
-    signal.signal(signal.SIGALRM, out_of_time)
-    signal.setitimer(signal.ITIMER_REAL, job["timeout"])
-    sys.path.insert(0, os.path.dirname(path))
-    sys.argv = [path]
-    module = sys.modules["checked"] = ModuleType("checked")
-    module.__file__ = path
-    try:
-        SourceFileLoader("checked", path).exec_module(module)
-    except BaseException as error:
-        results[name] = _explain(error, path)
-        finish()
-    for name, method in job["functions"].items():
-        if callable(function := getattr(module, name, None)):
+def probe(learner: Candidate, program: Program | None) -> Evidence:
+    failures: list[Uncallable] = []
+    idle: list[Probe] = []
+    for entry in learner.entries:
+        for style in _styles(entry):
             try:
-                results[name] = _probe(function, job["cases"][method], method == "sarsa")
-            except BaseException as error:
-                results[name] = _explain(error, path)
-    finish()
+                attempt = Probe(entry, program, style)
+                if attempt.learns:
+                    return attempt.evidence()
+                idle.append(attempt)
+                break
+            except Uncallable as failure:
+                failures.append(failure)
+                if isinstance(failure.__cause__, OwnWorld):
+                    break
+    if idle and not (failures and idle[0].entry.owner):
+        return idle[0].evidence()
+    raise max(failures, key=lambda failure: failure.call.progress)
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+class OwnWorld(Misuse):
+    pass
+
+
+def _styles(entry: Entry) -> Iterator[Style]:
+    def either(role: str) -> tuple[bool, ...]:
+        return (False, True) if role in entry.roles else (False,)
+
+    layouts = {"loop": OUTCOMES[:3], "recorded": TRANSITIONS[:4]}.get(entry.shape or "loop", [""])
+    resets = (False, True) if entry.shape == "loop" else (False,)
+    tables = ("array", "rows", "pairs") if entry.roles & set(TABLES) else ("array",)
+    for table, layout, reset, odds, pairs in product(
+        tables, layouts, resets, either("policy"), either("features")
+    ):
+        yield Style(layout, reset, odds, pairs, table)
+
+
+class Probe:
+    """One way of calling a learner. Making it tries that way on one case."""
+
+    def __init__(self, entry: Entry, program: Program | None, style: Style) -> None:
+        self.entry, self.program, self.style = entry, program, style
+        self.doubts: list[str] = []
+        self.learns_as_it_goes = self.idles = False
+        self.route: Route | None = None
+        trial = self.trial = self._call(trial_case())
+        with trial.blamed():
+            if not trial.world.steps:
+                raise OwnWorld("it took no step of the checker's episodes")
+            tables = trial.tables()
+            self.route = choose_table(trial.first, tables)
+            if self.route is None:
+                raise Misuse("it neither returns nor keeps a table of values that can be read")
+        table = np.nan_to_num(tables[self.route])
+        self.control = table.shape[1] > 1
+        self.learns = not np.array_equal(table, trial.first.get(self.route, 0 * table))
+        told = entry.shape == "loop" and "done" in trial.world.shown
+        self.style = style._replace(terminals_hold_values=told)
+
+    def _call(self, case: Case, seed: int = 0) -> Call:
+        call = Call(self.entry, self.program, case, self.style, self.route)
+        with call.blamed():
+            call.run(seed)
+        return call
+
+    def evidence(self) -> Evidence:
+        records = []
+        for seed, case in enumerate(cases(self.control)):
+            try:
+                record = self._record(case, seed)
+            except Uncallable:
+                if case.states > self.trial.case.states:  # its table may have a fixed size
+                    continue
+                raise
+            records += [record] if record else []
+        if not self.learns_as_it_goes:
+            records = [replace(record, after_each_step=()) for record in records]
+        if not self.learns and self.control and self._undoes_a_bump():
+            records[0] = replace(records[0], bump_undone=True)
+        records.sort(key=lambda record: (not record.case.options, record.case.length))
+        evidence = Evidence(records, self.doubts, self.trial.guesses)
+        if self.idles:
+            evidence.guesses.append("it plays more episodes than it is given, some only as tests")
+        self._weigh_settings(evidence)
+        self._weigh_driving(evidence)
+        return evidence
+
+    def _record(self, case: Case, seed: int) -> Record | None:
+        call = self._call(case, seed)
+        if not call.world.steps:
+            return None
+        with call.blamed():
+            values = self._values(call)
+            episodes = self._played(call, values.shape[1])
+        watched = [_widened(call.watched.get(k), values) for k in range(sum(map(len, episodes)))]
+        if np.isnan(initial := watched[0]).any():
+            initial = np.where(
+                np.isnan(initial), self._starting_values(call, seed, values), initial
+            )
+        # What a dict lacks has not moved.
+        tables = [np.where(np.isnan(table), initial, table) for table in (*watched, values)]
+        moved = {k for k in range(1, len(tables)) if (tables[k] != tables[k - 1]).any()}
+        ends = list(accumulate(map(len, episodes)))
+        self.learns_as_it_goes |= bool(moved - set(ends)) and call.watched.get(1) is not None
+        self.idles |= call.exhausted and any(
+            not moved & set(range(start + 1, end + 1)) for start, end in pairwise([0, *ends])
+        )
+        same = [_path(each, self.control) for each in (episodes, case.episodes)]
+        numbers = {
+            role: getattr(case, role) if role in call.world.given else call.numbers.get(role)
+            for role in NUMBERS
+        }
+        played = Case(
+            episodes,
+            case.states,
+            values.shape[1] if self.control else case.actions,
+            self.control,
+            numbers["alpha"],
+            1.0 if numbers["gamma"] is None else numbers["gamma"],
+            numbers["lam"] or 0.0,
+            case.options if same[0] == same[1] and numbers["alpha"] else None,
+        )
+        return Record(played, initial, tables[-1], tables[1:])
+
+    def _values(self, call: Call) -> Floats:
+        assert self.route
+        if call.world.own_policy_asked and not (self.entry.owner or self.entry.roles & {*TABLES}):
+            # It is written to the documented interface, which returns its table.
+            result = call.scopes.at(RESULT)
+            parts = result if isinstance(result, tuple) else [result]
+            if not call.exhausted and all(call.read(part) is None for part in parts):
+                raise Misuse(_not_a_table(result, call.case))
+            if (values := call.read(result)) is not None and self.control == (values.shape[1] > 1):
+                return values
+        if (values := call.read(call.scopes.at(self.route))) is None:
+            raise Misuse("its table of values cannot be read at the end")
+        return values
+
+    def _played(self, call: Call, width: int) -> Episodes:
+        world = call.world
+        played = world.played
+        if len(played) == 1 and "episodes" in world.given and len(call.case.episodes) > 2:
+            played = [*played, *map(list, world.to_come)]  # it was asked for these too
+        if self.entry.shape == "recorded":
+            played = list(map(list, call.case.episodes[: len(played)]))
+            played = list(map(list, call.case.episodes)) if "recordings" in world.given else played
+
+        def action(step: Step) -> int:
+            if not self.control:
+                return step.action if isinstance(step.action, int) else 0
+            if (index := call.index_of(step.action)) not in range(width):
+                raise Misuse(f"its table has no place for its action {step.action!r}")
+            return index
+
+        def episode(steps: list[Step]) -> Iterator[Step]:
+            for step, following in zip(steps, [*steps[1:], None], strict=True):
+                told = step.truncated and not following and "truncated" in world.shown
+                next_action = action(following) if following else None
+                yield step._replace(action=action(step), truncated=told, next_action=next_action)
+
+        return tuple(tuple(episode(steps)) for steps in played)
+
+    def _starting_values(self, call: Call, seed: int, like: Floats) -> Floats:
+        """Those of a table that is filled as it goes, from a run in which nothing should move."""
+        unpaid = tuple(tuple(s._replace(reward=0.0) for s in each) for each in call.case.episodes)
+        found = np.full_like(like, np.nan)
+        with suppress(Uncallable, Misuse):
+            still = self._call(replace(call.case, episodes=unpaid, alpha=STILL), seed)
+            found = _widened(self._values(still), like)
+        live = np.delete(found, call.case.terminals, 0)
+        known = live[~np.isnan(live)]
+        if known.size and (
+            np.ptp(known) > 1e-6 or (known.any() and "alpha" not in call.world.given)
+        ):
+            self.doubts[:] = ["its starting values could not be read"]
+        return np.where(np.isnan(found), np.median(known) if known.size else 0.0, found).round(9)
+
+    def _undoes_a_bump(self) -> bool:
+        """Watches it line by line for a table, other than its values, that rises and is wiped."""
+        call = Call(self.entry, self.program, trial_case(), self.style, self.route)
+        risen: dict[Route, int] = {}
+        undone: set[int] = set()
+
+        def on_line(frame: FrameType, *_: Any) -> Any:
+            if frame.f_code not in self.entry.reach:
+                return None
+            call.scopes.note(frame)
+            for route, table in call.tables().items():
+                if np.nan_to_num(table).any():
+                    risen.setdefault(route, call.world.steps)
+                elif risen.pop(route, None) == call.world.steps:
+                    undone.add(call.world.steps)
+            return on_line
+
+        before = sys.gettrace()
+        sys.settrace(on_line)
+        try:
+            with suppress(Exception):
+                call.run(0)
+        finally:
+            sys.settrace(before)
+        return len(undone) > 1
+
+    def _weigh_settings(self, evidence: Evidence) -> None:
+        """Say which of α, γ and λ the checker could not set."""
+        call = self.trial
+        unset = {role: call.numbers.get(role) for role in NUMBERS if role not in call.world.given}
+        if unset.get("lam", 0) is None:
+            evidence.guesses.append("no parameter or variable of it is named like λ")
+        if unset.get("alpha", 0) is None:
+            evidence.doubts.append("no parameter or variable of it is named like α")
+        if unset.get("gamma", 0) is None:
+            defaults = [each.default for each in parameters(self.entry.function).values()]
+            floats = {c for c in (*self.entry.constants, *defaults) if isinstance(c, float)}
+            evidence.other_gammas = sorted(each for each in floats if 0.5 <= each < 1)
+            if evidence.other_gammas or evidence.guesses:
+                evidence.doubts.append("no parameter or variable of it is named like γ")
+        evidence.fixed = [role for role in ("gamma", "lam") if role in unset]
+
+    def _weigh_driving(self, evidence: Evidence) -> None:
+        """Where the checker's loop stands in for the user's, that may have done more."""
+        entry, starters = self.entry, self.trial.starters()
+        if not entry.is_method or (entry.is_whole and entry.shape != "update"):
+            return
+        evidence.caller_clears = starters in ([], ["reset"])
+        evidence.caller_resets = starters == ["reset"]
+        called = entry.uses | {entry.function.__name__, *starters}
+        for name in methods(entry.owner or object):
+            if name not in called and (search("trace|elig", name) or role_of(name) == "traces"):
+                evidence.guesses.append(f"the checker does not know when to call {name}()")
+        fields = fields_of(list(parameters(entry.function)))
+        if entry.shape == "update" and self.control and "next_action" not in fields:
+            evidence.guesses.append("its update is not told the next action")
+        elif entry.shape == "update" and not self.learns:
+            evidence.guesses.append("its own loop may call more than its update")
+
+
+def _path(episodes: Episodes, control: bool) -> list[tuple[int, ...]]:
+    return [(s.state, s.action * control, s.next_state) for each in episodes for s in each]
+
+
+def _widened(table: Floats | None, like: Floats) -> Floats:
+    """A dict gains actions as it goes. NaN stands for what is not there."""
+    wide = np.full_like(like, np.nan)
+    if table is not None and table.shape[1] <= like.shape[1]:
+        wide[:, : table.shape[1]] = table
+    return wide
+
+
+def _not_a_table(result: Any, case: Case) -> str:
+    found = "nothing" if result is None else f"a {type(result).__name__}"
+    if hasattr(result, "shape"):
+        found = f"an array of shape {result.shape}"
+    wanted = "Q: a number for each action of" if case.control else "V: a number for each of"
+    return f"it returned {found}, not {wanted} the {case.states} states, terminal ones included"

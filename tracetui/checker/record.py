@@ -81,7 +81,7 @@ class Record:
     """A trace was seen to rise, and to be zero again within the step."""
     state_names: Sequence[str] = ()
     action_names: Sequence[str] = ()
-    unknown: Bools | bool = field(default=False)
+    unknown: Bools | bool = False
     """The entries that no value was given for."""
 
     def differs(self, expected: Floats, actual: Floats, slack: float = 0.0) -> Bools:
@@ -100,3 +100,22 @@ class Record:
     def entry_name(self, state: int, action: int) -> str:
         """As it stands between the brackets of V[] or Q[]."""
         return self.state_name(state) + f",{self.action_name(action)}" * self.case.control
+
+
+@dataclass
+class Evidence:
+    """The records of one learner, and what keeps them from being the whole truth."""
+
+    records: list[Record]
+    doubts: list[str] = field(default_factory=list)
+    """With any of these, only a mistake that explains every value makes the learner wrong."""
+    guesses: list[str] = field(default_factory=list)
+    """With any of these, nothing does."""
+    fixed: list[str] = field(default_factory=list)
+    """Which of `gamma` and `lam` the learner set for itself."""
+    other_gammas: list[float] = field(default_factory=list)
+    """Numbers in its code that may be its γ."""
+    caller_clears: bool = False
+    """Clearing the traces between episodes may be the job of a loop that was not seen."""
+    caller_resets: bool = False
+    """The method that was called between episodes may be meant to forget everything."""

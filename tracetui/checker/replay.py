@@ -1,8 +1,10 @@
 """The real rules replayed on a record, with a hook wherever learners differ or go wrong."""
 
+from collections.abc import Iterator
 from copy import copy
 from functools import cache
-from typing import Self
+from math import isclose
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,6 +32,8 @@ class Replay:
     step: Step
     x: Floats
     delta: Floats
+    used: Floats
+    """The traces that the latest update used."""
 
     def __init__(self, record: Record, trace: str | None) -> None:
         self.record, self.case, self.kind = record, record.case, trace
@@ -64,21 +68,17 @@ class Replay:
         branch.steps, branch.age = self.steps + 1, self.age + 1
         if 0 < (self.case.gamma * self.case.lam) ** branch.age < FAINT:
             branch.slack += 2 * FAINT * (self.case.alpha or 1) * abs(branch.delta.item(0))
-        branch.used = branch.z
         if last:
             branch.end_episode()
             branch.episodes, branch.age, branch.old_value = self.episodes + 1, 0, None
         return branch
-
-    used: Floats
-    """The traces after the latest step, before an episode's end cleared them."""
 
     def learn(self) -> None:
         value, next_value = self.value(self.step.state, self.step.action), self.next_value()
         self.delta = self.error(value, next_value)
         drift = 0 * value if self.old_value is None else value - self.old_value
         self.w, self.z = self.updated(drift)
-        self.old_value = next_value
+        self.old_value, self.used = next_value[:1], self.z
 
     def updated(self, drift: Floats) -> tuple[Floats, Floats]:
         common = self.w, self.z, self.x, self.delta, self.alpha(), self.decay()
@@ -133,18 +133,24 @@ class Replay:
     def end_episode(self) -> None:
         self.z = np.zeros_like(self.z)
 
+    def is_credible(self) -> bool:
+        """Whatever was fitted to the record is something that a right learner would choose."""
+        return True
+
     def agrees(self, values: Floats) -> bool:
         return not self.record.differs(self.table, values, self.slack).any()
 
     def agrees_so_far(self) -> bool:
         """With what the record has of the latest step."""
         watched = self.record.after_each_step
+        if self.record.deltas:
+            return isclose(self.delta.item(0), self.record.deltas[self.steps - 1], abs_tol=1e-3)
         return not watched or self.agrees(watched[self.steps - 1])
 
 
 @cache
-def combined(*parts: type[Replay]) -> type[Replay]:
-    """A learner with all these departures, the first applied last."""
+def combined(parts: tuple[Any, ...]) -> type[Replay]:
+    """A learner with the departures of all these subclasses, the first applied last."""
     return type("Combined", parts, {})
 
 
@@ -161,13 +167,29 @@ def replay(rules: type[Replay], record: Record, trace: str | None) -> Replay | N
             ]
             if len(branches) > 1:
                 branches = _thinned(branches)
-    return next((branch for branch in branches if branch.agrees(record.values)), None)
+    return next((b for b in branches if b.agrees(record.values) and b.is_credible()), None)
+
+
+def follow(rules: type[Replay], record: Record, trace: str | None) -> Iterator[Replay]:
+    """The learner before the first step and after each, by the likeliest reading of it."""
+    yield (learner := rules(record, trace))
+    for episode in record.case.episodes:
+        for index, step in enumerate(episode, 1):
+            last = index == len(episode)
+            branches = [learner.after(reading, last) for reading in learner.readings(step, last)]
+            yield (learner := _thinned(branches)[0] if len(branches) > 1 else branches[0])
 
 
 def _thinned(branches: list[Replay]) -> list[Replay]:
     # A learner may update a step late, so a branch is dropped only if another one agrees.
     likely = [branch for branch in branches if branch.agrees_so_far()] or branches
-    distinct = {(each.w.tobytes(), each.z.tobytes()): each for each in reversed(likely)}
+    if (first := likely[0]).record.after_each_step and first.agrees_so_far():
+        seen = first.record.after_each_step[first.steps - 1]
+        misses = [np.abs(branch.table - seen).max() for branch in likely]
+        likely = [
+            b for b, miss in zip(likely, misses, strict=True) if not miss > min(misses) + 1e-6
+        ]
+    distinct = {(each.w.round(10).tobytes(), each.z.tobytes()): each for each in reversed(likely)}
     if len(distinct) > MOST_BRANCHES:
         raise Undecided
     return list(reversed(distinct.values()))

@@ -1,82 +1,114 @@
 """`tracetui check`: find the bug in your own TD(λ)."""
 
+import sys
+from argparse import Namespace
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
-
-from tracetui.checker.child import stop_all
+from tracetui.checker.algorithms import METHODS
+from tracetui.checker.api import TRACES, check_all, expand, read_demands, read_timeout, split
+from tracetui.checker.judge import Demands
+from tracetui.checker.report import HOW_TO_LOG, details, report
 from tracetui.checker.templates import TEMPLATES
-from tracetui.checker.verdict import Counterexample, Verdict, check_file, expand, read_demands
+from tracetui.checker.verdict import Verdict
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser
 from tracetui.errors import Refusal, inert
 from tracetui.export.formats import WRITERS
 from tracetui.export.records import Records, Row
-from tracetui.settings.options import OPTIONS
-from tracetui.sweeps.runner import cores
+from tracetui.limits import ALPHA
+from tracetui.settings.options import read_named
+from tracetui.settings.parsing import number
 
 DESCRIPTION = """\
-Run your td_lambda(env, episodes, alpha, gamma, lam), or sarsa_lambda, on scripted episodes.
-Say which right algorithm it is, or show the shortest episode on which it goes wrong.
+Run your TD(λ), Sarsa(λ) or Q(λ), as you wrote it, on scripted episodes. Say which right
+algorithm it is, or name its mistake and show the shortest episode on which it goes wrong.
+A program that cannot be called, in any language, is checked from its log.
 
-The file is run as a program, with your rights. It is not sandboxed: check only files you trust.
+A file is run as a program, with your rights. It is not sandboxed: check only files you trust.
 
 Exit status: 0 right, 1 wrong, 2 a file that cannot be used."""
 EXAMPLES = """\
 examples:
-  tracetui check --template > my_td.py
   tracetui check my_td.py
-  tracetui check my_td.py:second_try --trace replacing
-  tracetui check submissions/*.py --output marks.csv
+  tracetui check homework.ipynb:second_try --method sarsa --trace replacing
+  tracetui check submissions/ --output marks.csv
+  tracetui check --log steps.csv --values v.csv --alpha 0.1 --gamma 1 --lambda 0.9
+  tracetui check --template > my_td.py
 """
 STATUSES = ("right", "wrong", "unusable")
-MOST_VALUES_SHOWN = 20
+LOG_OPTIONS = {
+    "log": ("FILE", "CSV of episode,state,reward,next_state, and action and end if they apply"),
+    "values": ("FILE", "CSV of state,value or state,action,value at the log's end"),
+    "alpha": ("X", "the step size, or 1/N"),
+    "gamma": ("X", "the discount"),
+    "lambda": ("X", "the trace decay"),
+    "initial": ("X", "every value before learning, or a file like that of --values"),
+}
 
 
 def run(words: list[str]) -> int:
-    parser = Parser("check", "FILE.py[:name] ... [options]", DESCRIPTION, EXAMPLES)
-    parser.add_argument("files", nargs="*", metavar="FILE.py", help="files, or folders of them")
-    parser.add_argument("--trace", metavar="NAME", help=f"demand one of {OPTIONS['trace'].help}")
-    parser.add_argument("--method", metavar="NAME", help="td or sarsa; by default, by the name")
+    parser = Parser("check", "FILE[:name] ... [options]", DESCRIPTION, EXAMPLES)
+    parser.add_argument("files", nargs="*", metavar="FILE", help=".py files, notebooks or folders")
+    parser.add_argument("--method", metavar="NAME", help=f"demand one of {', '.join(METHODS)}")
+    parser.add_argument("--trace", metavar="NAME", help=f"demand one of {', '.join(TRACES)}")
     parser.add_argument("--timeout", metavar="X", default="10", help="seconds for a file (10)")
     parser.add_argument("--template", action="store_true", help="print a starting file")
+    group = parser.add_argument_group("checking a log, with nothing run")
+    for name, (metavar, meaning) in LOG_OPTIONS.items():
+        group.add_argument(f"--{name}", metavar=metavar, help=meaning)
     parser.add_output()
     arguments = parser.parse_intermixed_args(words)
-    trace, timeout, method = read_demands(arguments.trace, arguments.timeout, arguments.method)
+    demands = read_demands(arguments.method, arguments.trace)
+    timeout = read_timeout(arguments.timeout)
+    of_log = [name for name in LOG_OPTIONS if getattr(arguments, name) is not None]
     if arguments.template:
-        if arguments.files or arguments.output:
+        if arguments.files or arguments.output or of_log:
             raise Refusal("--template takes no file; use tracetui check --template > my_td.py")
-        print(TEMPLATES[method or "td"], end="")
+        if demands.method not in (None, *TEMPLATES):
+            raise Refusal(f"--template is for --method {' or '.join(TEMPLATES)}")
+        print(TEMPLATES[demands.method or "td"], end="")
         return 0
-    targets = [each for name in arguments.files for each in expand(name)]
-    if not targets:
-        raise Refusal("name a .py file to check, or get a starting one with --template")
-    output = Output(arguments, [*targets, *(each.rpartition(":")[0] for each in targets)])
+    if of_log:
+        if arguments.files:
+            raise Refusal(f"--{of_log[0]} is for checking a log, and does not go with a file")
+        output = Output(arguments, [arguments.log, arguments.values, arguments.initial])
+        verdicts = [_check_log(arguments, demands)]
+    else:
+        targets = [each for name in arguments.files for each in expand(name)]
+        if not targets:
+            raise Refusal("name a .py file to check, or get a starting one with --template")
+        output = Output(arguments, [split(target)[0] for target in targets])
+        with progress_bar() as progress:
+            verdicts = check_all([*targets], demands, timeout, progress)
 
-    verdicts: list[Verdict] = []
-    with ThreadPoolExecutor(cores()) as pool, progress_bar() as report:
-        try:
-            results = pool.map(lambda each: check_file(each, trace, timeout, method), targets)
-            for done, found in enumerate(results, 1):
-                verdicts += found
-                report(done / len(targets))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            stop_all()
     if output.format != "table":
         rows = [_row(verdict, output.format == "json") for verdict in verdicts]
         output.write(WRITERS[output.format](Records("verdicts", rows)))
     elif [verdict.status for verdict in verdicts] == ["unusable"]:
-        raise Refusal(_headline(verdicts[0]))
+        if not verdicts[0].advice:
+            raise Refusal(verdicts[0].headline)
+        print(f"tracetui: {inert(verdicts[0].headline)}", file=sys.stderr)
+        output.write(f"{line}\n" for line in details(verdicts[0]))
     else:
-        output.write(inert(line) + "\n" for line in _report(verdicts, len(targets) == 1))
+        output.write(f"{line}\n" for line in _report(verdicts))
     return max(STATUSES.index(verdict.status) for verdict in verdicts)
 
 
-def _headline(verdict: Verdict) -> str:
-    where = ":".join(filter(None, (verdict.file, verdict.function)))
-    return f"{where}: {verdict.status}: {verdict.summary}"
+def _check_log(arguments: Namespace, demands: Demands) -> Verdict:
+    from tracetui.checker.log import check_log
+
+    given = vars(arguments)
+    if missing := [f"--{name}" for name in list(LOG_OPTIONS)[:-1] if given[name] is None]:
+        raise Refusal(f"checking a log needs {', '.join(missing)} too")
+    counted = arguments.alpha.lower() == "1/n"
+    alpha = None if counted else read_named("--alpha", number(0, ALPHA), arguments.alpha)
+    gamma, lam = (
+        read_named(f"--{name}", number(0, 1), given[name]) for name in ("gamma", "lambda")
+    )
+    initial = arguments.initial
+    if initial is not None and not initial.strip("+-.0123456789eE"):
+        initial = read_named("--initial", number(-1e6, 1e6), initial)
+    return check_log(arguments.log, arguments.values, (alpha, gamma, lam), initial, demands)
 
 
 def _row(verdict: Verdict, vectors: bool) -> Row:
@@ -84,51 +116,26 @@ def _row(verdict: Verdict, vectors: bool) -> Row:
     row: Row = {name: getattr(verdict, name) for name in names}
     example = verdict.counterexample
     row["command"] = example and example.command
+    row["method"] = verdict.method
     if vectors:
+        row["notes"] = verdict.notes
         row["counterexample"] = example and {
-            "episodes": example.case.episodes,
+            "episodes": [[step[:5] for step in episode] for episode in example.case.episodes],
             "alpha": example.case.alpha,
             "gamma": example.case.gamma,
             "lambda": example.case.lam,
+            "initial": example.initial.squeeze(),
             "expected": example.expected.squeeze(),
             "actual": example.actual.squeeze(),
         }
     return row
 
 
-def _report(verdicts: list[Verdict], in_full: bool) -> Iterator[str]:
+def _report(verdicts: list[Verdict]) -> Iterator[str]:
+    """In full for one file, and a line each for several."""
+    in_full = len({verdict.file for verdict in verdicts}) == 1
     for verdict in verdicts:
-        yield _headline(verdict)
-        if in_full and verdict.advice:
-            yield f"  {verdict.advice}"
-        if in_full and verdict.counterexample:
-            yield from _counterexample(verdict.counterexample)
-
-
-def _counterexample(example: Counterexample) -> Iterator[str]:
-    case = example.case
-    yield ""
-    yield (
-        f"  The shortest case on which it goes wrong has alpha = {case.alpha:g}, "
-        f"gamma = {case.gamma:g}, lam = {case.lam:g}:"
-    )
-    for index, episode in enumerate(case.episodes, 1):
-        moves = "".join(
-            f" -{f'a{step.action}-' * case.control}> {step.next_state}" for step in episode
-        )
-        paid = f"a total reward of {sum(step.reward for step in episode):+g}"
-        if not case.options:
-            paid = "rewards of " + ", ".join(f"{step.reward:+g}" for step in episode)
-        yield f"    episode {index}: {episode[0].state}{moves}, with {paid}"
-    yield ""
-    held_against = f"    (expected with {example.trace} traces)" * example.trace_matters
-    yield f"    {'':8}{'expected':>12}{'yours':>12}{held_against}"
-    shown = example.differs | (example.expected != example.initial)
-    for state, action in np.argwhere(shown)[:MOST_VALUES_SHOWN]:
-        name = f"Q[{state},{action}]" if case.control else f"V[{state}]"
-        expected, actual = example.expected[state, action], example.actual[state, action]
-        yield f"    {name:8}{expected:z12.6g}{actual:z12.6g}" + "    <--" * bool(
-            example.differs[state, action]
-        )
-    if command := example.command:
-        yield from ("", "  Step through it with s:", f"    {command}")
+        brief = not in_full or verdict.advice == HOW_TO_LOG
+        yield from [inert(verdict.headline)] if brief else report(verdict)
+    if any(verdict.advice == HOW_TO_LOG for verdict in verdicts):
+        yield from ("", *HOW_TO_LOG.splitlines())

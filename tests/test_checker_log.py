@@ -1,0 +1,130 @@
+"""Checking a log of steps, with nothing run."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+STEPS = (
+    "episode,state,reward,next_state\n1,A,0,B\n1,B,0,A\n1,A,1,end\n2,B,2,A\n2,A,0,B\n2,B,0,end\n"
+)
+CHECK = "check --log steps.csv --values v.csv --alpha 0.5 --gamma 0.9 --lambda 0.8"
+
+
+def plain_values(start=0.0, kept=False, decay=0.72, spelled=repr):
+    V, z = dict.fromkeys("AB", start), dict.fromkeys("AB", 0.0)
+    for _, state, reward, reached in csv.reader(STEPS.splitlines()[1:]):
+        delta = float(reward) + 0.9 * V.get(reached, 0) - V[state]
+        z[state] += 1
+        for each in V:
+            V[each] += 0.5 * delta * z[each]
+            z[each] *= decay * (kept or reached != "end")
+    return "state,value\n" + "".join(f"{state},{spelled(value)}\n" for state, value in V.items())
+
+
+@pytest.fixture
+def check(command):
+    def run(steps=STEPS, values=None, more=""):
+        Path("steps.csv").write_text(steps)
+        Path("v.csv").write_text(values or plain_values())
+        return command(f"{CHECK} {more}")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        STEPS,
+        STEPS.replace(",", ";").replace("\n", "\r\n"),
+        "my run\n\n" + STEPS.replace(",", ", ").replace("next_state", "Next State") + ",,,\n",
+    ],
+)
+def test_a_right_log(steps, check):
+    status, out, _ = check(steps)
+    assert (status, out.splitlines()[0]) == (0, "steps.csv: right: TD(λ) with accumulating traces")
+
+
+def test_a_mistake_is_named_with_the_log_s_own_states(check):
+    status, out, _ = check(values=plain_values(kept=True))
+    assert status == 1 and "wrong: traces kept between episodes" in out
+    assert "A -> B -> A -> end" in out and "V[B]" in out
+
+
+def test_an_unknown_mistake_is_bounded_by_a_step(check):
+    status, out, _ = check(values=plain_values(decay=0.3))
+    assert status == 1 and "It is wrong by step 3 of episode 2" in out
+
+
+def test_starting_values(check):
+    status, out, _ = check(values=plain_values(0.5))
+    assert status == 0 and "taken to start at 0.5" in out
+    status, out, _ = check(values=plain_values(7.0))
+    assert status == 1 and "if values start at 0" in out
+    assert check(values=plain_values(7.0), more="--initial 7")[0] == 0
+    Path("first.csv").write_text("state,value\nA,7\nB,7\n")
+    assert check(values=plain_values(7.0), more="--initial first.csv")[0] == 0
+
+
+def test_few_digits_are_allowed_for_and_said(check):
+    status, out, _ = check(values=plain_values(spelled="{:.2f}".format))
+    assert status == 0 and "few digits, so this holds only to within 0.005" in out
+    assert check(values=plain_values(kept=True, spelled="{:.2f}".format))[0] == 1
+
+
+def test_what_a_log_cannot_tell_apart_is_said(check):
+    steps = "episode,state,reward,next_state\n1,A,0,B\n1,B,1,end\n"
+    status, out, _ = check(steps, "state,value\nA,0.36000\nB,0.50000\n")
+    assert status == 0 and "cannot tell it from TD(λ) with replacing traces" in out
+    assert "  traces kept between episodes" in out
+
+
+@pytest.mark.parametrize(
+    ("options", "summary"),
+    [
+        ("--states 5 --trace replacing --initial 0", "TD(λ) with replacing traces"),
+        ("--states 5 --trace dutch", "true online TD(λ) with dutch traces"),
+        ("--states 5 --method lambda-return", "the off-line λ-return"),
+        ("--task cliff --cap 40 --trace clearing", "Sarsa(λ) with clearing traces"),
+        (
+            "--task cliff --cap 40 --method watkins --trace replacing",
+            "Watkins's Q(λ) with replacing traces",
+        ),
+    ],
+)
+def test_what_tracetui_steps_writes_is_right(options, summary, command, check):
+    run = f"steps {options} --episodes 6 --alpha 0.5 --gamma 0.9 --lambda 0.8 --format"
+    values = np.array(json.loads(command(f"{run} json")[1])["steps"][-1]["values"])
+    rows = [f"{s + 1},{value}" for s, value in enumerate(values)]
+    if values.ndim > 1:
+        rows = [f"{s},{a},{value}" for (s, a), value in np.ndenumerate(values)]
+    header = "state,action,value" if values.ndim > 1 else "state,value"
+    status, out, err = check(command(f"{run} csv")[1], "\n".join([header, *rows]))
+    assert status == 0 and out.startswith(f"steps.csv: right: {summary}\n"), out + err
+
+
+@pytest.mark.parametrize(
+    ("steps", "values", "cause"),
+    [
+        ("a,b\n1,2", None, "needs a header with the columns episode,state,reward,next_state"),
+        (STEPS.replace("B,2", "B,two"), None, "line 5: the reward 'two' is not a number"),
+        (STEPS.replace("B,2", "B,nan"), None, "line 5: the reward is not a finite number"),
+        (STEPS.replace("1,B,0,A\n", ""), None, "line 3: the step does not start at 'B'"),
+        (STEPS.replace("B,2", "B,2,5"), None, "more cells than the header"),
+        (STEPS.splitlines()[0], None, "no rows"),
+        (STEPS, "state,value\nA,1\nA,2", "line 3: this value was given before"),
+        (STEPS, "state,value\nC,1", "no value for any state"),
+        (STEPS, "state,action,value\nA,0,1", "episode,state,action,reward,next_state"),
+        (STEPS + "3,A,0,A\n" * 20_000, None, "over the limit of 20,000 steps"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_log_gets_one_line(steps, values, cause, check):
+    status, out, err = check(steps, values)
+    assert (status, out, err.count("\n")) == (2, "", 1) and cause in err
+
+
+def test_a_log_needs_its_settings(command):
+    assert "needs --values, --gamma, --lambda too" in command("check --log s.csv --alpha 1")[2]

@@ -1,0 +1,333 @@
+"""Right programs pass in the shapes that people give them, and a slip in each is still caught."""
+
+import pytest
+
+from tests.programs import DECAY, GYM, NAIVE, SARSA, TD, UPDATE, WATKINS, verdict, write
+
+TD_RIGHT, SARSA_RIGHT = "TD(λ) with accumulating traces", "Sarsa(λ) with accumulating traces"
+WATKINS_RIGHT = "Watkins's Q(λ) with accumulating traces"
+GIVEN = """\
+import numpy as np
+
+def evaluate(environment, V, pi, lambtha, num_episodes=100, step_size=0.1, gamma=0.9):
+    for _ in range(num_episodes):
+        s, z = environment.reset(), np.zeros(len(V))
+        for _ in range(100):
+            s2, r, done, _ = environment.step(pi(s))
+            delta = r + gamma * V[s2] * (not done) - V[s]
+            z = gamma * lambtha * z
+            z[s] += 1
+            for i in range(len(V)):
+                V[i] += step_size * delta * z[i]
+            if done:
+                break
+            s = s2
+"""
+RECORDED = """\
+from collections import defaultdict
+
+def estimate(trajectories, alpha, gamma, lmbda):
+    V = defaultdict(float)
+    for steps in trajectories:
+        z = defaultdict(float)
+        for state, reward, next_state in steps:
+            delta = reward + gamma * V[next_state] - V[state]
+            z[state] += 1
+            for each in z:
+                V[each] += alpha * delta * z[each]
+                z[each] *= gamma * lmbda
+    return V
+"""
+AGENT = """\
+import numpy as np
+
+class Agent:
+    def __init__(self, num_states, num_actions, lr=0.1, gamma=0.9, lmbda=0.5):
+        self.Q = np.zeros((num_states, num_actions))
+        self.E = np.zeros_like(self.Q)
+        self.lr, self.gamma, self.lmbda = lr, gamma, lmbda
+
+    def act(self, state):
+        return np.random.randint(self.Q.shape[1])
+
+    def learn(self, s, a, r, s_, a_):
+        delta = r + self.gamma * self.Q[s_, a_] - self.Q[s, a]
+        self.E[s, a] += 1
+        self.Q += self.lr * delta * self.E
+        self.E *= self.gamma * self.lmbda
+"""
+LOOP = """
+    def fit(self, env, episodes):
+        for _ in range(episodes):
+            self.E[:], s, done = 0, env.reset(), False
+            a = self.act(s)
+            while not done:
+                s2, r, done, _ = env.step(a)
+                self.learn(s, a, r, s2, a := self.act(s2))
+                s = s2
+"""
+OUTER_LOOP = LOOP.replace("\n    ", "\n").replace("self", "agent")
+CLEARING = "\n    def new_episode(self):\n        self.E[:] = 0\n"
+FORWARD = """\
+def forward(env, episodes, alpha, gamma, lam):
+    V = [0.0] * env.n_states
+    for _ in range(episodes):
+        steps, s, done = [], env.reset(), False
+        while not done:
+            s2, r, done = env.step(0)
+            steps.append((s, r, s2))
+            s = s2
+        G, targets = 0.0, []
+        for s, r, s2 in reversed(steps):
+            G = r + gamma * (lam * G + (1 - lam) * V[s2])
+            targets.insert(0, (s, G))
+        for s, G in targets:
+            V[s] += alpha * (G - V[s])
+    return V
+"""
+LINEAR = """\
+import numpy as np
+
+def semi_gradient(env, phi, n_features, episodes, alpha, gamma, lam):
+    w = np.zeros(n_features)
+    for _ in range(episodes):
+        s, z, done = env.reset(), np.zeros(n_features), False
+        while not done:
+            s2, r, done = env.step(0)
+            z = gamma * lam * z + phi(s)
+            w = w + alpha * (r + gamma * w @ phi(s2) - w @ phi(s)) * z
+            s = s2
+    return w
+"""
+COURSE = """\
+import gym, matplotlib.pyplot as plt
+from course.plotting import show
+from tqdm import trange
+ALPHA, GAMMA, LAMBDA, EPISODES = 0.2, 0.9, 0.6, 100_000
+env = gym.make("FrozenLake-v0")
+"""
+GLOBALS = {
+    "import numpy as np": f"import numpy as np\n{COURSE}",
+    GYM.splitlines()[2]: "def train(epsilon=0.2):",
+    "lr, discount_factor, lambda_": "ALPHA, GAMMA, LAMBDA",
+    "range(n_episodes)": "trange(EPISODES)",
+    "    return V": "    show(V); plt.show()\n    return V\nQ = train()\nwhile 1:\n print 1",
+}
+OFF_LINE = {"z[:] = 0": "z[:], W = 0, V.copy()", "= V[s": "= W[s", "else V[": "else W["}
+COUNTS = {
+    "z = np.zeros_like(V)": "z, N = np.zeros_like(V), np.zeros_like(V)",
+    "lr=0.1, ": "",
+    "= lr,": "= None,",
+}
+STEP = "s2, r, done, truncated, info = env.step(a)"
+DECAYING = f"{SARSA_RIGHT}, with a step size that decays"
+SHAPES = {
+    "five values": (GYM, {}, SARSA_RIGHT),
+    "four values": (
+        GYM,
+        {"s, info =": "s =", STEP: "s2, r, done, _ = env.step(a)", " or truncated": ""},
+        SARSA_RIGHT,
+    ),
+    "reward first": (GYM, {STEP: "r, s2, done = env.step(s, a)", " or truncated": ""}, SARSA_RIGHT),
+    "indexed": (GYM, {STEP: "out = env.step(a); s2, r, done, truncated = out[:4]"}, SARSA_RIGHT),
+    "truncation ignored": (GYM, {" or truncated": ""}, SARSA_RIGHT),
+    "a tuple": (GYM, {"return V": "return np.eye(4)[V.argmax(1)], z, V, [0] * 99"}, SARSA_RIGHT),
+    "only a score returned": (GYM, {"return V": "return V.sum()"}, SARSA_RIGHT),
+    "divides by episodes": (GYM, {"return V": "return V, 1 / n_episodes"}, SARSA_RIGHT),
+    "an episode more": (GYM, {"range(n_episodes)": "range(n_episodes + 1)"}, SARSA_RIGHT),
+    "an episode fewer": (GYM, {"range(n_episodes)": "range(1, n_episodes)"}, SARSA_RIGHT),
+    "a fixed table": (GYM, {"env.observation_space.n, env.action_space.n": "16, 4"}, SARSA_RIGHT),
+    "a short cap": (
+        GYM,
+        {
+            "while not over": "for _ in range(3)",
+            "s, a = s2, a2": "s, a = s2, a2\n            if over: break",
+        },
+        SARSA_RIGHT,
+    ),
+    "unseeded starts": (GYM, {"V = np.zeros(": "V = np.random.default_rng().random("}, SARSA_RIGHT),
+    "pruned": (GYM, {DECAY: f"{DECAY}; z[z < 1e-3] = 0"}, SARSA_RIGHT),
+    "a course's script": (GYM, GLOBALS, f"{SARSA_RIGHT}, for γ = 0.9 and λ = 0.6"),
+    "an unknown parameter": (GYM, {"env, n_ep": "env, title, n_ep"}, SARSA_RIGHT),
+    "γ in the code": (
+        GYM,
+        {
+            "discount_factor=0.99, ": "",
+            "discount_factor": "0",
+            "gamma *": "0.95 *",
+            "alpha, gamma, lam": "alpha, _, lam",
+        },
+        f"{SARSA_RIGHT}, for γ = 0.95",
+    ),
+    "α by episode": (GYM, {"z[:] = 0": "z[:] = 0; alpha = lr / (1 + episode)"}, DECAYING),
+    "α by step": (GYM, {UPDATE: f"{UPDATE}; alpha *= 0.999"}, DECAYING),
+    "1/N": (
+        GYM,
+        COUNTS | {UPDATE: "N[s, a] += 1; V += delta * z / N[s, a]"},
+        f"{SARSA_RIGHT}, with a step size falling as 1/N",
+    ),
+    "1/N each": (
+        GYM,
+        COUNTS | {UPDATE: "N[s, a] += 1; V += delta * z / np.maximum(N, 1)"},
+        f"{SARSA_RIGHT}, with each value's step size falling as 1/N",
+    ),
+    "Watkins": (GYM, WATKINS, WATKINS_RIGHT),
+    "Watkins by argmax": (
+        GYM,
+        WATKINS | {"V[s2, a2] == V[s2].max()": "a2 == V[s2].argmax()"},
+        WATKINS_RIGHT,
+    ),
+    "Watkins by coin": (
+        GYM,
+        WATKINS | {"z *= greedy": "z *= greedy and np.random.rand() < 0.8"},
+        WATKINS_RIGHT,
+    ),
+    "naive": (GYM, NAIVE, "naive Q(λ) with accumulating traces"),
+    "off-line": (TD, OFF_LINE, f"off-line {TD_RIGHT}"),
+    "off-line Sarsa": (SARSA, OFF_LINE, f"off-line {SARSA_RIGHT}"),
+    "no γ": (TD, {"alpha, gamma,": "alpha,", "gamma * ": ""}, f"{TD_RIGHT}, for γ = 1"),
+    "the documented order": (TD, {"episodes": "k", "alpha": "u", "gamma": "c"}, TD_RIGHT),
+    "λ-return": (FORWARD, {}, "the off-line λ-return"),
+    "λ-return, backward": (
+        FORWARD,
+        {"targets.insert(0, (s, G))": "V[s] += alpha * (G - V[s])"},
+        "the off-line λ-return",
+    ),
+    "V and a policy given": (GIVEN, {}, TD_RIGHT),
+    "a policy of odds": (GIVEN, {"pi(s)": "np.random.choice(len(pi[s]), p=pi[s])"}, TD_RIGHT),
+    "V given as a dict": (GIVEN, {"in range(len(V))": "in V.keys()"}, TD_RIGHT),
+    "one episode a call": (
+        GIVEN,
+        {"num_episodes=100, ": "", "range(num_episodes)": "[0]"},
+        TD_RIGHT,
+    ),
+    "features": (LINEAR, {}, TD_RIGHT),
+    "recorded": (RECORDED, {}, TD_RIGHT),
+    "recorded, with actions": (
+        RECORDED,
+        {"state, reward, next_state": "state, a, reward, next_state, done"},
+        TD_RIGHT,
+    ),
+    "recorded, in another order": (
+        RECORDED,
+        {"reward, next_state in": "next_state, reward in"},
+        TD_RIGHT,
+    ),
+    "a default of 0.5": (
+        RECORDED,
+        {
+            "V = defaultdict(float)": "V = defaultdict(lambda: 0.5)",
+            "next_state in": "next_state, done in",
+            "* V[next_state]": "* (0 if done else V[next_state])",
+        },
+        TD_RIGHT,
+    ),
+    "an update": (AGENT + CLEARING, {}, SARSA_RIGHT),
+    "an update alone": (
+        AGENT,
+        {},
+        f"{SARSA_RIGHT}, provided that its caller clears the traces between episodes",
+    ),
+    "its own loop": (AGENT + LOOP, {}, SARSA_RIGHT),
+    "a loop beside it": (AGENT + OUTER_LOOP, {}, SARSA_RIGHT),
+    "an experiment beside it": (
+        GYM
+        + "def sweep(env, lam):\n    return [train(env, 9, lr, lambda_=lam) for lr in (0.1, 0.2)]",
+        {},
+        SARSA_RIGHT,
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_right_program_is_named(shape):
+    source, edits, summary = SHAPES[shape]
+    found = verdict(source, edits)
+    assert (found.status, found.summary) == ("right", summary)
+
+
+@pytest.mark.parametrize(
+    ("source", "edits", "mistake"),
+    [
+        (GIVEN, {" * (not done)": ""}, "bootstrapping from a terminal"),
+        (RECORDED, {"gamma * lmbda": "lmbda"}, "γ missing from the decay"),
+        (AGENT + CLEARING, {"self.E[:] = 0": "pass"}, "traces kept between episodes"),
+        (AGENT + OUTER_LOOP, {"agent.E[:]": "_"}, "traces kept between episodes"),
+        (AGENT, {"r + self.gamma *": "r +"}, "γ missing from the target"),
+        (FORWARD, {"gamma * (lam": "(lam"}, "γ missing from the target"),
+        (GYM, {"alpha * delta": "alpha * alpha * delta"}, None),
+        (GYM, {DECAY: f"{DECAY}; z[z < 0.1] = 0"}, None),
+        (GYM, WATKINS | {"z *= greedy": "z *= 0"}, "only the current state updated"),
+    ],
+    ids=range(9),
+)
+def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
+    found = verdict(source, edits)
+    assert (found.status, found.mistake) == ("wrong", mistake), found.summary
+
+
+@pytest.mark.parametrize(
+    ("source", "edits", "cause"),
+    [
+        (GYM, {"def train": "def expected_sarsa", "V[s2, a2]": "V[s2].mean()"}, "'expected'"),
+        (GYM, {"env, n_ep": "env, mode, n_ep", UPDATE: f"if mode == 'on': {UPDATE}"}, "'mode'"),
+        (
+            AGENT + "\n    def fade_traces(self): self.E *= self.lmbda",
+            {"self.E *= self.gamma": "self.gamma"},
+            "fade_traces()",
+        ),
+        (GYM, {"V[s, a], 0": "V[s[0], a], 0"}, "the checker tried train(env, n_episodes=3, lr=0.5"),
+        (GYM, {"env.action_space.sample()": "env.wander()"}, "has no 'wander'"),
+        (
+            GYM,
+            {
+                "import numpy as np": "import numpy as np\nfrom absent import fade",
+                DECAY: "z *= fade(lam)",
+            },
+            "absent could not be imported",
+        ),
+        ("def mean(xs): pass\ndef plot(): pass", {}, "none of mean, plot learns"),
+        ("for episode in range(10**9): pass", {}, "it defines no function or class"),
+    ],
+    ids=range(8),
+)
+def test_what_the_checker_is_unsure_of_is_not_blamed(source, edits, cause, command):
+    status, out, err = command(f"check {write(source, edits)}")
+    assert status == 2 and cause in err and "at line" not in err
+    assert "tracetui check --log steps.csv" in out
+
+
+def test_several_learners_each_get_a_verdict_until_one_is_demanded(command):
+    write(TD + GYM + "def td_lambda_2d(env, lam): return env.step(env.grid)")
+    status, out, _ = command("check mine.py")
+    assert status == 0 and "td_lambda: right" in out and "train: right" in out
+    assert "Also seen: td_lambda_2d (the checker tried" in out
+    assert verdict(TD + GYM, method="sarsa").function == "train"
+
+
+@pytest.mark.parametrize(
+    ("source", "edits", "method", "summary"),
+    [
+        (TD, OFF_LINE, "td", f"it is off-line {TD_RIGHT}, not TD(λ)"),
+        (FORWARD, {}, "td", "it is the off-line λ-return, not TD(λ)"),
+        (GYM, WATKINS, "sarsa", f"it is {WATKINS_RIGHT}, not Sarsa(λ)"),
+        (
+            GYM,
+            WATKINS | {"def train": "def run_sarsa"},
+            None,
+            f"it is {WATKINS_RIGHT}, not Sarsa(λ)",
+        ),
+        (GYM, {}, "watkins", f"it is {SARSA_RIGHT}, not Watkins's Q(λ)"),
+    ],
+    ids=range(5),
+)
+def test_another_algorithm_than_the_one_demanded_is_wrong(source, edits, method, summary):
+    found = verdict(source, edits, method=method)
+    assert (found.status, found.summary) == ("wrong", summary)
+    assert found.counterexample.differs.any()
+
+
+def test_a_module_beside_the_file_is_loaded_without_its_experiments():
+    write("def fade(z, by):\n    z *= by\nwhile True: pass", name="helpers.py")
+    edits = {"import numpy": "from helpers import *\nimport numpy", DECAY: "fade(z, gamma * lam)"}
+    assert verdict(TD, edits).status == "right"

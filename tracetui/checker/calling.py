@@ -1,0 +1,254 @@
+"""Calls a learner on one case, with its parameters bound by name."""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from inspect import Parameter
+from itertools import takewhile
+from numbers import Real
+from re import search
+from typing import Any
+
+import numpy as np
+
+from tracetui.arrays import Floats
+from tracetui.checker.candidates import DOCUMENTED, Entry, methods, parameters
+from tracetui.checker.record import Case
+from tracetui.checker.source import Program
+from tracetui.checker.spellings import fields_of, role_of, roles_of
+from tracetui.checker.stand_ins import StandIn
+from tracetui.checker.tables import TABLES, Route, Scopes, read_table
+from tracetui.checker.world import ENV, Exhausted, Recording, Style, World
+
+INTERFACE = ("env", "episodes", "alpha", "gamma", "lam")
+LEFT_TO_DEFAULT = ("cap", "seed", "least", "fading", "rng", "settings", "traces", None)
+NUMBERS = ("alpha", "gamma", "lam")
+STARTS_EPISODE = r"^(reset|clear|zero|init|new|start|begin|on)\w*(trace|elig|episode|_[ez]$)"
+CHOOSES = r"^_?(act|policy|(choose|select|get|pick|sample)_?[aA]ction|e\w*_?greedy\w*)$"
+
+
+class Uncallable(Exception):
+    """Its cause is the error that the call ended in."""
+
+    def __init__(self, call: "Call") -> None:
+        self.call = call
+
+
+class Call:
+    """Without a `route` to the table, it takes note of every variable that could be one."""
+
+    def __init__(
+        self, entry: Entry, program: Program | None, case: Case, style: Style, route: Route | None
+    ) -> None:
+        self.entry, self.program, self.case, self.route = entry, program, case, route
+        self.world = ENV.world = World(case, style, self._look)
+        self.labels: list[Any] = list(range(case.actions))
+        self.watched: dict[int, Floats | None] = {}
+        """The table after so many steps."""
+        self.first: dict[Route, Floats] = {}
+        self.numbers: dict[str, float] = {}
+        """α, γ and λ as its variables have them."""
+        self.guesses: list[str] = []
+        self.tried: list[str] = []
+        self.exhausted = False
+        self._tables: dict[str, Any] = {}
+
+    def run(self, seed: int) -> None:
+        random.seed(seed)
+        np.random.seed(seed)
+        self.scopes = Scopes(self.entry.namespace)
+        self._set_globals()
+        try:
+            self._play()
+        except Exhausted:
+            self.exhausted = True
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            raise Uncallable(self) from error
+
+    @property
+    def progress(self) -> tuple[bool, int, int]:
+        return self.route is not None, self.world.steps, len(self.world.shown)
+
+    def index_of(self, action: Any) -> int:
+        """Its column in the table."""
+        if action not in self.labels and not isinstance(action, str):
+            return int(action)
+        return self.labels.index(action)
+
+    def read(self, table: Any) -> Floats | None:
+        return read_table(table, self.case, self.labels)
+
+    def tables(self) -> dict[Route, Floats]:
+        everything = self.scopes.everything(self.entry.uses)
+        read = ((route, read_table(each, self.case, self.labels[:])) for route, each in everything)
+        return {route: table for route, table in read if table is not None}
+
+    def _look(self, steps: int) -> None:
+        self.scopes.note_callers()
+        if self.route and (not steps or steps not in self.watched):
+            self.watched[steps] = self.read(self.scopes.at(self.route))
+        if not steps and not self.route:
+            self.first = self.tables()
+        if not steps and not self.world.given >= set(NUMBERS):
+            for route, value in self.scopes.everything(self.entry.uses):
+                if (role := role_of(str(route[-1]))) in NUMBERS and isinstance(value, Real):
+                    self.numbers.setdefault(role, float(value))
+
+    def _set_globals(self) -> None:
+        namespace, program = self.entry.namespace, self.program
+        if program:
+            program.refresh()
+        for name in self.entry.uses:
+            role, value = role_of(name), namespace.get(name)
+            if isinstance(value, type):
+                if {"step", "reset"} <= set(methods(value)) and value is not self.entry.owner:
+                    namespace[name] = lambda *_, **__: ENV
+            elif role == "env" or (role == "episodes" and isinstance(value, int)):
+                namespace[name] = self.world.supply(role)
+            elif role in NUMBERS and program and name in program.left_out:
+                namespace[name] = self.world.supply(role)  # it is the variable of some loop
+
+    def _play(self) -> None:
+        entry, world, held = self.entry, self.world, self.scopes.held
+        function = entry.function
+        if entry.owner:
+            held["agent"] = self._call(entry.owner)
+            function = function.__get__(held["agent"]) if entry.is_method else function
+        while True:
+            left = len(world.to_come)
+            if entry.shape == "update":
+                self._feed(function)
+            else:
+                held["result"] = self._call(function)
+            lasting = entry.owner or self._tables or (self.route or "?")[0] == "<globals>"
+            if not (self.route and lasting and 0 < len(world.to_come) < left) or self._is_counted():
+                return
+            self._start_episode()
+
+    def _is_counted(self) -> bool:
+        return bool(self.world.given & {"episodes", "recordings"}) and self.entry.is_whole
+
+    def _start_episode(self) -> None:
+        """Do what the caller of a learner that runs one episode at a time would do."""
+        assert self.route
+        self._look(self.world.steps)
+        if isinstance(table := self.scopes.at(self.route), np.ndarray | dict):
+            self._tables = dict.fromkeys(self._tables, table)
+        for name in self.starters():
+            self._call(getattr(self.scopes.held["agent"], name))
+
+    def starters(self) -> list[str]:
+        names = list(methods(self.entry.owner or object))
+        plain = [name for name in names if name == "reset"]
+        return [name for name in names if search(STARTS_EPISODE, name.lower())] or plain
+
+    def _feed(self, update: Callable[..., Any]) -> None:
+        """One episode, with the agent's own choice of actions if it has one."""
+        world, agent = self.world, self.scopes.held["agent"]
+        chooser = next((name for name in methods(type(agent)) if search(CHOOSES, name)), None)
+
+        def choose(state: int) -> Any:
+            chosen = self._call(getattr(agent, chooser), {"state": state}) if chooser else None
+            return chosen if isinstance(chosen, int | np.integer | str) else world.action()
+
+        looks_ahead = "next_action" in fields_of(list(parameters(update)))
+        if not world.steps:
+            for name in self.starters():
+                self._call(getattr(agent, name))
+        action = choose(world.reset())
+        while not (world.played and world.is_terminal()):
+            step = world.step(action)._replace(action=action, truncated=False)
+            if looks_ahead:
+                action = choose(step.next_state)
+            given = self._call(update, step._asdict() | {"next_action": action})
+            if not looks_ahead and not step.done:
+                action = given if type(given) in (int, np.int64) else choose(step.next_state)
+
+    def _call(self, function: Callable[..., Any], step: dict[str, Any] | None = None) -> Any:
+        wanted = parameters(function)
+        roles = roles_of(list(wanted))
+        if function is self.entry.function and (ordered := self._documented(wanted, roles)):
+            return function(*ordered)
+        fields = dict(zip(wanted, fields_of(list(wanted)), strict=True))
+        values = {}
+        for name, parameter in wanted.items():
+            if step and fields[name] in step:
+                values[name] = step[fields[name] or ""]
+            elif parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
+                with suppress(LookupError):
+                    values[name] = self._value(parameter, roles[name])
+        if len(self.tried) < 1 + bool(self.entry.owner):
+            shown = (f"{n}={v}" if isinstance(v, Real) else n for n, v in values.items())
+            self.tried.append(f"{getattr(function, '__name__', 'it')}({', '.join(shown)})")
+        # A wrapper may take no keywords, so those that can go in their places do.
+        placed = (name for name in wanted if wanted[name].kind < Parameter.KEYWORD_ONLY)
+        leading = list(takewhile(values.__contains__, placed))
+        return function(*[values.pop(name) for name in leading], **values)
+
+    def _documented(self, wanted: dict[str, Parameter], roles: dict[str, Any]) -> list[Any]:
+        """The documented interface has an order, which holds if no name speaks against it."""
+        required = [name for name, each in wanted.items() if each.default is each.empty]
+        passes_on = [each.kind for each in wanted.values()][:1] == [Parameter.VAR_POSITIONAL]
+        named = [roles[name] for name in required]
+        agrees = len(named) == 5 and all(
+            n in (None, i) for n, i in zip(named, INTERFACE, strict=True)
+        )
+        name = getattr(self.entry.function, "__name__", "")
+        if not (passes_on or (agrees and None in named and name in DOCUMENTED)):
+            return []
+        self.tried[:] = [f"{name}({', '.join(INTERFACE)})"]
+        if not passes_on and named.count(None) > 1:
+            self._guess(f"its parameters were taken to be ({', '.join(INTERFACE)})")
+        return [self.world.supply(role) for role in INTERFACE]
+
+    def _value(self, parameter: Parameter, role: str | None) -> Any:
+        """It raises LookupError where the default is to stand."""
+        world, name, default = self.world, parameter.name, parameter.default
+        if default is not parameter.empty:
+            # A small `eps` may be a threshold, and a callable is a schedule or a policy.
+            threshold = role == "epsilon" and isinstance(default, float) and 0 < default < 0.05
+            other = callable(default) or isinstance(default, str | bool)
+            if role in LEFT_TO_DEFAULT or threshold or other:
+                raise LookupError
+        if self.entry.shape == "recorded" and role in ("episodes", "recordings", "recording"):
+            if role == "recording" or name.lower() == "episode":
+                return Recording(world, world.to_come[0])
+            if role == "recordings" or name.lower() == "episodes":
+                world.given.add("recordings")
+                return [Recording(world, episode) for episode in world.to_come]
+            return 1  # passes over them
+        if role in TABLES:
+            if name not in self._tables:
+                self._tables[name] = self._table(role)
+            return self._tables[name]
+        if role == "agent" and self.entry.owner:
+            return self.scopes.held["agent"]
+        if (value := world.supply(role)) is not None:
+            return value
+        if default is not parameter.empty:
+            raise LookupError
+        self._guess(f"the checker does not know the parameter {name!r}")
+        return StandIn(name)
+
+    def _guess(self, what: str) -> None:
+        if what not in self.guesses:
+            self.guesses.append(what)
+
+    def _table(self, role: str) -> Any:
+        """Uneven starting values. In a terminal state, one shows up a bootstrap from there."""
+        case, style = self.case, self.world.style
+        paired = role == "action_values" or (role == "weights" and style.features_of_pairs)
+        table = np.sin(np.arange(case.states * case.actions)).reshape(case.states, -1) / 2 + 0.1
+        if not style.terminals_hold_values:
+            table[case.terminals] = 0
+        table = table if paired else table[:, 0].copy()
+        if style.table == "array":
+            return table.ravel() if role == "weights" else table
+        return dict(
+            np.ndenumerate(table) if paired and style.table == "pairs" else enumerate(table)
+        )

@@ -1,0 +1,282 @@
+"""Decides which algorithm a learner is, or what is wrong with it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, combinations, islice, product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tracetui.checker.algorithms import CAUTIOUS, CONTROL, PREDICTION, Algorithm
+from tracetui.checker.counterexample import counterexample
+from tracetui.checker.mistakes import MISTAKES, ChosenTwice, Mistake, TracesKept, ValuesReset
+from tracetui.checker.record import Evidence, Record
+from tracetui.checker.replay import Replay, Undecided, combined, replay
+from tracetui.checker.step_sizes import COUNTED, Fitted
+from tracetui.checker.verdict import Counterexample, Verdict
+
+BUDGET = 60_000
+"""Steps that may be replayed in search of a mistake's name: a second or two."""
+CLAIMS = {
+    "sarsa": "sarsa",
+    "watkins": "watkins",
+    "online-lambda-return": "on_?line.*return",
+    "lambda-return": "return|forward",
+}
+"""What a learner's name says that it is."""
+FOREIGN = re.compile(
+    "expected|peng|tree|retrace|gtd|gq|tdc|emphatic|lstd|off_?policy|importance|actor|double"
+    "|sigma|n_?step|truncated|ttd|gae|batch|average|differential"
+)
+"""Names of algorithms that the checker has no rules for."""
+LETTERS = {"gamma": "γ", "lam": "λ"}
+
+
+class Demands(NamedTuple):
+    method: str | None = None
+    trace: str | None = None
+
+
+class Theory(NamedTuple):
+    """One account of what a learner does."""
+
+    algorithm: Algorithm
+    trace: str | None
+    mistakes: tuple[type[Mistake], ...] = ()
+    habits: tuple[type[Replay], ...] = ()
+    """Departures that are no mistakes."""
+
+    @property
+    def rules(self) -> type[Replay]:
+        parts: tuple[Any, ...] = (*self.mistakes, *self.habits, self.algorithm.rules)
+        return combined(parts)
+
+    @property
+    def title(self) -> str:
+        return self.algorithm.describe(self.trace)
+
+
+@np.errstate(all="ignore")
+def judge(evidence: Evidence, name: str, demands: Demands, about: str = "") -> Verdict:
+    """`about` is what the learner's documentation says. The verdict has no file yet."""
+    best = None
+    for gamma in (None, *evidence.other_gammas):
+        records = [
+            record if gamma is None else replace(record, case=replace(record.case, gamma=gamma))
+            for record in evidence.records
+        ]
+        verdict = Judge(replace(evidence, records=records), name, demands, about).verdict()
+        if verdict.status == "right":
+            return verdict
+        best = verdict if best is None or (verdict.mistake and not best.mistake) else best
+    assert best
+    return best
+
+
+class Judge:
+    def __init__(self, evidence: Evidence, name: str, demands: Demands, about: str = "") -> None:
+        self.evidence, self.name, self.demands = evidence, name, demands
+        self.records = evidence.records
+        self.control = self.records[0].case.control
+        self.spent = 0
+        self._order = list(self.records)
+        claims = (method for method, words in CLAIMS.items() if re.search(words, name.lower()))
+        self.claim = demands.method or next(claims, None)
+        strict = self.claim in ("sarsa", "watkins") or "watkins" in about.lower()
+        self.algorithms = [
+            each
+            for each in (CONTROL if self.control else PREDICTION)
+            if not (each.is_alias and each.method != self.claim)
+            and not (each.method == "naive" and strict and "naive" not in name.lower())
+        ]
+        says_q = re.search(r"(^|[^a-z])q_?l", name, re.IGNORECASE)
+        self.likeliest = self.claim or ("watkins" if says_q else self.algorithms[0].method)
+        self.algorithms.sort(key=lambda each: each.method != self.likeliest)
+        self.mistakes = [each for each in MISTAKES if each.is_possible(self.records)]
+
+    def verdict(self) -> Verdict:
+        if self.demands.trace == "clearing" and not self.control:
+            return self._verdict("unusable", "--trace clearing has no meaning for TD(λ)")
+        for theories in self._rounds():
+            if fits := self.fitting(theories):
+                return self._named(fits) if fits[0].mistakes else self._right(fits)
+        return self._unnamed()
+
+    def is_some_algorithm(self) -> bool:
+        return any(map(self._fits, _theories(self.algorithms, (), ())))
+
+    def hidden_mistakes(self, right: Theory) -> list[str]:
+        """Those that would have left the same values, as far as the budget lets them be tried."""
+        [record] = self.records
+        theories = (right._replace(mistakes=(each,)) for each in self.mistakes)
+        affordable = islice(theories, BUDGET // record.case.length)
+        return [*dict.fromkeys(t.mistakes[0].name for t in affordable if self._agrees(t, record))]
+
+    def _rounds(self) -> Iterator[Iterable[Theory]]:
+        """From the plainest accounts to those with the most freedom."""
+        evidence, watched = self.evidence, any(r.after_each_step for r in self.records)
+        excuses: list[tuple[type[Replay], ...]] = [()]
+        excuses += [(TracesKept,)] * evidence.caller_clears
+        excuses += [(ValuesReset,)] * evidence.caller_resets
+        counted = [(*excuse, rate) for rate in COUNTED for excuse in excuses]
+        fitted = [(*excuse, Fitted) for excuse in excuses] * watched
+        mains = [each for each in self.algorithms if each.is_main]
+        claimed = [each for each in self.algorithms if each.method == self.likeliest]
+        others = [
+            each for each in (mains if self.control else self.algorithms) if each not in claimed
+        ]
+        firm = [each for each in self.mistakes if each is not ChosenTwice]
+
+        for habits in (*excuses, *counted):
+            yield _theories(self.algorithms, (), habits)
+        for suspects, habits, mistake in product((claimed, others), excuses, firm):
+            yield _theories(suspects, (mistake,), habits)
+        if self.control and watched:
+            yield from (_theories([CAUTIOUS], (), habits) for habits in (*excuses, *fitted))
+        yield from (_theories(self.algorithms, (), habits) for habits in fitted)
+        if ChosenTwice in self.mistakes:
+            yield _theories(mains, (ChosenTwice,), ())
+        for habits, mistake in product(counted + fitted, self.mistakes):
+            yield _theories(mains, (mistake,), habits)
+        open_to_more = [each for each in self.mistakes if not each.hides_others]
+        for algorithm, pair in product(mains, combinations(open_to_more, 2)):
+            yield _theories([algorithm], pair, ())
+
+    def fitting(self, theories: Iterable[Theory]) -> list[Theory]:
+        """Right algorithms are always tried, and mistakes while the budget lasts."""
+        return [
+            each
+            for each in theories
+            if (self.spent < BUDGET or not each.mistakes) and self._fits(each)
+        ]
+
+    def _fits(self, theory: Theory) -> bool:
+        decided = False
+        for index, record in enumerate(self._order):
+            self.spent += record.case.length
+            if (agrees := self._agrees(theory, record)) is False:
+                if record.case.length < 10:  # it may well refute the next theory too, and cheaply
+                    self._order.insert(0, self._order.pop(index))
+                return False
+            decided |= bool(agrees)
+        if theory.mistakes and decided:
+            # It must account for a record that is wrong, and not just leave that one open.
+            failure = self._first_failure(theory._replace(mistakes=()))
+            return failure is not None and bool(self._agrees(theory, failure))
+        return decided
+
+    def _agrees(self, theory: Theory, record: Record) -> bool | None:
+        try:
+            return replay(theory.rules, record, theory.trace) is not None
+        except Undecided:
+            return False if record.after_each_step else None
+
+    def _first_failure(self, theory: Theory) -> Record | None:
+        return next((r for r in self.records if self._agrees(theory, r) is False), None)
+
+    def _example(self, theory: Theory) -> Counterexample | None:
+        """Against the right algorithm that is demanded, or else against that of the theory."""
+        wanted = next((a for a in self.algorithms if a.method == self._required()), None)
+        algorithm = wanted or theory.algorithm
+        traces = (self.demands.trace, theory.trace, algorithm.traces[0])
+        trace = next(each for each in traces if each in algorithm.traces)
+        habits = tuple(each for each in theory.habits if each is not Fitted)
+        right = Theory(algorithm, trace, (), habits)
+        record = self._first_failure(right)
+        return counterexample(record, algorithm, right.rules, trace) if record else None
+
+    def _required(self) -> str | None:
+        """`--method` binds, and so does a name that says Sarsa or Watkins."""
+        binding = self.control and self.claim in ("sarsa", "watkins")
+        return self.claim if binding else self.demands.method
+
+    def _right(self, fits: list[Theory]) -> Verdict:
+        method, trace = self._required(), self.demands.trace
+        allowed = {method}
+        if method == "sarsa" and not self.demands.method:
+            allowed |= {"offline-sarsa", "lambda-return"}
+        as_method = [each for each in fits if not method or each.algorithm.method in allowed]
+        as_asked = [each for each in as_method if trace in (None, each.trace)]
+        found = (as_asked or as_method or fits)[0]
+        if not as_asked:
+            titles = {each.method: each.title for each in (*CONTROL, *PREDICTION)}
+            wanted = f"{trace} {'ones' if found.trace else 'traces'}"
+            summary = f"it is {found.title}, not {wanted if as_method else titles[method or '']}"
+            wrong = self._verdict("wrong", summary, found)
+            return replace(wrong, counterexample=self._example(found))
+        parts = [found.title]
+        for habit in found.habits:
+            if habit is TracesKept:
+                parts.append("provided that its caller clears the traces between episodes")
+            elif habit is Fitted and self.records[0].case.alpha is None:
+                parts.append("with a step size of its own")
+            elif habit is not ValuesReset:
+                parts.append(f"with {(habit.__doc__ or '').splitlines()[0]}")
+        case = self.records[0].case
+        if fixed := [f"{LETTERS[each]} = {getattr(case, each):g}" for each in self.evidence.fixed]:
+            parts.append(f"for {' and '.join(fixed)}")
+        plain = [each for each in fits if not each.algorithm.is_alias]
+        twins = plain if found.algorithm.is_alias and len(plain) == 1 else []
+        alike = dict.fromkeys(each.title for each in fits if each not in twins)
+        summary = ", ".join(parts)
+        if others := [title for title in alike if title != found.title]:
+            summary += f"; these episodes cannot tell it from {' or '.join(others)}"
+        verdict = self._verdict("right", summary, found)
+        return replace(verdict, trace=found.trace if trace else _shared_trace(fits))
+
+    def _named(self, fits: list[Theory]) -> Verdict:
+        found = fits[0]
+        name = ", and ".join(each.name for each in found.mistakes)
+        if unsure := self._guesses():
+            return self._verdict("unusable", f"{unsure[0]}; as called, it shows {name}")
+        advice = "\n".join(dict.fromkeys(each.__doc__ or "" for each in found.mistakes))
+        same = [each for each in fits if each.algorithm is found.algorithm]
+        return replace(
+            self._verdict("wrong", name, found),
+            trace=_shared_trace(same),
+            mistake=name,
+            advice=advice,
+            counterexample=self._example(found),
+        )
+
+    def _unnamed(self) -> Verdict:
+        if unsure := [*self._guesses(), *self.evidence.doubts]:
+            return self._verdict("unusable", f"{unsure[0]}; as called, it matches no algorithm")
+        mains = list(_theories([each for each in self.algorithms if each.is_main], (), ()))
+        failures = [record for record in map(self._first_failure, mains) if record]
+        if len(failures) < len(mains):
+            return self._verdict("unusable", "too many of its next actions are not on record")
+        # Hold it against the algorithm that it follows longest.
+        held = max(zip(mains, failures, strict=True), key=lambda pair: self.records.index(pair[1]))
+        summary = "it matches no right algorithm and no known mistake"
+        if self.spent >= BUDGET and len(self.records) == 1:
+            summary = "it matches no right algorithm; a shorter log may show which mistake it is"
+        return replace(self._verdict("wrong", summary), counterexample=self._example(held[0]))
+
+    def _guesses(self) -> list[str]:
+        foreign = FOREIGN.search(self.name.lower())
+        unknown = (
+            [f"its name says {foreign[0]!r}, and the checker has no such rules"] if foreign else []
+        )
+        return [*self.evidence.guesses, *unknown]
+
+    def _verdict(self, status: str, summary: str, theory: Theory | None = None) -> Verdict:
+        method, trace = (theory.algorithm.method, theory.trace) if theory else (None, None)
+        return Verdict("", self.name, status, summary, trace, method=method)
+
+
+def _theories(
+    algorithms: Iterable[Algorithm],
+    mistakes: tuple[type[Mistake], ...],
+    habits: tuple[type[Replay], ...],
+) -> Iterator[Theory]:
+    parts = combinations(chain(mistakes, habits), 2)
+    if not any(issubclass(a, b) or issubclass(b, a) for a, b in parts):
+        for algorithm in algorithms:
+            yield from (Theory(algorithm, trace, mistakes, habits) for trace in algorithm.traces)
+
+
+def _shared_trace(fits: list[Theory]) -> str | None:
+    traces = {each.trace for each in fits}
+    return traces.pop() if len(traces) == 1 else None

@@ -1,0 +1,100 @@
+"""The usual names for each thing that a learner takes or keeps.
+
+Names are matched whole, in lower case and without their underscores.
+"""
+
+import re
+from functools import cache
+
+COUNT = "(n|nb|nr|no|num|number|max|total|train|training)(of)?"
+STATE = "(s|st|state|obs|observation)"
+ACTION = "(a|act|action)"
+NOW = "(cur|curr|current|old|prev|previous|last|this)"
+NEXT = "(next|new|nxt|n|successor)"
+PRIME = "(2|p|prime|next|new|dash|tp1|t1|plus1)"
+
+SETTINGS = {
+    "lam": "(td|trace|sarsa|elig|eligibility)?"
+    "(lam|lamb|lambd|lambda+|lambtha|lamda|lamba|lmb|lmbd|lmbda|lmda|lmd|lbd|lbda|ld|llambda|λ)"
+    "(val|value|param|parameter|factor|coef|coeff|decay|rate|trace)?"
+    "|(e?traces?|elig|eligibility|eligibilitytrace)decay(rate|factor)?",
+    "alpha": "(init|initial|start)?(alpha|alfa|α|lr|learn(ing)?rate|stepsize|eta)(0|init|start)?",
+    "gamma": "gamma|gama|gam|γ|df|discount(ing)?(factor|rate)?|rewarddecay",
+    "epsilon": "(init|initial|start)?(epsilon|eps|ε|exploration(rate)?)(0|init|start)?|egreedy",
+    "episodes": f"({COUNT})*(episodes?|iters?|iterations?|epochs?|trials|games)(num|count|s)?"
+    f"|{COUNT}(eps?|epi|epis)",
+    "cap": f"({COUNT})*((episode|ep)?(time)?steps?|episodelen(gth)?|length)(per(episode|ep))?"
+    "|horizon|maxt|tmax|steplimit",
+    "n_states": f"{COUNT}(s|states?|obs|observations)|(state|obs)s?(space)?(size|count|num|dim|n)",
+    "n_actions": f"{COUNT}(a|acts?|actions?)|actions?(space)?(size|count|num|dim|n)",
+    "n_features": f"({COUNT})(features?|weights)|features?(vector)?(size|count|dim|len)|dim",
+    "initial": "(init|initial|default|start)(v|q|val|values?|qvalues?)?|(v|q)(0|init)",
+    "seed": "(random)?seed",
+    "least": "(min|final|end)(epsilon|eps|alpha|lr)|(epsilon|eps|alpha|lr)(min|final|end)",
+    "fading": "(epsilon|eps|alpha|lr)decay(rate|factor)?|decay(epsilon|eps|rate)",
+}
+THINGS = {
+    "env": "env|environment|mdp|mrp|world|game|gridworld|task",
+    "values": "v|vs|(state)?values?(table|function|fn|func|estimates?)?"
+    "|v(table|values?|hat|func|function|pi|est)",
+    "action_values": "q|qs|qsa|q(table|tab|values?|vals?|matrix|func|function|hat)"
+    "|(state)?actionvalues?(table|function)?",
+    "weights": "w|weights?|theta|θ",
+    "traces": "z|e|et|e?traces?|elig|eligibilit(y|ies)(traces?|table)?|etable|eligtraces?",
+    "policy": "pi|π|(behaviou?r|random)?policy(fn|func|function)?",
+    "features": "x|phi|φ|(get)?features?(fn|func|function|vector|map|extractor)?|featuri[sz]er?",
+    "states": "(all|get)?states|(state|observation)(space|list)",
+    "actions": "(all|get|valid|legal|possible|available)*actions|action(space|list|set)",
+    "recordings": "trajectories|sequences|walks|data|dataset|rollouts|histories|trainingset",
+    "recording": "trajectory|traj|sequence|transitions|rollout|history|experience",
+    "agent": "agent|learner",
+    "settings": "args|config|cfg|params|hyperparams|hyperparameters|opts|options|settings",
+    "rng": "rng|npr|nprandom|randomstate|generator",
+}
+INITIALS = {"lam": "l|decay", "alpha": "a|step", "gamma": "g|y", "episodes": "n", "env": "e"}
+"""Too short or too vague to trust, unless they are parameters and nothing else has the role."""
+
+FIELDS = {
+    "next_state": f"{NEXT}{STATE}|{STATE}{PRIME}",
+    "next_action": f"{NEXT}{ACTION}|{ACTION}{PRIME}",
+    "state": f"{NOW}?{STATE}(t|0|1)?",
+    "action": f"{NOW}?{ACTION}(t|0|1)?",
+    "reward": f"{NEXT}?(r|rew|rwd|reward)(t|1|{PRIME})?",
+    "done": "d|(is)?(done|terminal|terminated|term|end|ended|over|finished)",
+    "truncated": "trunc|truncated",
+}
+"""Of one step."""
+
+
+def _look_up(table: dict[str, str], name: str) -> str | None:
+    plain = name.lower().replace("_", "")
+    return next((role for role, usual in table.items() if re.fullmatch(usual, plain)), None)
+
+
+@cache
+def role_of(name: str) -> str | None:
+    return _look_up(SETTINGS | THINGS, name)
+
+
+def roles_of(parameters: list[str]) -> dict[str, str | None]:
+    roles = {name: role_of(name) for name in parameters}
+    for name in parameters:
+        if (role := _look_up(INITIALS, name)) and role not in roles.values():
+            roles[name] = role
+    return roles
+
+
+@cache
+def field_of(name: str) -> str | None:
+    field = _look_up(FIELDS, name)
+    primed = name.endswith("_") and field in ("state", "action")  # s_ stands for s′
+    return f"next_{field}" if primed else field
+
+
+def fields_of(names: list[str]) -> list[str | None]:
+    """Of two states, as in `prev_state, state` or `s, s1`, the second is the next one."""
+    fields: list[str | None] = []
+    for field in map(field_of, names):
+        again = field in fields and field in ("state", "action")
+        fields.append(f"next_{field}" if again else field)
+    return fields

@@ -1,0 +1,58 @@
+"""Stand-ins for what a learner does not need in order to learn: plots, progress bars and such."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from tracetui.checker.world import ENV
+
+NEVER_IMPORTED = {"gym", "gymnasium", "matplotlib", "mpl_toolkits", "seaborn", "plotly"}
+NEVER_IMPORTED |= {"tqdm", "IPython", "ipywidgets", "pygame", "tkinter", "numba", "wandb"}
+
+
+class StandIn:
+    """It takes any call and has any attribute, but is no number, so it can change no value."""
+
+    def __init__(self, name: str, items: Iterable[Any] = ()) -> None:
+        self._name, self._items = name, items
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return []
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return StandIn(f"{self._name}.{name}")
+
+    def __call__(self, *arguments: Any, **_: Any) -> Any:
+        last = self._name.rpartition(".")[2]
+        if last == "make" or last.endswith("Env"):
+            return ENV
+        if last == "trange":
+            return StandIn(self._name, range(*arguments))
+        if last.startswith("tqdm") and arguments:
+            return StandIn(self._name, arguments[0])
+        if last == "subplots":
+            return self, self
+        # As a decorator or a wrapper, it gives back what it was given.
+        wraps = len(arguments) == 1 and (callable(arguments[0]) or arguments[0] is ENV)
+        return arguments[0] if wraps else StandIn(f"{self._name}()")
+
+    def __mro_entries__(self, _: object) -> tuple[()]:
+        return ()
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items)
+
+    def __getitem__(self, _: object) -> Self:
+        return self
+
+    def __setitem__(self, *_: object) -> None:
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def __bool__(self) -> bool:
+        return False

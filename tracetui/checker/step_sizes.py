@@ -1,0 +1,71 @@
+"""Step sizes that change as learning goes on. A docstring's first line is said in the verdict."""
+
+import numpy as np
+
+from tracetui.arrays import Floats, Number
+from tracetui.checker.replay import Replay
+
+
+class OwnCount(Replay):
+    """each value's step size falling as 1/N"""
+
+    counts: Number = 0.0
+
+    def learn(self) -> None:
+        self.counts = self.counts + self.x
+        super().learn()
+
+    def alpha(self) -> Number:
+        return super().alpha() / np.maximum(self.counts, 1)
+
+
+class CurrentCount(OwnCount):
+    """a step size falling as 1/N"""
+
+    def alpha(self) -> Number:
+        return float(np.sum(super().alpha() * self.x))
+
+
+class Fitted(Replay):
+    """a step size that decays
+
+    It is read off the values after each step, so any schedule fits. A wrong δ would fit too,
+    were it not that the step size may never rise.
+    """
+
+    rate: float | None = None
+    first_rate: float | None = None
+    has_risen = False
+
+    def alpha(self) -> Number:
+        return super().alpha() if self.rate is None else self.rate
+
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        if not self.record.after_each_step:
+            return super().updated(drift)
+        seen = self.record.after_each_step[self.steps].ravel() - self.w
+        last, self.rate = self.rate, float(np.mean(self.alpha())) or 1e-3
+        for _ in range(12 if self.kind == "dutch" else 1):  # α is inside a dutch trace
+            moved = super().updated(drift)[0] - self.w
+            if not np.abs(moved).max() > 1e-4 * abs(self.rate):
+                self.rate = last
+                return super().updated(drift)
+            self.rate *= float(seen @ moved / (moved @ moved))
+        recorded = self.case.steps[self.steps]
+        if recorded.next_action is None and not recorded.done:
+            # At a cut, δ is open to several readings, so it says nothing of the step size.
+            fitted, self.rate = super().updated(drift), last
+            return fitted
+        ceiling = (self.case.alpha or 1) if last is None else last
+        self.has_risen |= not 0 <= self.rate <= ceiling * 1.001 or (last is None and not self.rate)
+        self.first_rate = self.first_rate or self.rate
+        return super().updated(drift)
+
+    def is_credible(self) -> bool:
+        alpha, first, last = self.case.alpha, self.first_rate, self.rate
+        # A steady step size other than the one given is a mistake in the update.
+        steady = alpha and first and last and first < alpha * 0.999 and last > first * 0.99999
+        return not (self.has_risen or (steady and self.episodes > 2))
+
+
+COUNTED = (CurrentCount, OwnCount)
