@@ -10,12 +10,12 @@ from tracetui.app.pages.page import FileKind
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
-from tracetui.drawing.tabs.control import draw_control, draw_episodes
+from tracetui.drawing.tabs.control import draw_control, draw_episodes, learner_mark
 from tracetui.drawing.tabs.control_wording import advice, is_example, narrate_control
 from tracetui.drawing.tabs.editor import describe_draft, draw_editor
 from tracetui.drawing.tabs.grid import map_legend
 from tracetui.drawing.tabs.walk import draw_settings
-from tracetui.drawing.wording import TELLING, differing, learner_names
+from tracetui.drawing.wording import TELLING, differing
 from tracetui.errors import Refusal
 from tracetui.runs.control import GridFrame
 from tracetui.settings.settings import Settings
@@ -75,14 +75,18 @@ class ControlPage(PlayingPage):
             return describe_draft(self._editor.draft)
         if is_example(frames):
             return [("Example 12.1: the same first path, without a trace and with one.", "text")]
-        if len(frames) == 1 and (said := advice(frames[0]) or narrate_control(frames[0])):
+        if len(frames) == 1 and (said := advice(frames[0])):
             return said
-        names = learner_names([frame.settings for frame in frames])
-        for name, frame in zip(names[::-1], frames[::-1], strict=True):
-            if said := narrate_control(frame):
-                return [(f"{name}: ", "text"), *said]
+        for index in reversed(range(len(frames))):
+            if said := narrate_control(frames[index]):
+                return [learner_mark(index), *said] if frames[1:] else said
         layout = frames[0].settings.world.layout
         return map_legend(layout) if layout and self._shows_maps else []
+
+    def ending(self) -> str:
+        """It covers the note, so it repeats any advice."""
+        said = advice(self.frames[0]) if len(self.frames) == 1 else []
+        return f"{super().ending()} {''.join(text for text, _ in said)}".strip()
 
     @property
     def _shows_maps(self) -> bool:
@@ -94,10 +98,9 @@ class ControlPage(PlayingPage):
             return
         frames = self.frames
         top, body = canvas.rows(canvas.height > 4)
-        names = learner_names([frame.settings for frame in frames]) if frames[1:] else [""]
-        lost = [name for name, frame in zip(names, frames, strict=True) if frame.diverged]
-        status = "both diverged" if lost[1:] else f"{''.join(lost)} diverged".strip()
-        draw_settings(top, frames[-1], [(status, "alarm bold")] * bool(lost))
+        lost = [learner_mark(index) for index, frame in enumerate(frames) if frame.diverged]
+        status = [*(lost if frames[1:] else []), ("diverged", "alarm bold")]
+        draw_settings(top, frames[-1], status if lost else [])
         if self._shows_maps:
             body = draw_control(body, frames, self.shows("chart"))
         if not self._shows_maps or (self.shows("chart") and body.height >= CHART_NEEDS):

@@ -119,8 +119,8 @@ def _contrast(theme: Theme, ground: int | None) -> int | None:
         return None
     if theme.colours == 16:
         return 15 if ground in (0, 1, 4, 5, 8, 12) else 0
-    red, green, blue = Color.from_ansi(ground).get_truecolor()
-    return theme.number("black" if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else "white")
+    red, green, blue = ((part / 255) ** 2.2 for part in Color.from_ansi(ground).get_truecolor())
+    return theme.number("black" if 0.21 * red + 0.72 * green + 0.07 * blue > 0.18 else "white")
 
 
 @cache

@@ -6,7 +6,7 @@ from math import isfinite, prod
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.marks.canvas import Canvas, Line, Span
 from tracetui.drawing.marks.plot import (
     Curve,
     Plot,
@@ -60,12 +60,17 @@ def draw_control(canvas: Canvas, frames: Sequence[GridFrame], with_chart: bool) 
         results = result_wordings(frame)
         if is_example(frames):
             results = [[(f"{count(strengthened(frame), 'action')} strengthened", "moved")]]
-        ink, mark = series_style(index)
-        pane = pane.heading([(f"{mark} ", ink), (names[index], "text bold")], *results)
+        pane = pane.heading([learner_mark(index), (names[index], "text bold")], *results)
         grid.draw_values(pane, frame, scale, with_trail=True)
     _say(update, [[(f"{names[-1]}: ", "text"), *each] for each in update_wordings(frames[-1])])
     last.line(1, 0, [("trace ", "moved bold"), *glow_legend(), ("     ", "dim"), *ramp])
     return rest
+
+
+def learner_mark(index: int) -> Span:
+    """Side by side, it ties a pane to its curve and to what is said of it."""
+    ink, mark = series_style(index)
+    return f"{mark} ", ink
 
 
 def _say(row: Canvas, wordings: Sequence[Line]) -> None:

@@ -91,7 +91,6 @@ def result_wordings(frame: GridFrame) -> Sequence[Line]:
 
 
 def narrate_control(frame: GridFrame) -> Line:
-    """Each sentence leaves room for a learner's name before it."""
     if frame.end == "cut":
         return [
             (f"Cut at the cap of {count(frame.age, 'step')}: bootstrap, clear traces.", "alarm")

@@ -43,8 +43,8 @@ class Scale(NamedTuple):
         values = values[np.abs(values) < LARGEST]
         low, high = (values.min(), values.max()) if len(values) else (0, 1)
         if high - low <= 1e-6 * abs(high):
-            low, high = min(low, 0), max(high, 0)
-        spread = max(high - low, 1e-9) if high > low else 1
+            low, high = (min(low, 0), max(high, 0)) if high else (0, 1)
+        spread = max(high - low, 1e-9)
         unit = 10.0 ** floor(log10(spread))
         unit /= 2 if spread < 3 * unit else 1
         bottom = floor(low / unit + 1e-9)
