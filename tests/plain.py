@@ -111,11 +111,12 @@ def learn(method, w, episode, x, reward, alpha, gamma, lam=None, trace=None, n=N
     return forward(w, episode, x, reward, alpha, gamma, lam)
 
 
-def control(log, q, alpha, gamma, lam, trace, watkins=False):
+def control(log, q, alpha, gamma, lam, trace, watkins=False, cuts=None):
     """Sarsa(λ) or Watkins's Q(λ), fed the steps of a log. Yields δ, Q and z after each."""
     z, old = np.zeros_like(q), 0.0
+    watkins = watkins or cuts is not None  # the log's own, where rounding may decide a near-tie
     columns = log.state, log.action, log.reward, log.next_state, log.next_action, log.end
-    for s, a, r, s2, a2, end in zip(*columns, strict=True):
+    for t, (s, a, r, s2, a2, end) in enumerate(zip(*columns, strict=True)):
         taken = 0.0 if end == "terminal" else q[s2, a2]
         ahead = q[s2].max() if watkins and end != "terminal" else taken
         value = q[s, a]
@@ -130,5 +131,5 @@ def control(log, q, alpha, gamma, lam, trace, watkins=False):
         q[s, a] -= alpha * drift
         yield delta, q, z
         old = 0.0 if end else ahead
-        if end or taken < ahead:
+        if end or (taken < ahead if cuts is None else cuts[t]):
             z = np.zeros_like(q)

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 
 import tracetui
 from tests import plain
-from tracetui.engine.listed import ListedMemory
-from tracetui.runs import agents
+from tracetui.engine import agents
+from tracetui.tasks import planning
 from tracetui.tasks.catalog import load_task
 from tracetui.tasks.grids import EXAMPLE_PATH
 from tracetui.tasks.planning import optimum
@@ -129,8 +129,62 @@ def test_the_defaults_learn_a_good_path(task):
 
 
 @every_learner
-def test_listing_the_traced_pairs_changes_no_bit(method, trace, monkeypatch):
-    options = {"task": "cliff", "method": method, "trace": trace, "runs": 3, "episodes": 6}
-    whole_table = tracetui.sweep(alpha="0.1,0.5", **options)
-    monkeypatch.setattr(agents, "exact_memory", ListedMemory)
-    assert np.array_equal(tracetui.sweep(alpha="0.1,0.5", **options).curves, whole_table.curves)
+@pytest.mark.parametrize("lam", [0, 0.1, 0.8, 1])
+@pytest.mark.parametrize("task", ["cliff", "maze"])
+def test_the_lazy_memory_equals_a_plain_loop_fed_the_same_steps(
+    method, trace, lam, task, monkeypatch
+):
+    monkeypatch.setattr(agents, "SMALL_TABLE", 0)
+    rates = {"alpha": 0.02, "gamma": 0.9, "lam": lam, "trace": trace}
+    log = tracetui.steps(task=task, method=method, episodes=4, cap=120, initial=0.1, **rates)
+    q = np.full(log.values.shape[1:], 0.1)
+    cuts = log.traces_cut if method == "watkins" else None
+    deltas, values, traces = zip(*plain.control(log, q, cuts=cuts, **rates), strict=True)
+    assert_allclose(log.delta, deltas, atol=1e-9)
+    assert_allclose(log.values, values, atol=1e-9)
+    assert_allclose(log.traces, traces, atol=1e-9)
+
+
+@every_learner
+def test_a_lane_of_the_lazy_memory_does_not_depend_on_the_others(method, trace, monkeypatch):
+    monkeypatch.setattr(agents, "SMALL_TABLE", 0)
+    options = {"task": "cliff", "method": method, "trace": trace, "episodes": 12, "tau": 9}
+    frame = tracetui.Run(lam=0.8, alpha=0.3, **options).seek()
+    assert tracetui.sweep(runs=1, **options).curves[2, 2].tolist() == frame.episodes[:, 1].tolist()
+
+
+def test_greedy_picks_among_tied_actions_as_the_learner_does():
+    result = tracetui.sweep(task="maze", alpha=0, epsilon=0, lam=0, episodes=20)
+    assert result.extras["cuts"][0, 0] == 600 - 543
+    assert result.extras["greedy_finished"][0, 0] == pytest.approx(543 / 600, abs=0.03)
+    greedy = tracetui.Run(task="maze").seek(0).greedy
+    assert greedy.score == pytest.approx(result.score[0, 0], abs=3 * result.stderr[0, 0])
+
+
+def test_greedy_with_a_tie_by_hand():
+    """From the start of a two-cell map, one of four tied actions ends the episode."""
+    greedy = tracetui.Run(task="map:SG", cap=2).seek(0).greedy
+    assert greedy == pytest.approx((7 / 16, 10 / 7, 1, 7 / 4))
+
+
+@pytest.mark.parametrize("task", ["maze", "cliff", "gym:FrozenLake-v1"])
+def test_played_episodes_agree_with_the_exact_answer(task, monkeypatch):
+    frame = tracetui.Run(task=task, cap=60, lam=0).seek(episode=9)
+    world, greedy = frame.settings.world, planning.greedy_actions(frame.values)[None]
+    exact = planning.evaluate(world, greedy, 60)
+    monkeypatch.setattr(planning, "LARGEST_SOLVED", 0)
+    monkeypatch.setattr(planning, "EPISODES_PLAYED", 20_000)
+    assert_allclose(planning.evaluate(world, greedy, 60), exact, rtol=0.1, atol=0.02)
+
+
+def test_a_long_corridor_has_its_optimum_and_no_guess_at_an_untrained_greedy_policy():
+    frame = tracetui.Run(task="map:S" + "." * 9998 + "G").seek(0)
+    assert frame.optimum == (1, 9999, 1, 9999) and np.isnan(frame.greedy).all()
+
+
+@pytest.mark.parametrize("task", ["grid", "windy", "cliff", "maze"])
+@pytest.mark.parametrize("cap", [4, 14, 100])
+def test_the_shortest_path_is_the_optimum_that_backward_induction_finds(task, cap, monkeypatch):
+    quick = optimum(load_task(task), cap)
+    monkeypatch.setattr(planning, "_shortest_path", lambda world: None)
+    assert_allclose(optimum.__wrapped__(load_task(task), cap), quick)

@@ -4,15 +4,16 @@ import sys
 from collections import Counter
 
 import gymnasium
-import numpy as np
 import pytest
 
 import tracetui
 from tracetui.tasks.catalog import load_task
 from tracetui.tasks.gym import gym_world
-from tracetui.tasks.planning import optimal_level, optimal_values, optimum
+from tracetui.tasks.planning import optimal_level, optimum
 
-IDS = ["FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", "CliffWalkingSlippery-v1", "Taxi-v4"]
+# Ids differ from one version of Gymnasium to the next.
+IDS = [name for name in gymnasium.registry if name.startswith(("FrozenLake", "Cliff", "Taxi"))]
+CLIFF, TAXI = (next(name for name in IDS if name.startswith(k)) for k in ("CliffWalking-", "Taxi"))
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -32,35 +33,33 @@ def test_outcomes_come_as_often_as_the_table_says():
     assert shares == pytest.approx({0: 1 / 3, 1: 1 / 3, 4: 1 / 3}, abs=0.04)
 
 
-@pytest.mark.parametrize("env_id", ["FrozenLake-v1", "CliffWalking-v1", "Taxi-v4"])
-def test_the_optimum_is_what_its_policy_earns_in_the_environment(env_id):
-    world, env = load_task(f"gym:{env_id}"), gymnasium.make(env_id)
-    policy, returns = optimal_values(world).argmax(1), np.zeros(300)
-    for episode in range(300):
-        state, over = env.reset(seed=episode)[0], False
-        while not over:
-            state, reward, terminated, truncated, _ = env.step(policy[state])
-            returns[episode] += reward
-            over = terminated or truncated
-    best = optimum(world, world.cap)
-    assert returns.mean() == pytest.approx(
-        best.reward * best.finished, abs=4 * returns.std() / 300**0.5 + 1e-9
-    )
+@pytest.mark.parametrize("env_id", ["FrozenLake-v1", "FrozenLake8x8-v1", CLIFF, TAXI])
+def test_the_optimum_is_that_of_backward_induction_on_the_environment_s_table(env_id):
+    env, best = gymnasium.make(env_id).unwrapped, Counter()
+    for _ in range(40):
+        best = {
+            s: max(sum(p * (r + (not end) * best[t]) for p, t, r, end in o) for o in by.values())
+            for s, by in env.P.items()
+        }
+    expected = sum(chance * best[s] for s, chance in enumerate(env.initial_state_distrib))
+    assert optimum(load_task(f"gym:{env_id}"), 40).score == pytest.approx(expected)
 
 
-def test_the_chart_s_optimum_counts_the_episodes_that_are_cut():
-    assert optimal_level(load_task("gym:FrozenLake-v1"), 100) == pytest.approx(0.74, abs=0.005)
+def test_the_optimum_is_the_best_under_the_cap_in_use():
+    lake = load_task("gym:FrozenLake8x8-v1")
+    assert [round(optimal_level(lake, cap), 2) for cap in (200, 2000)] == [0.91, 1]
+    assert optimum(lake, 2000).reward == pytest.approx(1)
     assert [optimal_level(load_task("maze"), cap) for cap in (10, 100)] == [10, 14]
-    assert np.isnan(optimal_level(load_task("cliff"), 10))
+    assert optimal_level(load_task("cliff"), 10) == -10
 
 
 def test_the_time_limit_comes_from_the_spec():
-    assert [load_task(f"gym:{each}").cap for each in ("FrozenLake-v1", "Taxi-v4")] == [100, 200]
+    assert [load_task(f"gym:{each}").cap for each in ("FrozenLake-v1", TAXI)] == [100, 200]
 
 
 @pytest.mark.parametrize(
     ("env_id", "cause"),
-    [("CartPole-v1", "no transition table"), ("Taxi-v3", "Taxi-v4"), ("Nope-v0", "Nope")],
+    [("CartPole-v1", "no transition table"), ("Taxi-v1", TAXI), ("Nope-v0", "Nope")],
 )
 def test_an_unusable_environment_is_refused(env_id, cause):
     with pytest.raises(tracetui.Refusal, match=cause):

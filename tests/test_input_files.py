@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import tracetui
 from tracetui import Refusal, limits
-from tracetui.tasks.chain import random_walk
+from tracetui.tasks.chain import load_chain
 from tracetui.tasks.grids import parse_map
 from tracetui.tasks.walks_file import parse_walks
 
@@ -128,8 +128,8 @@ def test_a_faulty_map_is_refused_with_its_line_and_column(content, cause):
 )
 def test_any_text_gives_whole_episodes_or_a_refusal(text):
     with suppress(Refusal):
-        recording = parse_walks(text, random_walk(3), "fuzz")
-        assert all(recording.arrivals(k, 1)[-1] in (0, 4) for k in range(len(recording)))
+        recording = parse_walks(text, process := load_chain("walk19", 3), "fuzz")
+        assert all(process.path(recording.moves(k, 1))[-1] in (0, 4) for k in range(len(recording)))
 
 
 @settings(max_examples=400)

@@ -11,7 +11,7 @@ import tracetui
 
 ROOT = Path(tracetui.__file__).parent
 LAYERS = ["cli", "app", "api", "checker", "export", "drawing"]
-LAYERS += ["sweeps", "runs", "settings", "engine", "tasks", "rules"]
+LAYERS += ["sweeps", "runs", "engine", "settings", "tasks", "rules"]
 LOWEST_USER = {"textual": "app", "rich": "drawing", "plotext": "drawing"}
 
 

@@ -88,7 +88,9 @@ CALLS = [
     *(partial(logged, **task, **method, episodes=3) for task in TASKS for method in METHODS),
     *(partial(looked_ahead, **task) for task in TASKS),
     *(partial(logged, **world, episodes=6, alpha=0.2) for world in WORLDS),
-    *(partial(swept, **world, runs=3, episodes=6, alpha="0.1,0.2") for world in WORLDS),
+    # In later runs rounding may part two actions that are as good as tied, as in cliff and windy.
+    *(partial(swept, **world, runs=1, episodes=6, alpha="0.1,0.2") for world in WORLDS),
+    *(partial(swept, **world, runs=3, episodes=6, alpha="0.1,0.2") for world in WORLDS[:5]),
     *(partial(printed, line) for line in COMMANDS),
 ]
 

@@ -12,8 +12,8 @@ import tracetui
 from tests import plain
 from tests.terminal import descendants
 from tracetui.settings.options import read_options
+from tracetui.sweeps import lockstep, pool, runner
 from tracetui.sweeps import partition as pieces
-from tracetui.sweeps import pool, runner
 from tracetui.sweeps.grid import make_sweep
 
 SWEEPS = [
@@ -65,6 +65,7 @@ def test_results_do_not_depend_on_the_size_of_pieces(options, monkeypatch):
     ids=str,
 )
 def test_a_long_piece_reports_progress_on_its_way(options, monkeypatch):
+    monkeypatch.setattr(lockstep, "SECONDS_BETWEEN_REPORTS", 0)
     shares = []
     tracetui.sweep(runs=2, progress=shares.append, **options)
     assert shares == sorted(shares) and shares.count(1) == 1

@@ -4,14 +4,14 @@ from numpy.testing import assert_allclose
 
 import tracetui
 from tests import plain
-from tracetui.tasks.chain import CHAINS
+from tracetui.tasks.chain import load_chain
 from tracetui.tasks.features import make_features
 from tracetui.tasks.sampling import RandomWalks
 
 
 def test_true_values_of_the_small_walks():
-    assert_allclose(CHAINS["walk19"].true_values(1), np.arange(1, 20) / 10 - 1, atol=1e-12)
-    assert_allclose(CHAINS["walk5"].true_values(1), np.arange(1, 6) / 6)
+    assert_allclose(load_chain("walk19").true_values(1), np.arange(1, 20) / 10 - 1, atol=1e-12)
+    assert_allclose(load_chain("walk5").true_values(1), np.arange(1, 6) / 6)
     assert tracetui.Run().seek(0).rms == pytest.approx(0.5477, abs=5e-5)
     assert tracetui.Run(task="walk5").seek(0).values.tolist() == [0.5] * 5
 
@@ -26,7 +26,7 @@ def test_true_values_of_the_small_walks():
     ],
 )
 def test_true_values_satisfy_the_bellman_equations(task, onward, gamma):
-    v = CHAINS[task].true_values(gamma)
+    v = load_chain(task).true_values(gamma)
 
     def worth(s):
         return -1 if s < 1 else 1 if s > len(v) else gamma * v[s - 1]
@@ -43,16 +43,17 @@ def test_features_are_those_of_their_definition(kind):
 
 
 def test_walks_follow_the_published_protocol_however_they_are_drawn():
-    walks = RandomWalks(CHAINS["walk19"], 17, range(3, 6))
+    walks = RandomWalks(load_chain("walk19"), 17, range(3, 6))
     parts = [walks.take(episodes) for episodes in (1, 7, 2)]
     for column, run in enumerate(range(3, 6)):
-        drawn = [s for arrivals, length in parts for s in arrivals[: length[column], column]]
+        by_run = [np.split(moves, lengths.sum(1).cumsum())[column] for moves, lengths in parts]
+        drawn = load_chain("walk19").arrival[np.concatenate(by_run)].tolist()
         assert drawn == [s for walk in plain.classic_walks(run, 10) for s in walk[1:]]
 
 
 def test_no_two_seeds_share_a_run():
     def first_steps(seed, run):
-        return RandomWalks(CHAINS["walk1000"], seed, range(run, run + 1)).take(1)[0].tobytes()
+        return RandomWalks(load_chain("walk1000"), seed, range(run, run + 1)).take(1)[0].tobytes()
 
     assert len({first_steps(seed, run) for seed in (17, 18, 10_017) for run in range(3)}) == 9
 

@@ -18,10 +18,17 @@ TraceRule = Callable[[Floats, Floats, Number, Number], Floats]
 Block = TypeVar("Block")
 
 
+def sum_last(array: Floats) -> Floats:
+    """The last axis stays, with a length of one, so that the result broadcasts."""
+    if array.size == array.shape[-1]:  # numpy would add a lone row in another order than a batch's
+        return np.add.accumulate(array, -1)[..., -1:]
+    total: Floats = np.add.reduce(array, -1, keepdims=True)
+    return total
+
+
 def dot(one: Floats, other: Floats) -> Floats:
-    """Over the features. Their axis stays, with a length of one, so that the result broadcasts."""
-    product: Floats = np.add.reduce(one * other, -1, keepdims=True)
-    return product
+    """Over the features."""
+    return sum_last(one * other)
 
 
 class Blocks(Generic[Block]):

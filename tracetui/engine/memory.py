@@ -1,68 +1,95 @@
-"""The weights w and traces z of a batch, behind the operations that the equations use."""
+"""The weights and traces of a batch, updated as the equations are written."""
+
+from typing import Any
 
 import numpy as np
 
-from tracetui.arrays import Floats, Lanes
-from tracetui.engine.vectors import Vector
+from tracetui.arrays import Floats, Lanes, Number
+from tracetui.engine.vectors import OneHot, Vector
+from tracetui.rules.control import cleared
+from tracetui.rules.td import td_error, td_lambda, true_online
+from tracetui.settings.traces import Trace
 
 # A trace that only ever decays sticks at a subnormal number, on which arithmetic is slow.
 NEGLIGIBLE = 1e-150
-DECAYS_BETWEEN_SWEEPS = 64
-
-
-def _for_every_feature(by_lane: Floats) -> Floats | float:
-    """Setting up a broadcast takes longer than a single lane's arithmetic does."""
-    return by_lane.item() if by_lane.size == 1 else by_lane[:, None]
+STEPS_BETWEEN_PRUNINGS = 64
+EVERY_LANE = slice(None)
 
 
 class Memory:
-    """Does each operation at once, as written. `deferred` and `listed` have quicker equivalents."""
+    """Any trace, on any features. `alpha` is (lanes, columns), and `lam` (lanes, 1)."""
 
-    def __init__(self, weights: Floats, trace_columns: int = 1) -> None:
-        self.w = weights
-        self.z = np.zeros((*weights.shape[:2], trace_columns))
-        self._decays = 0
+    def __init__(self, w: Floats, trace: Trace, alpha: Floats, lam: Floats, gamma: float) -> None:
+        self.w, self.trace, self.alpha, self.decay = w, trace, alpha, gamma * lam
+        self.z = np.zeros((*w.shape[:2], w.shape[2] if trace.uses_alpha else 1))
+        self.first_rows = np.arange(len(w)) * w.shape[1]
+        self._gamma = np.array(gamma)  # numpy would convert a float at every step
+        self._old_value = np.zeros_like(alpha)
+        self._steps = 0
 
-    def value(self, x: Vector) -> Floats:
-        """wᵀx"""
+    def value(self, x: Vector, lanes: Lanes = EVERY_LANE) -> Floats:
+        """`lanes` are those that x is for."""
         return x.dot(self.w)
 
-    def trace(self, x: Vector) -> Floats:
-        """zᵀx"""
-        return x.dot(self.z)
+    def learn(self, x: Vector, value: Floats, reward: Floats, next_value: Floats) -> Floats:
+        """One step of experience. Methods differ in where its two values come from. Returns δ."""
+        delta: Floats = td_error(reward, self._gamma, next_value, value)
+        drift = None
+        if self.trace.true_online:
+            drift, self._old_value = value - self._old_value, next_value.copy()
+        self._update(x, delta, drift)
+        return delta
 
-    def decay(self, factor: Floats) -> None:
-        """z ← factor·z"""
-        self.z *= _for_every_feature(factor)
-        self._count_decay(self.z)
+    def _update(self, x: Vector, delta: Floats, drift: Floats | None) -> None:
+        self._steps += 1
+        if self._steps % STEPS_BETWEEN_PRUNINGS == 0 and self.trace.decays_unused:
+            self.z *= np.abs(self.z * self.decay[:, None]) > NEGLIGIBLE
+        w, z, whole = self.w.swapaxes(1, 2), self.z.swapaxes(1, 2), x.whole(self.z.shape)
+        w, z = self._rule(w, z, whole.swapaxes(1, 2), delta, drift)
+        self.w = np.ascontiguousarray(w.swapaxes(1, 2))
+        self.z = z.swapaxes(1, 2)
 
-    def _count_decay(self, traces: Floats) -> None:
-        self._decays += 1
-        if self._decays % DECAYS_BETWEEN_SWEEPS == 0:
-            traces *= np.abs(traces) > NEGLIGIBLE
+    def _rule(
+        self, w: Floats, z: Floats, x: Floats, delta: Floats, drift: Floats | None
+    ) -> tuple[Floats, Floats]:
+        # Setting up a broadcast takes longer than a single learner's arithmetic does.
+        spread: Any = np.ndarray.item if delta.size == 1 else _for_every_feature
+        error, alpha, decay = spread(delta), spread(self.alpha), spread(self.decay)
+        if drift is None:
+            return td_lambda(w, z, x, error, alpha, decay, self.trace.rule)
+        return true_online(w, z, x, error, alpha, decay, spread(drift))
 
-    def bump(self, x: Vector, amount: Floats | float) -> None:
-        """z ← z + amount·x"""
-        x.add_to(self.z, amount)
+    def clear(self, state: OneHot) -> None:
+        """Drop the traces of all these features."""
+        self.z = cleared(self.z, state.whole(self.z.shape))
 
-    def replace(self, x: Vector) -> None:
-        """z ← x where x ≠ 0"""
-        x.put_in(self.z)
+    def fade(self, factor: Floats) -> None:
+        """By lane."""
+        self.z *= factor[:, None, None]
 
-    def credit(self, amount: Floats) -> None:
-        """w ← w + amount·z"""
-        self.w += _for_every_feature(amount) * self.z
+    def forget(self, lanes: Lanes) -> None:
+        """Begin a new episode in these lanes."""
+        self.z[lanes] = self._old_value[lanes] = 0
 
-    def nudge(self, x: Vector, amount: Floats) -> None:
-        """w ← w + amount·x"""
-        x.add_to(self.w, amount)
-
-    def forget(self, lanes: Lanes) -> Floats:
-        """z ← 0 in these lanes. Returns their weights."""
-        self.z[lanes] = 0
+    def finish(self, lanes: Lanes) -> Floats:
+        """End the episode in these lanes, and return their weights."""
+        self.forget(lanes)
         return self.w[lanes]
+
+    def read(self, lanes: Lanes) -> tuple[Floats, Floats]:
+        """The weights, and the traces as the last update used them."""
+        return self.w[lanes].copy(), self.z[lanes].copy()
 
     def keep(self, lanes: Lanes) -> None:
         """Drop every other lane from the batch."""
-        self.w = self.w[lanes]
-        self.z = self.z[lanes]
+        self.alpha, self.decay = self.alpha[lanes], self.decay[lanes]
+        self._old_value = self._old_value[lanes]
+        self._keep_arrays(lanes)
+
+    def _keep_arrays(self, lanes: Lanes) -> None:
+        self.w, self.z = self.w[lanes], self.z[lanes]
+        self.first_rows = self.first_rows[: len(self.w)]
+
+
+def _for_every_feature(by_lane: Floats) -> Number:
+    return by_lane[..., None]

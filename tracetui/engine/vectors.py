@@ -1,14 +1,12 @@
-"""A feature vector x for every lane, and the three things that rules do with one."""
-
-from typing import cast
+"""A feature vector x for every lane. A *row* is a place in a batch: lane · features + feature."""
 
 import numpy as np
 
-from tracetui.arrays import Floats, Ints
+from tracetui.arrays import Floats, Ints, sum_last
 
 
 class OneHot:
-    """x has a single 1. `rows` says where: lane · features + feature."""
+    """x has a single 1, in `rows`."""
 
     __slots__ = ("rows",)
 
@@ -16,23 +14,41 @@ class OneHot:
         self.rows = rows
 
     def dot(self, array: Floats) -> Floats:
-        """arrayᵀx"""
+        """arrayᵀx, by lane and column."""
         return array.reshape(-1, array.shape[2]).take(self.rows, 0)
 
-    def add_to(self, array: Floats, amount: Floats | float) -> None:
-        """array ← array + amount·x"""
-        self.assign(array, self.dot(array) + amount)
+    def active(self, array: Floats) -> Floats:
+        """The entries where x is 1, shaped (lanes, columns, active features)."""
+        return self.dot(array)[..., None]
 
-    def put_in(self, array: Floats) -> None:
-        """array ← x where x ≠ 0"""
-        self.assign(array, 1.0)
+    def set_active(self, array: Floats, entries: Floats) -> None:
+        self.assign(array, entries[..., 0])
 
     def assign(self, array: Floats, entries: Floats | float) -> None:
-        columns = array.shape[2]
-        if columns == 1:
+        if array.shape[2] == 1:
             array.put(self.rows, entries)  # several times quicker than assigning rows of one
         else:
-            array.reshape(-1, columns)[self.rows] = entries
+            array.reshape(-1, array.shape[2])[self.rows] = entries
+
+    def whole(self, shape: tuple[int, ...]) -> Floats:
+        x = np.zeros(shape)
+        self.assign(x, 1.0)
+        return x
+
+
+class ManyHot(OneHot):
+    """x has several 1s, along the first axis of `rows`."""
+
+    __slots__ = ()
+
+    def dot(self, array: Floats) -> Floats:
+        return sum_last(super().dot(array).T)[..., 0].T
+
+    def active(self, array: Floats) -> Floats:
+        return super().dot(array).transpose(1, 2, 0)
+
+    def set_active(self, array: Floats, entries: Floats) -> None:
+        self.assign(array, entries.transpose(2, 0, 1))
 
 
 class Dense:
@@ -44,14 +60,11 @@ class Dense:
         self.entries = entries
 
     def dot(self, array: Floats) -> Floats:
-        return cast(Floats, (self.entries[..., None, :] @ array)[..., 0, :])
+        return (self.entries[:, None] @ array)[:, 0]
 
-    def add_to(self, array: Floats, amount: Floats | float) -> None:
-        array += self.entries[:, :, None] * np.atleast_2d(amount)[:, None, :]
-
-    def put_in(self, array: Floats) -> None:
-        x = self.entries[:, :, None]
-        np.copyto(array, x, where=x != 0)
+    def whole(self, shape: tuple[int, ...]) -> Floats:
+        x = self.entries[..., None]
+        return x if shape[2] == 1 else x.repeat(shape[2], 2)
 
 
 Vector = OneHot | Dense

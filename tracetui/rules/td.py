@@ -6,12 +6,14 @@
 Features are on the last axis of w, z and x, and any axes before it are other learners.
 """
 
+from typing import Any
+
 import numpy as np
 
 from tracetui.arrays import Floats, Number, TraceRule, dot
 
 
-def td_error(reward: Number, gamma: Number, next_value: Floats, value: Floats) -> Floats:
+def td_error(reward: Number, gamma: Number, next_value: Number, value: Number) -> Any:
     """δ. A terminal state's value is 0."""
     return reward + gamma * next_value - value
 
@@ -33,7 +35,7 @@ def replacing(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
 
 
 def dutch(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
-    return decay * z + (1 - alpha * decay * dot(z, x)) * x
+    return decay * z + (1 - alpha * dot(decay * z, x)) * x
 
 
 def true_online(
@@ -42,3 +44,8 @@ def true_online(
     """Section 12.5. `drift` is v − v_old: how far the last update moved this state's value."""
     w, z = td_lambda(w, z, x, delta + drift, alpha, decay, dutch)
     return w - alpha * drift * x, z
+
+
+def step_size(alpha: Any, episode: Number, tau: float | None) -> Any:
+    """α/(1 + k/τ) in episode k, counted from 0. Without τ the step size is constant."""
+    return alpha if tau is None else alpha / (1 + episode / tau)

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.runs.agents import Agents, Move, value_limit
+from tracetui.engine.agents import Agents, Move
 from tracetui.runs.history import History
 from tracetui.settings.settings import Settings
 from tracetui.tasks.planning import Performance, optimum, performance
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class GridFrame:
     """A run just after `step` steps. At step 0, `state` and `next_state` are both the start."""
 
@@ -43,6 +43,9 @@ class GridFrame:
     traces_cut: bool = False
     """Watkins's Q(λ) drops these traces before the next step."""
 
+    def __repr__(self) -> str:
+        return f"<step {self.step}, in episode {self.episode}: state {self.next_state}>"
+
     @property
     def episodes(self) -> Floats:
         """For each finished episode: its steps, its return, and 1 if it was cut."""
@@ -50,12 +53,12 @@ class GridFrame:
 
     @property
     def diverged(self) -> bool:
-        return not np.abs(self.values).max() <= value_limit(self.settings)
+        return not np.abs(self.values).max() <= self.settings.divergence_limit
 
     @cached_property
     def greedy(self) -> Performance:
         """How the learner would do if it stopped exploring and learning now."""
-        return performance(self.settings.world, self.values.argmax(1), self.settings.cap or 0)
+        return performance(self.settings.world, self.values, self.settings.cap or 0)
 
     @property
     def optimum(self) -> Performance:
@@ -83,37 +86,34 @@ class Control:
     def advance(self, most: float = 1) -> None:
         """Take one step."""
         agent = self._agent
+        if self._move is not None:
+            agent.wind_up(self._move, self._lane[: self._ended])
         if self._ended:
-            agent.restart(self._lane)
             self.episode, self.age = self.episode + 1, 0
-        elif self._move is not None:
-            agent.cut(self._move)
         self._move = move = agent.act()
         self.step += 1
         self.age += 1
         self._ended = move.ended.item()
         if self._ended:
             self.finished += 1
-            cut = not self.settings.world.ends.take(move.outcome).item()
+            cut = not move.terminal.item()
             self.history.record(self.finished, self.age, agent.earned.item(), cut)
 
     def frame(self) -> GridFrame:
-        agent, move, world = self._agent, self._move, self.settings.world
-        next_state, next_action = divmod(agent.pair.item(), world.actions)
-        state, terminal = next_state, False
+        agent, move = self._agent, self._move
+        state = next_state = agent.state.item()
+        (values, traces), terminal = agent.tables(self._lane), False
         step: dict[str, Any] = {}
         if move is not None:
-            state, action = divmod(move.pair.item(), world.actions)
-            next_state = world.arrival.take(move.outcome).item()
-            terminal = world.ends.take(move.outcome).item()
+            state, terminal = move.state.item(), move.terminal.item()
             step = {
-                "action": action,
+                "action": move.action.item(),
                 "reward": move.reward.item(),
                 "value": move.value.item(),
                 "next_value": move.next_value.item(),
                 "delta": move.delta.item(),
                 "end": "terminal" if terminal else "cut" if self._ended else "",
-                "traces_cut": move.cut_traces is not None and move.cut_traces.item(),
+                "traces_cut": move.survival is not None and not move.survival.item(),
             }
         return GridFrame(
             settings=self.settings,
@@ -122,10 +122,10 @@ class Control:
             age=self.age,
             state=state,
             next_state=next_state,
-            next_action=None if terminal else next_action,
-            alpha=agent.td.alpha.item(),
-            values=agent.action_values(self._lane)[0],
-            traces=agent.traces(self._lane)[0],
+            next_action=None if terminal else agent.action.item(),
+            alpha=agent.memory.alpha.item() * self.settings.coding.active,
+            values=values[0],
+            traces=traces[0],
             finished=self.finished,
             history=self.history,
             **step,

@@ -11,15 +11,15 @@ import numpy as np
 
 from tracetui import limits
 from tracetui.arrays import Floats, Ints
+from tracetui.engine.prediction import single_learner
 from tracetui.errors import Refusal
-from tracetui.runs import batch
+from tracetui.rules.forward import lambda_returns, n_step_returns, n_step_weights, step_toward
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import SeekableRun
 from tracetui.runs.walk import walk_of
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import Values
 from tracetui.settings.settings import resolve
-from tracetui.tasks.sampling import departures
 
 LONGEST_REDONE = 2500
 """The online λ-return costs O(T²), so it is left out for longer episodes."""
@@ -31,6 +31,8 @@ class ForwardView:
 
     path: Ints
     """The episode's states, from the start to the terminal."""
+    rewards: Floats
+    """What each of its steps paid."""
     moment: int
     """The place in the path, from 0, of the state that looks ahead."""
     value: float
@@ -67,23 +69,28 @@ def frame_at(given: Values, step: int) -> WalkFrame:
 
 def look_ahead(frame: WalkFrame) -> ForwardView:
     """From the state that the frame's step left."""
-    settings, chain = frame.settings, frame.settings.process
-    path = np.concatenate([[chain.start], walk_of(settings).episode(frame.episode - 1)])
-    values = np.pad(frame.values_of(frame.weights_at_start), 1)
-    moment = max(frame.age - 1, 0)
-    ahead = path[moment + 1 :]
-    earlier = np.arange(len(ahead))
+    settings, moment = frame.settings, max(frame.age - 1, 0)
+    moves, values = _episode(frame)
+    process, ahead = settings.process, moves[moment:]
     with np.errstate(all="ignore"):
-        returns = settings.gamma**earlier * (chain.reward[ahead] + settings.gamma * values[ahead])
+        returns = n_step_returns(
+            process.reward[ahead], settings.gamma, values[process.onward[ahead]]
+        )
     if settings.lam is None:  # n-step TD puts all the weight on one return
         time_constant = float(settings.n or 1)
-        weights = 1.0 * (earlier == min(time_constant, len(ahead)) - 1)
+        weights = 1.0 * (np.arange(len(ahead)) == min(time_constant, len(ahead)) - 1)
     else:
         time_constant = 1 / (1 - settings.lam) if settings.lam < 1 else inf
-        weights = settings.lam**earlier
-        weights[:-1] *= 1 - settings.lam
-    value, blended = float(values[path[moment]]), settings.lam is not None
-    return ForwardView(path, moment, value, returns, weights, time_constant, blended)
+        weights = n_step_weights(settings.lam, len(ahead))
+    path, blended = process.path(moves), settings.lam is not None
+    value, rewards = float(values[path[moment]]), process.reward[moves]
+    return ForwardView(path, rewards, moment, value, returns, weights, time_constant, blended)
+
+
+def _episode(frame: WalkFrame) -> tuple[Ints, Floats]:
+    """Its moves, and the values at its start by state, with 0 for state 0."""
+    moves = walk_of(frame.settings).episode(frame.episode - 1)
+    return moves, np.pad(frame.values_of(frame.weights_at_start), (1, 0))
 
 
 @dataclass(frozen=True)
@@ -130,15 +137,15 @@ def compare_views(frame: WalkFrame, found: dict[str, Agreement]) -> Iterator[Non
     """Fills in `found` by pairing, and yields often, so that a caller can spread the work out."""
     if METHODS[frame.settings.method].has_n:
         return
-    arrivals = walk_of(frame.settings).episode(frame.episode - 1)
-    summed = yield from _summed_lambda_return(frame, arrivals)
+    moves, values = _episode(frame)
+    summed = yield from _summed_lambda_return(frame, moves, values)
     for name, pairing in reversed(PAIRINGS.items()):
         forward = summed
         if pairing.online_forward:
-            if len(arrivals) > LONGEST_REDONE:
+            if len(moves) > LONGEST_REDONE:
                 continue
-            forward = yield from _learn(frame, arrivals, "online-lambda-return", None)
-        backward = yield from _learn(frame, arrivals, pairing.method, pairing.trace)
+            forward = yield from _learn(frame, moves, "online-lambda-return", None)
+        backward = yield from _learn(frame, moves, pairing.method, pairing.trace)
         found[name] = Agreement(forward, backward)
 
 
@@ -150,29 +157,31 @@ def agreements(frame: WalkFrame) -> dict[str, Agreement]:
 
 
 def _learn(
-    frame: WalkFrame, arrivals: Ints, method: str, trace: str | None
+    frame: WalkFrame, moves: Ints, method: str, trace: str | None
 ) -> Generator[None, None, Floats]:
     settings = replace(frame.settings, method=method, trace=trace, alpha=frame.alpha)
-    tape = batch.single_tape(settings, arrivals)
-    learner = batch.single_learner(settings, frame.weights_at_start.copy(), tape)
-    for t in range(len(tape)):
+    learner = single_learner(settings, frame.weights_at_start.copy(), moves)
+    for t in range(0, len(moves), steps := learner.STEPS_A_MOMENT):
         with np.errstate(all="ignore"):
-            learner.update(t)
+            learner.learn(t, min(t + steps, len(moves)))
         yield
     with np.errstate(all="ignore"):
         return frame.values_of(learner.finish(slice(None)) - frame.weights_at_start)
 
 
-def _summed_lambda_return(frame: WalkFrame, arrivals: Ints) -> Generator[None, None, Floats]:
+def _summed_lambda_return(
+    frame: WalkFrame, moves: Ints, values: Floats
+) -> Generator[None, None, Floats]:
     """Σₜ α(Gₜ − v(sₜ))·xₜ, with the values frozen."""
-    settings, chain = frame.settings, frame.settings.process
-    gamma, lam = settings.gamma, settings.lam or 0.0
-    value = [0.0, *frame.values_of(frame.weights_at_start).tolist(), 0.0]
-    reward, errors = chain.reward.tolist(), [0.0] * len(value)
-    target = 0.0
-    for state, arrival in zip(departures(chain, arrivals)[::-1], arrivals[::-1], strict=True):
-        target = reward[arrival] + gamma * ((1 - lam) * value[arrival] + lam * target)
-        errors[state] += target - value[state]
+    settings, process = frame.settings, frame.settings.process
+    steps, returns = np.zeros(len(values)), [0.0]
+    for stop in range(len(moves), 0, -4096):
+        part = moves[max(stop - 4096, 0) : stop]
+        rewards, next_values = process.reward[part].tolist(), values[process.onward[part]].tolist()
+        lams, states = [settings.lam or 0.0] * len(part), process.origin[part]
+        returns = lambda_returns(rewards, settings.gamma, lams, next_values, returns[0])
+        with np.errstate(all="ignore"):
+            np.add.at(steps, states, step_toward(np.array(returns), values[states], frame.alpha))
         yield
     with np.errstate(all="ignore"):
-        return frame.values_of(frame.alpha * settings.feature_set.combine(np.array(errors)))
+        return frame.values_of(settings.feature_set.combine(steps[1:]))

@@ -7,15 +7,17 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.engine.forward import InOrder
-from tracetui.engine.learner import OnlineTD
-from tracetui.engine.td import step_size
-from tracetui.runs import batch
+from tracetui.engine.learners import TD
+from tracetui.engine.prediction import initial_weights, rms_error, single_learner
+from tracetui.engine.tape import Tape
+from tracetui.rules.td import step_size, td_error
 from tracetui.runs.history import History
 from tracetui.runs.walk import walk_of
 from tracetui.settings.settings import Settings
+from tracetui.tasks.process import Episodes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class WalkFrame:
     """A run just after `step` steps. At step 0, `state` and `next_state` are both the start."""
 
@@ -27,6 +29,7 @@ class WalkFrame:
     """Steps taken in this episode."""
     state: int
     next_state: int
+    reward: float
     upcoming: int | None
     """Where the next step leads, unless the episode is over."""
     alpha: float
@@ -45,21 +48,25 @@ class WalkFrame:
     """The number of finished episodes."""
     history: History
 
-    @property
-    def reward(self) -> float:
-        return float(self.settings.process.reward[self.next_state])
+    def __repr__(self) -> str:
+        return f"<step {self.step}, in episode {self.episode}: RMS error {self.rms:.3g}>"
 
     @property
     def end(self) -> str:
         return "terminal" if self.settings.process.terminal[self.next_state] else ""
 
     @property
-    def action(self) -> str:
-        return _direction(self.state, self.next_state)
+    def action(self) -> str | None:
+        return self._direction(self.state, self.next_state)
 
     @property
     def next_action(self) -> str | None:
-        return None if self.upcoming is None else _direction(self.next_state, self.upcoming)
+        return self._direction(self.next_state, self.upcoming)
+
+    def _direction(self, state: int, next_state: int | None) -> str | None:
+        if next_state is None or not self.settings.process.letters:
+            return None
+        return "R" if next_state > state else "L"
 
     @property
     def value(self) -> float:
@@ -72,7 +79,7 @@ class WalkFrame:
 
     @property
     def delta(self) -> float:
-        return self.reward + self.settings.gamma * self.next_value - self.value
+        return float(td_error(self.reward, self.settings.gamma, self.next_value, self.value))
 
     @cached_property
     def values(self) -> Floats:
@@ -99,20 +106,16 @@ class WalkFrame:
 
     @property
     def diverged(self) -> bool:
-        return self.rms > batch.divergence_threshold(self.settings)
+        return self.rms > self.settings.divergence_limit
 
     def values_of(self, weights: Floats) -> Floats:
         with np.errstate(all="ignore"):
             return self.settings.feature_set.values(weights)[0, :, 0]
 
 
-def _direction(state: int, next_state: int) -> str:
-    return "R" if next_state > state else "L"
-
-
 def _rms(settings: Settings, weights: Floats) -> float:
     with np.errstate(all="ignore"):
-        error = batch.rms_error(settings.feature_set.values(weights), settings.true_values).item()
+        error = rms_error(settings.feature_set.values(weights), settings.true_values).item()
     return np.inf if np.isnan(error) else error
 
 
@@ -123,8 +126,8 @@ class Prediction:
         self.settings = settings
         self.step = self.finished = self.age = self._updated = self._updating = 0
         self.episode = 1
-        self._tape = batch.single_tape(settings, walk_of(settings).episode(0))
-        self._learner = batch.single_learner(settings, batch.initial_weights(settings), self._tape)
+        self._moves = walk_of(settings).episode(0)
+        self._learner = single_learner(settings, initial_weights(settings), self._moves)
         self._before = self._at_start = self._learner.w.copy()
         self.history = History(_rms(settings, self._before))
 
@@ -137,12 +140,12 @@ class Prediction:
         learner = self._learner
         if self.finished == self.episode:
             self._begin_episode()
-        steps = int(min(most, learner.STEPS_A_MOMENT, len(self._tape) - self.age))
+        steps = int(min(most, learner.STEPS_A_MOMENT, len(self._moves) - self.age))
         if steps > 1:
             self._learn(steps - 1)
         self._before = learner.w.copy()
         self._learn(1)
-        if self.age == len(self._tape):
+        if self.age == len(self._moves):
             self._last_traces = self._traces()
             self.finished += 1
             self.history.record(self.finished, _rms(self.settings, learner.finish(slice(None))))
@@ -151,36 +154,37 @@ class Prediction:
         self.step += steps
         self.age += steps
         self._updating = self._updated
-        self._updated = self.age if self.age == len(self._tape) else self._learner.ready(self.age)
-        for t in range(self._updating, self._updated):
-            self._learner.update(t)
+        self._updated = self.age if self.age == len(self._moves) else self._learner.ready(self.age)
+        self._learner.learn(self._updating, self._updated)
 
     def _begin_episode(self) -> None:
         settings, learner = self.settings, self._learner
         self.episode, self.age, self._updated = self.finished + 1, 0, 0
-        self._tape = batch.single_tape(settings, walk_of(settings).episode(self.finished))
-        learner.alpha[:] = step_size(learner.parameters.alpha, self.finished, settings.tau)
-        learner.load(self._tape)
+        self._moves = walk_of(settings).episode(self.finished)
+        learner.alpha[:] = step_size(settings.alpha, self.finished, settings.tau)
+        learner.load(Tape(settings, Episodes.one(self._moves)))
         self._at_start = learner.w.copy()
 
     def _traces(self) -> Floats | None:
-        if not isinstance(self._learner, OnlineTD):
+        if not isinstance(self._learner, TD):
             return None
-        return self._learner.td.memory.z[0, : self.settings.feature_set.size, 0].copy()
+        return self._learner.memory.z[0, : self.settings.feature_set.size, 0].copy()
 
     def frame(self) -> WalkFrame:
-        learner, tape, start = self._learner, self._tape, self.settings.process.start
+        learner, moves, process = self._learner, self._moves, self.settings.process
+        move = moves[max(self.age - 1, 0)]
         updated, target = range(self._updating, self._updated), None
         if updated and isinstance(learner, InOrder):
-            target = int(tape.state[updated[-1], 0]), learner.last_target.item()
+            target = process.origin.item(moves[updated[-1]]), learner.last_target.item()
         return WalkFrame(
             settings=self.settings,
             step=self.step,
             episode=self.episode,
             age=self.age,
-            state=int(tape.state[self.age - 1, 0]) if self.age else start,
-            next_state=int(tape.arrival[self.age - 1, 0]) if self.age else start,
-            upcoming=int(tape.arrival[self.age, 0]) if self.age < len(tape) else None,
+            state=process.origin.item(move),
+            next_state=(process.arrival if self.age else process.origin).item(move),
+            reward=process.reward.item(move) if self.age else 0.0,
+            upcoming=process.arrival.item(moves[self.age]) if self.age < len(moves) else None,
             alpha=learner.alpha.item(),
             weights=learner.w.copy(),
             weights_before=self._before,

@@ -118,11 +118,6 @@ class SeekableRun:
         self._checkpoints[self.step] = deepcopy(self._stepper)
 
 
-def expected_steps(settings: Settings) -> float:
-    """In a whole run."""
-    return settings.expected_steps
-
-
 def share_done(frame: Frame) -> float:
     """Of the frame's run. Within a control episode, whose length is unknown, it is of the cap."""
     settings = frame.settings

@@ -10,7 +10,8 @@ from tracetui.arrays import Ints, Shared
 from tracetui.settings.parsing import Steering
 from tracetui.settings.settings import Settings
 from tracetui.tasks.chain import Chain
-from tracetui.tasks.sampling import follow, jump_numbers, stream
+from tracetui.tasks.process import Process
+from tracetui.tasks.sampling import stream
 from tracetui.tasks.walks_file import Recording, format_walks
 
 
@@ -20,13 +21,13 @@ class Walk(Shared):
     BLOCK = 4096
 
     def __init__(
-        self, chain: Chain, seed: int, recording: Recording | None, steer: Steering
+        self, process: Process, seed: int, recording: Recording | None, steer: Steering
     ) -> None:
-        self._chain, self._seed, self._steer = chain, seed, steer
-        self._arrivals = array("h")
+        self._process, self._seed, self._steer = process, seed, steer
+        self._moves = array(np.dtype(process.move_type).char)
         self._starts = array("q", [0])
         if recording is not None:
-            recorded = recording.arrivals(0, len(recording))
+            recorded = recording.moves(0, len(recording)).astype(process.move_type)
             self._append(recorded[: steer[0][0]] if steer else recorded)
 
     def length(self, index: int) -> int:
@@ -36,22 +37,22 @@ class Walk(Shared):
         return self._starts[index + 1] - self._starts[index]
 
     def episode(self, index: int) -> Ints:
+        """Its moves."""
         length, first = self.length(index), self._starts[index]
-        return np.array(self._arrivals[first : first + length])
+        return np.array(self._moves[first : first + length])
 
     def _extend(self) -> None:
-        chain, first = self._chain, len(self._arrivals)
-        jumps = jump_numbers(chain, stream(self._seed, 0, first).random(self.BLOCK))
+        process, first = self._process, len(self._moves)
+        draws = stream(self._seed, 0, first).random((self.BLOCK, 1))
         for step, letter in self._steer:
-            if first <= step < first + self.BLOCK:
-                jumps[step - first] = chain.steered(letter)
-        here = self._arrivals[-1] if first else chain.start
-        self._append(follow(chain, np.array([here]), jumps[:, None])[:, 0])
+            if first <= step < first + self.BLOCK and isinstance(process, Chain):
+                draws[step - first] = process.steered(letter)
+        self._append(process.follow(np.array(self._moves[-1:] or [0]), draws)[:, 0])
 
-    def _append(self, arrivals: Ints) -> None:
-        ends = len(self._arrivals) + 1 + np.flatnonzero(self._chain.terminal[arrivals])
+    def _append(self, moves: Ints) -> None:
+        ends = len(self._moves) + 1 + np.flatnonzero(self._process.ends[moves])
         self._starts.extend(ends.tolist())
-        self._arrivals.frombytes(arrivals.tobytes())
+        self._moves.frombytes(moves.tobytes())
 
 
 _shared_walk = lru_cache(maxsize=2)(Walk)

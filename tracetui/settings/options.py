@@ -1,18 +1,20 @@
 """Each option, declared once for the command line, the app's form, Python and exports."""
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from tracetui import limits
-from tracetui.engine.td import TRACES
 from tracetui.errors import Refusal, quoted
 from tracetui.settings import parsing
 from tracetui.settings.methods import METHODS
+from tracetui.settings.own_trace import OwnTrace, from_file, from_function
 from tracetui.settings.parsing import choice, number, whole
-from tracetui.tasks.catalog import NAMES, load_task
+from tracetui.settings.traces import TRACES
+from tracetui.tasks.catalog import MEANINGS, load_task
 from tracetui.tasks.features import KINDS, read_features
 
 Values = Mapping[str, Any]
@@ -35,27 +37,47 @@ class Option:
         return self.metavar in ("X", "N")
 
 
-TASK_MEANINGS = dict.fromkeys(NAMES, "a task")
-METHOD_MEANINGS = {name: method.title for name, method in METHODS.items()}
-FEATURE_MEANINGS = dict.fromkeys(("table", "groups:5", "recent", "cumulative"), "features")
-TRACE_MEANINGS = dict.fromkeys(TRACES, "a trace")
+def _read_trace(text: str) -> str:
+    return from_file(text) if _names_code(text) else choice(TRACES)(text)
+
+
+def _names_code(text: str) -> bool:
+    """Reading it would run a file, or import a module."""
+    return bool(re.search(r"\.py(:|\s*(,|$))|^gym:[^,]*:", text))
+
 
 OPTIONS = {
     "task": Option(
         "--task",
         "NAME",
         load_task,
-        f"{', '.join(NAMES)}, a map file or gym:ID",
-        choices=TASK_MEANINGS,
+        f"{', '.join(MEANINGS)}, a map file or gym:ID",
+        choices=MEANINGS,
     ),
     "states": Option("--states", "N", whole(1, limits.STATES), "resize walk19"),
     "method": Option(
-        "--method", "NAME", choice(METHODS), ", ".join(METHODS), choices=METHOD_MEANINGS
+        "--method",
+        "NAME",
+        choice(METHODS),
+        ", ".join(METHODS),
+        choices={name: f"{each.title}: {each.meaning}" for name, each in METHODS.items()},
     ),
     "features": Option(
-        "--features", "NAME", read_features, ", ".join(KINDS), True, FEATURE_MEANINGS
+        "--features",
+        "NAME",
+        read_features,
+        ", ".join(KINDS),
+        axis=True,
+        choices={name.replace("K", "5"): meaning for name, meaning in KINDS.items()},
     ),
-    "trace": Option("--trace", "NAME", choice(TRACES), ", ".join(TRACES), True, TRACE_MEANINGS),
+    "trace": Option(
+        "--trace",
+        "NAME",
+        _read_trace,
+        f"{', '.join(TRACES)}, or FILE.py:name, which is run with your rights",
+        axis=True,
+        choices={name: each.meaning for name, each in TRACES.items()},
+    ),
     "lam": Option("--lambda", "X", number(0, 1), "trace decay, 0 to 1", axis=True),
     "n": Option("--n", "N", whole(1, limits.STEP_CAP), "the n of n-step", axis=True),
     "alpha": Option("--alpha", "X", number(0, limits.ALPHA), "step size, 0 to 2", axis=True),
@@ -74,7 +96,9 @@ RUN_OPTIONS = tuple(name for name in OPTIONS if name != "runs")
 SWEEP_OPTIONS = tuple(name for name in OPTIONS if name != "steer")
 
 
-def read_options(given: Mapping[str, object], sweep: bool = False) -> dict[str, Any]:
+def read_options(
+    given: Mapping[str, object], sweep: bool = False, run_code: bool = True
+) -> dict[str, Any]:
     """Check options given as text or as Python values. In a sweep, axes become tuples."""
     allowed = SWEEP_OPTIONS if sweep else RUN_OPTIONS
     values: dict[str, Any] = {}
@@ -82,27 +106,37 @@ def read_options(given: Mapping[str, object], sweep: bool = False) -> dict[str, 
         if name not in allowed:
             raise Refusal(f"{quoted(name)} is not an option here; there are {', '.join(allowed)}")
         if value is not None:
-            values[name] = _read(name, value, sweep)
+            values[name] = _read(name, value, sweep, run_code)
     return values
 
 
-def _read(name: str, value: object, sweep: bool) -> Any:
+def _read(name: str, value: Any, sweep: bool, run_code: bool) -> Any:
     option = OPTIONS[name]
-    if isinstance(value, str | os.PathLike) or not isinstance(value, Iterable):
-        text = str(value)
-    elif name == "walks":
-        return list(value)
-    else:
-        text = ",".join(map(str, value))
+    single = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
+    items = [value] if single else list(value)
+    if name == "walks" and not single:
+        return items
+    if name == "trace" and any(callable(each) or isinstance(each, OwnTrace) for each in items):
+        traces = tuple(dict.fromkeys(map(_trace_given, items)))
+        if sweep or len(traces) == 1:
+            return traces if sweep else traces[0]
 
     def read(text: str) -> Any:
+        if not run_code and name in ("task", "trace") and _names_code(text):
+            raise Refusal(f"{quoted(text)} would run code, which this file may not do")
         if option.axis and sweep:
             return parsing.several(text, option.read, ranges=option.numeric)
         if option.axis and ("," in text or (option.numeric and ":" in text)):
             raise Refusal(f"{quoted(text)} is not a single value; only a sweep takes a list")
         return option.read(text)
 
-    return read_named(option.flag, read, text)
+    return read_named(option.flag, read, ",".join(map(str, items)))
+
+
+def _trace_given(value: Any) -> str:
+    if isinstance(value, OwnTrace):
+        return value
+    return from_function(value) if callable(value) else read_named("--trace", _read_trace, value)
 
 
 def read_named(name: str, read: Callable[[str], parsing.Value], value: object) -> parsing.Value:

@@ -5,15 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
+
 from tracetui.arrays import Floats, Shared
 from tracetui.errors import Refusal, quoted
 from tracetui.files import read_text
-from tracetui.settings.methods import METHODS
-from tracetui.settings.options import OPTIONS, Values
+from tracetui.settings.methods import METHODS, Method
+from tracetui.settings.options import OPTIONS, Values, write_option
+from tracetui.settings.own_trace import OwnTrace, guarded
 from tracetui.settings.parsing import Steering
+from tracetui.settings.traces import TRACES, Trace
 from tracetui.tasks.catalog import Task, load_task
-from tracetui.tasks.chain import Chain, random_walk
+from tracetui.tasks.chain import load_chain
 from tracetui.tasks.features import Features, make_features
+from tracetui.tasks.process import Process
 from tracetui.tasks.walks_file import Recording, parse_walks
 from tracetui.tasks.world import World
 
@@ -21,7 +26,7 @@ OF_THE_TASK = ("states", "gamma", "initial", "cap", "walks", "steer")
 """Options that are not carried from one task to another."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Settings(Shared):
     """The fields are named after the options. One that has no meaning for this learner is None."""
 
@@ -43,19 +48,48 @@ class Settings(Shared):
     walks: Recording | None
     steer: Steering | None
 
-    @property
-    def control(self) -> bool:
-        return isinstance(self.task, World)
+    def __repr__(self) -> str:
+        written = (f"{name}={write_option(name, each)}" for name, each in self.values().items())
+        return f"Settings({', '.join(written)})"
 
     @property
-    def process(self) -> Chain:
-        assert isinstance(self.task, Chain)
+    def kind(self) -> tuple[object, ...]:
+        """Learners of one kind can share a batch."""
+        return self.method, self.features, self.trace
+
+    @property
+    def learning(self) -> Method:
+        return METHODS[self.method]
+
+    @property
+    def trace_in_use(self) -> Trace:
+        if isinstance(self.trace, OwnTrace):
+            return guarded(self.trace, (self.coding if self.control else self.feature_set).size)
+        return TRACES[self.trace or "accumulating"]
+
+    @property
+    def control(self) -> bool:
+        return not isinstance(self.task, Process)
+
+    @property
+    def process(self) -> Process:
+        assert isinstance(self.task, Process)
         return self.task
 
     @property
     def world(self) -> World:
         assert isinstance(self.task, World)
         return self.task
+
+    @property
+    def arena(self) -> World:
+        """The control task."""
+        return self.world
+
+    @property
+    def coding(self) -> World:
+        """The features, in control."""
+        return self.world
 
     @property
     def feature_set(self) -> Features:
@@ -67,10 +101,24 @@ class Settings(Shared):
         return self.process.true_values(self.gamma)
 
     @property
+    def initial_values(self) -> Floats:
+        """By state, or in control one for all."""
+        return np.full(1 if self.control else self.process.states, self.initial)
+
+    @property
+    def divergence_limit(self) -> float:
+        """Ten times the scale of any sensible RMS error or, in control, action value."""
+        initial = float(np.abs(self.initial_values).max())
+        if not self.control:
+            return 10 * max(self.process.scale(self.gamma), initial) or np.inf
+        horizon = min(self.cap or 0, 1 / max(1 - self.gamma, 1e-9))
+        return 10 * (self.arena.largest_reward * horizon + initial)
+
+    @property
     def expected_steps(self) -> float:
         """In one run. For control it is a guess, which only sizes the work."""
         if self.control:
-            return self.episodes * min(self.cap or 0, 2.0 * self.world.states)
+            return self.episodes * min(self.cap or 0, self.arena.usual_steps)
         if self.walks:
             return self.episodes * self.walks.ends[-1] / len(self.walks)
         return self.episodes * self.process.expected_steps
@@ -124,7 +172,7 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
     """What was `given` must have a meaning. What is `inherited` is dropped where it has none."""
     inherited = dict(inherited or {})
     task, method_name = _task_and_method(given, inherited)
-    method, control = METHODS[method_name], isinstance(task, World)
+    method, control = METHODS[method_name], not isinstance(task, Process)
     if "task" in inherited and inherited["task"].name != task.name:
         inherited = {name: inherited[name] for name in inherited if name not in OF_THE_TASK}
 
@@ -135,12 +183,12 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
 
     states = pick("states", 19, task.name == "walk19", f"for {quoted(task.name)}: it sizes walk19")
     if states is not None:
-        task = random_walk(states)
+        task = load_chain("walk19", states)
         if task != inherited.get("task", task):
             inherited.pop("walks", None)
 
     trace = pick("trace", "replacing", method.has_trace, f"for {method_name}, which has no trace")
-    if trace is not None and trace not in method.traces:
+    if trace is not None and trace not in method.traces and not isinstance(trace, OwnTrace):
         if "trace" in given:
             kinds = ", ".join(method.traces)
             raise Refusal(f"--trace {trace} has no meaning for {method_name}, which takes {kinds}")
@@ -149,7 +197,7 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
     walks = pick("walks", None, not control, "in control, where the learner chooses its path")
     episodes = pick("episodes", 10)
     steer = pick("steer")
-    if walks is not None and isinstance(task, Chain):
+    if walks is not None and isinstance(task, Process):
         walks = walks if isinstance(walks, Recording) else _recording(walks, task)
         if "walks" in given and "episodes" not in given:
             episodes = len(walks)
@@ -170,8 +218,13 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
         alpha=pick("alpha", 0.4),
         tau=pick("tau"),
         gamma=pick("gamma", task.gamma),
-        epsilon=pick("epsilon", 0.1, control, "in prediction, where the walk is random"),
-        initial=pick("initial", getattr(task, "initial", 0.0)),
+        epsilon=pick(
+            "epsilon",
+            getattr(task, "epsilon", None),
+            control,
+            "in prediction, where the walk is random",
+        ),
+        initial=pick("initial", task.initial),
         cap=pick("cap", getattr(task, "cap", None), control, "in prediction, which is never cut"),
         episodes=episodes,
         seed=pick("seed", 17),
@@ -186,7 +239,7 @@ def _task_and_method(given: Values, inherited: Values) -> tuple[Task, str]:
     """Naming one of the two picks the other, unless the inherited one already fits."""
 
     def fit(task: Task, method: str) -> bool:
-        return isinstance(task, World) == (METHODS[method].bootstrap is not None)
+        return isinstance(task, Process) == (METHODS[method].bootstrap is None)
 
     tasks = [source["task"] for source in (given, inherited) if "task" in source]
     methods = [source["method"] for source in (given, inherited) if "method" in source]
@@ -202,20 +255,19 @@ def _task_and_method(given: Values, inherited: Values) -> tuple[Task, str]:
     return task, next(name for name in (*methods, *METHODS) if fit(task, name))
 
 
-def _recording(source: str | list[Any], chain: Chain) -> Recording:
+def _recording(source: str | list[Any], process: Process) -> Recording:
     if isinstance(source, str):
-        return parse_walks(read_text(source), chain, source)
+        return parse_walks(read_text(source), process, source)
     try:
-        text = "\n".join(" ".join(map(str, episode)) for episode in source)
+        text = "\n".join(", ".join(map(str, episode)) for episode in source)
     except TypeError:
         raise Refusal("walks must be a file, or a list of episodes that are lists") from None
-    return parse_walks(text, chain, "walks")
+    return parse_walks(text, process, "walks")
 
 
 def _check(settings: Settings) -> None:
-    letters = settings.world.letters if settings.control else "LR"
     for _, letter in settings.steer or ():
-        if letter not in letters:
+        if letter not in settings.task.letters:
             raise Refusal(f"--steer: there is no move {letter} in {quoted(settings.task.name)}")
     if settings.control:
         return

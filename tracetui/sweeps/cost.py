@@ -9,26 +9,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracetui.arrays import Floats, Ints
-from tracetui.engine.tape import Tape
-from tracetui.runs.batch import learner_type
 from tracetui.settings.settings import Settings
 from tracetui.tasks.features import Features
+from tracetui.tasks.process import Episodes
 
 
-def weights_updated(series: Sequence[Settings], tape: Tape, ends: Ints) -> Floats:
-    """Shaped (series, episodes), and summed over the tape's runs."""
+def weights_updated(series: Sequence[Settings], walks: Episodes) -> Floats:
+    """Shaped (series, episodes), and summed over the runs."""
     settings, features = series[0], series[0].feature_set
-    length = np.diff(ends, axis=0, prepend=-1).T.ravel()  # run by run, like the steps below
-    state = tape.state.T[np.arange(len(tape)) < tape.length[:, None]]
+    length, state = walks.lengths.ravel(), settings.process.origin.take(walks.moves)
     stop = length.cumsum()
     left = np.repeat(stop, length) - np.arange(len(state))  # steps to the end, this one included
 
     active = features.active_counts.take(state)
     # A method that redoes the episode updates a visited state again at every later step.
-    redone = learner_type(settings).ONE_EPISODE_A_TAPE
+    redone = settings.learning.redoes
     plain = np.add.reduceat(active * left if redone else active, stop - length)
     traced = _traced(features, state, left, length) if settings.trace else plain
-    plain, traced = (each.reshape(len(tape.length), -1).sum(0) for each in (plain, traced))
+    plain, traced = (each.reshape(walks.lengths.shape).sum(0) for each in (plain, traced))
     return np.array([traced if each.lam and each.gamma else plain for each in series], float)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 from tracetui.errors import Refusal
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep, as_axes, make_sweep
-from tracetui.sweeps.partition import updates
 
 UNASKED_UPDATES = 2e8
 """A few seconds of work. Longer walks get fewer runs, so as not to load a shared machine."""
@@ -28,8 +27,7 @@ def sweeps_around(settings: Settings) -> tuple[Sweep, ...]:
         one_run = make_sweep("classic", given | {"runs": 1})
     except Refusal:  # the learner has a short recording, but random walks would be over a limit
         return ()
-    cells = len(one_run.series) * len(one_run.alphas)
-    runs = min(int(UNASKED_UPDATES / updates(one_run.base, cells, 1, one_run.expected_steps)), 100)
+    runs = min(int(UNASKED_UPDATES / one_run.updates()), 100)
     if runs < 20:
         return ()
     grid = make_sweep("classic", given | {"runs": runs})

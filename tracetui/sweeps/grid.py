@@ -10,7 +10,6 @@ from tracetui.errors import Refusal, quoted
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import OPTIONS, Values, command_line, read_options
 from tracetui.settings.settings import Settings, fewest, resolve
-from tracetui.sweeps.partition import updates
 from tracetui.sweeps.presets import DEFAULT_GRID, PRESETS, VIEWS
 from tracetui.tasks.catalog import Task
 from tracetui.tasks.world import World
@@ -60,9 +59,21 @@ class Sweep:
     def command(self) -> str:
         return command_line(["sweep", self.preset], self.departures())
 
-    @property
-    def expected_steps(self) -> float:
-        return self.base.expected_steps
+    def updates(self, cells: int | None = None) -> float:
+        """About how much work it is, in units of one cell's step on walk19."""
+        cells = cells or len(self.series) * len(self.alphas)
+        weight = max(map(_step_cost, {each.kind: each for each in self.series}.values()))
+        return (cells + 4) * self.runs * self.base.expected_steps * weight
+
+
+def _step_cost(settings: Settings) -> float:
+    plain = settings.trace is not None and not settings.trace_in_use.decays_unused
+    if settings.control:
+        return 8 + 4 * settings.coding.active + settings.coding.size / (5 if plain else 300)
+    if settings.learning.redoes:
+        return settings.expected_steps / settings.episodes / 4
+    features = settings.feature_set
+    return 1 + features.size / (2 if plain else 10 if features.index is None else 300)
 
 
 def usual_preset(task: Task) -> str:
@@ -135,7 +146,7 @@ def _check_size(sweep: Sweep) -> None:
     cells = len(sweep.series) * len(sweep.alphas)
     if (points := cells * sweep.base.episodes) > limits.CURVE_POINTS:
         raise Refusal(f"cells x episodes is {points:,}; the limit is {limits.CURVE_POINTS:,}")
-    if (work := updates(sweep.base, cells, sweep.runs, sweep.expected_steps)) > limits.UPDATES:
+    if (work := sweep.updates()) > limits.UPDATES:
         raise Refusal(
             f"cells x runs x steps, weighted by a step's cost, is about {work:.0e}; "
             f"the limit is {limits.UPDATES:.0e}"

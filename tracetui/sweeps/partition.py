@@ -1,33 +1,31 @@
-"""Cuts a sweep into pieces that each learn in lockstep, and adds up what they measured.
+"""Splits a sweep into pieces that each learn in lockstep, and adds up what they measured.
 
-The cut depends on the sweep alone, so results are the same whoever runs the pieces.
+The pieces depend on the sweep alone, so results are the same whoever runs them.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
-from itertools import groupby, pairwise, starmap
+from itertools import groupby, pairwise
 from math import ceil
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.runs.batch import learner_type
+from tracetui.engine.agents import first_run_differs
+from tracetui.engine.prediction import LEARNERS
 from tracetui.settings.settings import Settings
-
-if TYPE_CHECKING:
-    from tracetui.sweeps.grid import Sweep
+from tracetui.sweeps.grid import Sweep
 
 CELLS_IN_STEP = 10_000
 """Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
 NUMBERS_HELD = 10_000_000
-USUAL_TAPE_STEPS = 800_000
+USUAL_TAPE_STEPS = 400_000
 MOST_TAPE_STEPS = 2_000_000
 FEW_EPISODES = 10
 """A tape grows to hold this many of each run, since with fewer most runs wait for the longest."""
-CONTROL_LANES = 800
-CONTROL_PAIRS = 2_000_000
+CONTROL_LANES = 3200
+CONTROL_NUMBERS = 4_000_000
 WORTH_SHARING = 30e6
 """Updates in a sweep from which a second process pays for itself."""
 
@@ -44,6 +42,8 @@ class Piece:
     runs: range
     place: Place
     episodes_a_tape: int
+    truth: tuple[Floats, float] | None
+    """The true values and the limit of divergence, solved once so that all workers agree."""
 
 
 @dataclass(eq=False)
@@ -86,73 +86,70 @@ class Tally:
             self.sums[name][place] += amount
 
 
-def updates(settings: Settings, cells: int, runs: int, steps: float) -> float:
-    """About how much work a sweep is, in units of one cell's step on walk19."""
-    if settings.control:
-        weight = 5 + settings.world.states * settings.world.actions / 25
-    elif learner_type(settings).ONE_EPISODE_A_TAPE:
-        weight = steps / settings.episodes / 4
-    else:
-        features = settings.feature_set
-        weight = 1 + features.size / (10 if features.index is None else 300)
-    return (cells + 4) * runs * steps * weight
-
-
 class Partition:
     """A sweep's pieces, made as they are needed. Early runs come first, so that curves firm up."""
 
-    def __init__(self, sweep: "Sweep", alpha: Floats, early: bool = False) -> None:
-        series, runs, steps = sweep.series, sweep.runs, sweep.expected_steps
-        self._series, self._alpha, self._runs, self._steps = series, alpha, runs, steps
-        self.updates = updates(series[0], alpha.size, runs, steps)
+    def __init__(self, sweep: Sweep, alpha: Floats, early: bool = False) -> None:
+        """With `early`, long runs come a few at first, which is slower in the end."""
+        self._sweep, self._alpha, base = sweep, alpha, sweep.base
+        self._truth = None if base.control else (base.true_values, base.divergence_limit)
+        self.updates = sweep.updates(alpha.size)
         # Where a step is little work, its time is numpy's overhead, which each half pays in full.
-        large = self.updates > WORTH_SHARING and self.updates / steps > CELLS_IN_STEP / 2
-        self._groups: list[tuple[list[Place], int]] = []
+        wide = self.updates / base.expected_steps > CELLS_IN_STEP / 2
+        self._halves = 2 if wide and self.updates > WORTH_SHARING else 1
+        self._early = early and base.control and self.updates > 20 * WORTH_SHARING
+        self._groups: list[tuple[list[Place], list[range], int]] = []
         first = 0
-        for _, members in groupby(series, key=lambda each: (each.features, each.trace)):
-            rows = range(first, first := first + len(list(members)))
-            self._groups.append(self._plan(rows, fewest=2 if large else 1))
+        for _, members in groupby(sweep.series, key=lambda each: each.kind):
+            self._groups.append(self._plan(range(first, first := first + len(list(members)))))
 
     def __len__(self) -> int:
-        return sum(len(places) * ceil(self._runs / most) for places, most in self._groups)
+        return sum(
+            len(places) * self._parts(runs, most, len(places))
+            for places, stretches, most in self._groups
+            for runs in stretches
+        )
 
     def __iter__(self) -> Iterator[Piece]:
-        return merge(*starmap(self._pieces, self._groups), key=lambda piece: piece.runs.start)
+        groups = (self._pieces(*group) for group in self._groups)
+        return merge(*groups, key=lambda piece: piece.runs.start)
 
-    def _plan(self, rows: range, fewest: int) -> tuple[list[Place], int]:
-        """The blocks of cells that these rows are cut into, and the most runs in a piece."""
-        settings, steps = self._series[rows.start], self._steps
-        columns = list(_split(range(self._alpha.shape[1]), 256))
-        width = len(columns[0])
+    def _plan(self, rows: range) -> tuple[list[Place], list[range], int]:
+        """These rows' blocks of cells, the stretches of runs, and the most runs in a piece."""
+        settings, runs = self._sweep.series[rows.start], range(self._sweep.runs)
+        columns = list(_split(range(self._alpha.shape[1]), ceil(self._alpha.shape[1] / 256)))
+        width, edges = len(columns[0]), [0]
         if settings.control:
-            pairs = settings.world.states * settings.world.actions
-            lanes, most_runs = min(CONTROL_LANES, CONTROL_PAIRS // pairs) // width, self._runs
+            held = settings.coding.size + 2.0 * settings.episodes
+            lanes, most_runs = min(CONTROL_LANES, int(CONTROL_NUMBERS / held)) // width, len(runs)
+            edges = [0, 1, 3, 10, 30] if self._early else [0, 1][: 1 + first_run_differs(settings)]
         else:
-            tape_steps = min(steps, FEW_EPISODES * steps / settings.episodes)
-            held = learner_type(settings).scratch(settings.feature_set.stored, width, tape_steps)
+            steps = settings.expected_steps * min(FEW_EPISODES / settings.episodes, 1)
+            held = LEARNERS[settings.method].scratch(settings.feature_set.stored, width, steps)
             lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
-            most_runs = max(int(MOST_TAPE_STEPS / tape_steps), 8)
-        row_parts = list(_split(rows, lanes))
+            most_runs = max(int(MOST_TAPE_STEPS / steps), 8)
+        row_parts = list(_split(rows, ceil(len(rows) / max(lanes, 1))))
         places = [np.s_[r.start : r.stop, c.start : c.stop] for r in row_parts for c in columns]
-        most_runs = min(most_runs, lanes // len(row_parts[0]))
-        if len(places) < fewest:
-            most_runs = min(most_runs, ceil(self._runs / fewest))
-        return places, max(most_runs, 1)
+        stretches = [runs[first:last] for first, last in pairwise([*edges, len(runs)])]
+        return places, stretches, max(min(most_runs, lanes // len(row_parts[0])), 1)
 
-    def _pieces(self, places: list[Place], most_runs: int) -> Iterator[Piece]:
-        episode_steps = self._steps / self._series[0].episodes
-        for runs in _split(range(self._runs), most_runs):
-            all_runs = len(runs) * episode_steps
-            tape_steps = min(max(USUAL_TAPE_STEPS, FEW_EPISODES * all_runs), MOST_TAPE_STEPS)
-            episodes_a_tape = max(round(tape_steps / all_runs), 1)
-            for place in places:
-                yield Piece(
-                    self._series[place[0]], self._alpha[place], runs, place, episodes_a_tape
-                )
+    def _parts(self, runs: range, most: int, places: int) -> int:
+        """A large sweep has an even number of pieces, so that two cores finish together."""
+        multiple = self._halves if places * len(self._groups) % 2 and not self._early else 1
+        return min(ceil(len(runs) / most / multiple) * multiple, len(runs))
+
+    def _pieces(self, places: list[Place], stretches: list[range], most: int) -> Iterator[Piece]:
+        series, base = self._sweep.series, self._sweep.base
+        for stretch in filter(None, stretches):
+            for runs in _split(stretch, self._parts(stretch, most, len(places))):
+                all_runs = len(runs) * base.expected_steps / base.episodes
+                tape_steps = min(max(USUAL_TAPE_STEPS, FEW_EPISODES * all_runs), MOST_TAPE_STEPS)
+                episodes = max(round(tape_steps / all_runs), 1)
+                for at in places:
+                    yield Piece(series[at[0]], self._alpha[at], runs, at, episodes, self._truth)
 
 
-def _split(whole: range, most: int) -> Iterator[range]:
+def _split(whole: range, count: int) -> Iterator[range]:
     """Parts of nearly equal length, the longest first."""
-    count = ceil(len(whole) / max(most, 1))
     edges = (ceil(part * len(whole) / count) for part in range(count + 1))
     return (whole[first:last] for first, last in pairwise(edges))

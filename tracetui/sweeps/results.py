@@ -32,6 +32,7 @@ class SweepResult:
     """How many runs diverged."""
     curves: Floats
     """The mean of `measure` for each episode, on a last axis."""
+    curve_stderr: Floats
     cost: Floats | None
     """In prediction, the mean number of weights updated by the end of each episode."""
     extras: dict[str, Floats]
@@ -54,6 +55,8 @@ class SweepResult:
         with np.errstate(all="ignore"):
             stderr = np.where(runs > 1, np.sqrt(mean(tally.spread) / (runs - 1)), np.nan)
             curves, diverged = mean(sums.pop("curves")), sums.pop("diverged").astype(int)
+            variance = (mean(sums.pop("squares")) - curves**2).clip(0)
+            curve_stderr = np.sqrt(variance / np.where(runs > 1, runs - 1, np.nan)[..., None])
             cost = mean(sums.pop("cost")).cumsum(-1) if "cost" in sums else None
             extras = {name: mean(total) for name, total in sums.items()}
             if sweep.base.control:
@@ -61,7 +64,7 @@ class SweepResult:
                 for name in ("greedy_steps", "greedy_return"):
                     extras[name] = sums[name] / sums["greedy_finished"]
             score = mean(tally.total)
-        measured = score, stderr, diverged, curves, cost, extras
+        measured = score, stderr, diverged, curves, curve_stderr, cost, extras
         return cls(sweep, alpha, runs.astype(int), *measured, by_run, run_again)
 
     @property
@@ -71,7 +74,7 @@ class SweepResult:
     @property
     def measure(self) -> str:
         """`rms` in prediction; `steps` or `return` in control."""
-        return self.sweep.base.world.measure if self.sweep.base.control else "rms"
+        return self.sweep.base.task.measure
 
     @property
     def rms(self) -> Floats:

@@ -1,85 +1,74 @@
-"""Prediction tasks: walks along a row of states."""
+"""The built-in processes: walks along a row of states, which pay at its ends."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import cast
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
-from tracetui.arrays import Bools, Floats, Ints, Shared
+from tracetui.arrays import Floats, Ints
+from tracetui.tasks.process import Process
+
+# Sutton & Barto's examples 7.1, 6.2 and 9.1, and van Seijen & Sutton 2014, section 4.3.
+CHAINS: dict[str, dict[str, Any]] = {
+    "walk19": {"states": 19},
+    "walk5": {"states": 5, "payoff": (0.0, 1.0), "initial": 0.5},
+    "walk1000": {"states": 1000, "jumps": (*range(1, 101), *range(-1, -101, -1))},
+    "drift": {"states": 10, "jumps": (1,) * 9 + (-1,), "payoff": (0.0, 1.0)}
+    | {"gamma": 0.99, "leftmost": 1},
+}
 
 
-@dataclass(frozen=True)
-class Chain(Shared):
+@dataclass(frozen=True, eq=False)
+class Chain(Process):
     """States 1 to `states`, between the terminal states 0 and `states` + 1."""
 
-    name: str
-    states: int
-    start: int
-    jumps: tuple[int, ...]
+    jumps: tuple[int, ...] = (1, -1)
     """Equally likely. A draw u in [0, 1) picks number ⌊u · len(jumps)⌋."""
-    payoff: tuple[float, float]
-    """The reward on leaving to the left and to the right. Every other step pays nothing."""
-    gamma: float = 1.0
-    initial: float = 0.0
+    payoff: tuple[float, float] = (-1.0, 1.0)
+    """The reward on leaving to the left and to the right."""
     leftmost: int = 0
-    """1 where a wall closes the left end."""
+    """1 where a wall closes the left end. The walk then starts there, and not in the middle."""
 
-    @cached_property
-    def terminal(self) -> Bools:
-        return np.pad(np.zeros(self.states, bool), 1, constant_values=True)
+    letters = "LR"
 
-    @cached_property
-    def reward(self) -> Floats:
-        """What arriving at each state pays."""
-        return np.concatenate([self.payoff[:1], np.zeros(self.states), self.payoff[1:]])
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make_chain, (self.name, self.states)
 
-    @cached_property
-    def moves(self) -> Ints:
-        """Where each jump leads from each state. From a terminal state the walk starts again."""
-        origin = np.where(self.terminal, self.start, np.arange(self.states + 2))
-        return np.clip(origin[:, None] + self.jumps, self.leftmost, self.states + 1)
-
-    def steered(self, letter: str) -> int:
-        """The number of the jump that L or R stands for: the middling one in that direction."""
+    def steered(self, letter: str) -> float:
+        """The draw that L or R stands for: that of the middling jump in its direction."""
         sign = 1 if letter == "R" else -1
         that_way = [number for number, jump in enumerate(self.jumps) if jump * sign > 0]
-        return that_way[(len(that_way) - 1) // 2]
+        return (that_way[(len(that_way) - 1) // 2] + 0.5) / len(self.jumps)
 
-    def true_values(self, gamma: float) -> Floats:
-        """v = P(r + γv), for states 1 to `states`."""
-        return _solve(self, gamma)[:, 0]
+    def follow(self, last: Ints, draws: Floats) -> Ints:
+        """Every state has the same number of moves, so there is nothing to search."""
+        jumps: Any = (draws * len(self.jumps)).astype(np.intp)
+        first: Any = self._next_first_move
+        move: Any = last
+        if len(last) == 1:  # Python's own numbers are far quicker than arrays of one
+            first, jumps, move = first.data, jumps.ravel().tolist(), int(last[0])
+        moves = [move := first[move] + jump for jump in jumps]
+        return np.array(moves, self.move_type).reshape(draws.shape)
 
-    @property
-    def expected_steps(self) -> float:
-        return float(_solve(self, 1.0)[self.start - 1, 1])
-
-
-@lru_cache(maxsize=32)
-def _solve(chain: Chain, gamma: float) -> Floats:
-    """The discounted sums, from each state, of the rewards and of 1 a step."""
-    moves = chain.moves[1:-1]
-    transition = np.zeros((chain.states, chain.states + 2))
-    np.add.at(transition, (np.arange(chain.states)[:, None], moves), 1 / len(chain.jumps))
-    per_step = np.stack([chain.reward[moves].mean(1), np.ones(chain.states)], 1)
-    solution = np.linalg.solve(np.eye(chain.states) - gamma * transition[:, 1:-1], per_step)
-    solution.flags.writeable = False
-    return cast(Floats, solution)
+    @cached_property
+    def _next_first_move(self) -> Ints:
+        return np.where(self.ends, self.start, self.arrival).astype(np.intp) * len(self.jumps)
 
 
-def random_walk(states: int) -> Chain:
-    """Sutton & Barto's example 7.1, at any size."""
-    return Chain("walk19", states, (states + 1) // 2, (1, -1), (-1.0, 1.0))
+def load_chain(name: str, states: int | None = None) -> Chain:
+    return make_chain(name, states or CHAINS[name]["states"])
 
 
-CHAINS = {
-    chain.name: chain
-    for chain in (
-        random_walk(19),
-        # Sutton & Barto's examples 6.2 and 9.1.
-        Chain("walk5", 5, 3, (1, -1), (0.0, 1.0), initial=0.5),
-        Chain("walk1000", 1000, 500, (*range(1, 101), *range(-1, -101, -1)), (-1.0, 1.0)),
-        # van Seijen & Sutton 2014, section 4.3.
-        Chain("drift", 10, 1, (1,) * 9 + (-1,), (0.0, 1.0), gamma=0.99, leftmost=1),
-    )
-}
+@cache
+def make_chain(name: str, states: int) -> Chain:
+    shape = {key: value for key, value in CHAINS[name].items() if key != "states"}
+    jumps, leftmost = shape.get("jumps", Chain.jumps), shape.get("leftmost", 0)
+    left, right = shape.get("payoff", Chain.payoff)
+    origin = np.arange(states + 1, dtype=np.int16).repeat(len(jumps))
+    real = origin > 0
+    arrival = np.clip(origin + np.tile(np.int16(jumps), states + 1), leftmost, states + 1) * real
+    reward = np.where(arrival > states, right, np.where(real & (arrival == 0), left, 0.0))
+    starts = 1.0 * (np.arange(states + 2) == (leftmost or (states + 1) // 2))
+    names = tuple(map(str, range(states + 2)))
+    return Chain(name, names, origin, arrival, real / len(jumps), reward, starts, **shape)

@@ -1,4 +1,4 @@
-"""How the states of a chain are described to a linear learner."""
+"""How the states of a process are described to a linear learner."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,12 +8,17 @@ import numpy as np
 from tracetui.arrays import Floats, Ints, Shared
 from tracetui.errors import Refusal, quoted
 
-KINDS = ("table", "groups:K", "recent", "cumulative")
+KINDS = {
+    "table": "a value of its own for each state",
+    "groups:K": "neighbouring states share a value, in K groups",
+    "recent": "a state's own feature, and the two before it",
+    "cumulative": "every feature up to the state's own",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Features(Shared):
-    """One-hot features have an `index`, others a `matrix`. Both include the terminal states."""
+    """One-hot features have an `index`, others a `matrix`. In both, state 0 is the terminal one."""
 
     size: int
     home: Ints
@@ -23,53 +28,66 @@ class Features(Shared):
 
     @property
     def stored(self) -> int:
-        """One-hot features keep a spare weight, always zero, for the terminal states."""
-        return self.size + (self.index is not None)
+        """The last weight is spare, and always zero. The terminal state's `index` points to it."""
+        return self.size + 1
+
+    def of(self, states: Ints) -> Floats:
+        """Their vectors, on a new last axis."""
+        return self._vectors.take(states, 0)
+
+    @cached_property
+    def _vectors(self) -> Floats:
+        if self.index is None:
+            return np.pad(self.matrix, ((0, 0), (0, 1)))  # type: ignore[arg-type]
+        return np.asarray(self.index[:, None] == np.append(np.arange(self.size), -1), float)
 
     def values(self, weights: Floats) -> Floats:
         """The non-terminal states' values, from weights shaped (..., features, columns)."""
         if self.matrix is not None:
-            return self.matrix[1:-1] @ weights
+            return self.matrix[1:] @ weights[..., :-1, :]
         if self.size == len(self.home):
             return weights[..., :-1, :]
         return weights.take(self.home, -2)
 
     def combine(self, amounts: Floats) -> Floats:
-        """Σ amount(s)·x(s) over all states, shaped as the weights of one lane."""
+        """Σ amount(s)·x(s) over the non-terminal states, shaped as the weights of one lane."""
         if self.matrix is not None:
-            return (amounts @ self.matrix)[None, :, None]
-        return np.bincount(self.home, amounts[1:-1], self.stored).astype(float)[None, :, None]
+            return (amounts @ self._vectors[1:])[None, :, None]
+        return np.bincount(self.home, amounts, self.stored).astype(float)[None, :, None]
 
-    def weights_for(self, value: float) -> Floats:
-        """Weights that give every non-terminal state this value."""
-        weights = np.zeros(self.stored)
+    def weights_for(self, values: Floats) -> Floats:
+        """Weights that give the states these values, or in a group their mean."""
         if self.matrix is None:
-            weights[:-1] = value
-        elif value:
-            weights[:] = np.linalg.solve(self.matrix[1:-1], np.full(self.size, value))
-        return weights
+            first = values[self._firsts]  # so that equal values stay exactly what they were
+            spread = np.bincount(self.home, values - first[self.home]) / np.bincount(self.home)
+            return np.append(first + spread, 0.0)
+        return np.append(np.linalg.solve(self.matrix[1:], values) if values.any() else values, 0.0)
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        return self.home.searchsorted(np.arange(self.size))
 
     @cached_property
     def active_counts(self) -> Ints:
         """How many features are not zero in each state."""
         if self.matrix is None:
-            return np.ones(len(self.home) + 2, int)
+            return np.ones(len(self.home) + 1, np.int32)
         return np.asarray(np.count_nonzero(self.matrix, axis=1))
 
     def most_over_states(self, by_state: Ints) -> Ints:
         """For each feature, the greatest of the rows of the non-terminal states that have it."""
         if self.matrix is not None:
-            return np.array([by_state[has != 0].max(0) for has in self.matrix[1:-1].T])
+            return np.array([by_state[has != 0].max(0) for has in self.matrix[1:].T])
         if self.size == len(self.home):
             return by_state
-        return np.maximum.reduceat(by_state, self.home.searchsorted(np.arange(self.size)))
+        return np.maximum.reduceat(by_state, self._firsts)
 
 
 def read_features(text: str) -> str:
     """The usual spelling of a kind of features."""
     kind, _, count = (part.strip() for part in text.lower().partition(":"))
-    if kind == "groups" and count.isdecimal() and len(count) < 10 and int(count) > 0:
-        return f"groups:{int(count)}"
+    if f"{kind}:K" in KINDS and count.isdecimal() and len(count) < 10 and int(count) > 0:
+        return f"{kind}:{int(count)}"
     if kind in KINDS and not count:
         return kind
     raise Refusal(f"{quoted(text)} is not one of {', '.join(KINDS)} (K is 1 or more)")
@@ -84,8 +102,8 @@ def make_features(name: str, states: int) -> Features:
         if groups > states:
             raise Refusal(f"--features {name} has more groups than the task's {states} states")
         home = own * groups // states
-        return Features(groups, home, index=np.concatenate([[groups], home, [groups]]))
+        return Features(groups, home, index=np.concatenate([[groups], home]))
     behind = own[:, None] - own
     on = (behind >= 0) & (behind < (3 if kind == "recent" else states))
     unit = on / np.sqrt(on.sum(1, keepdims=True))
-    return Features(states, own, matrix=np.pad(unit, ((1, 1), (0, 0))))
+    return Features(states, own, matrix=np.pad(unit, ((1, 0), (0, 0))))

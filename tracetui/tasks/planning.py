@@ -1,61 +1,78 @@
-"""Exact answers for control: the optimal policy, and how any fixed policy fares."""
+"""Exact answers for control: the best that any policy can do, and how a greedy one fares."""
 
+from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from tracetui.arrays import Floats, Ints
+from tracetui.arrays import Bools, Floats
 from tracetui.tasks.world import World
 
-
-class Outcome(NamedTuple):
-    """Expectations over the episodes that end by the cap, each multiplied by `finished`."""
-
-    finished: Floats
-    """The probability of ending by the cap."""
-    steps: Floats
-    reward: Floats
+LARGEST_SOLVED = 128
+"""States. Where chance plays a part in a larger world, its episodes are played instead."""
+EPISODES_PLAYED = 256
+STEPS_PLAYED_LIVE = 500
 
 
 class Performance(NamedTuple):
-    """Steps and undiscounted return are means over the episodes that finish: NaN if none does."""
-
     finished: float
+    """The probability of ending by the cap. All four are NaN where that takes too long to tell."""
     steps: float
     reward: float
+    """Undiscounted. Like `steps`, it is over the episodes that finish, and NaN if none does."""
+    score: float
+    """The mean of the world's measure over all episodes, cut ones too, as in a learner's curve."""
 
 
-def evaluate(world: World, policies: Ints, cap: int) -> Outcome:
-    """For policies shaped (policies, states). It is exact: nothing is sampled."""
-    if world.deterministic:
-        return Outcome(*_follow_paths(world, policies, cap))
-    at_once = max(2**16 // world.states**2, 1)
-    batches = (policies[first : first + at_once] for first in range(0, len(policies), at_once))
-    totals = np.concatenate([_pass_chance_on(world, each, cap) for each in batches], axis=1)
-    return Outcome(*totals * (totals[0] > 1e-9))
+def greedy_actions(q: Floats) -> Bools:
+    """A learner picks among these at random. Where values are NaN, that is all of them."""
+    return np.logical_not(q < q.max(-1, keepdims=True), dtype=bool)
 
 
-def _follow_paths(world: World, policies: Ints, cap: int) -> Floats:
-    totals = np.zeros((3, len(policies)))
-    state: Ints
-    policy, state = np.nonzero(np.broadcast_to(world.start, policies.shape))
-    chance: Floats = world.start[state]
-    earned: Floats = np.zeros(len(state))
-    for step in range(1, min(cap, world.states) + 1):  # any longer path is a loop
-        taken = state, policies[policy, state], 0
-        earned, ends = earned + world.reward[taken], world.ends[taken]
-        state = world.arrival[taken]
-        if ends.any():
-            results = np.stack([chance, chance * step, chance * earned], -1)
-            np.add.at(totals.T, policy[ends], results[ends])
-            policy, state, chance, earned = (a[~ends] for a in (policy, state, chance, earned))
-            if not len(policy):
-                break
+def evaluate(world: World, greedy: Bools, cap: int, patience: int | None = None) -> Floats:
+    """For policies shaped (policies, states, actions), four rows of expectations.
+
+    They are of finishing, of the steps and of the reward times finishing, and of the reward.
+    """
+    totals = _double_paths(world, greedy, cap)
+    chancy = np.flatnonzero(np.isnan(totals[0]))
+    if len(chancy) and world.states > LARGEST_SOLVED:
+        totals[:, chancy] = _play(world, greedy[chancy], cap, patience or cap)
+    elif len(chancy):
+        for part in np.array_split(chancy, len(chancy) * world.states**2 // 2**15 + 1):
+            totals[:, part] = _square_chances(world, greedy[part], cap)
+    totals[:3] *= totals[0] > 1e-9
     return totals
 
 
-def _pass_chance_on(world: World, policies: Ints, cap: int) -> Floats:
+def _double_paths(world: World, greedy: Bools, cap: int) -> Floats:
+    """Each state's stride doubles until the strides add up to the cap. NaN where chance is met."""
+    policies, size = len(greedy), world.states + 1
+    if not world.deterministic:
+        return np.full((4, policies), np.nan)
+    taken, first = (
+        (np.arange(world.states), greedy.argmax(2), 0),
+        np.arange(policies)[:, None] * size,
+    )
+    onward = (
+        np.pad(world.onward[taken], ((0, 0), (0, 1)), constant_values=size - 1) + first
+    ).ravel()
+    # Steps and reward are one complex number, so that one look-up carries both.
+    gain = np.where(greedy.sum(2) > 1, np.nan, 1 + 1j * world.reward[taken])
+    gain = np.pad(gain, ((0, 0), (0, 1))).ravel()
+    [starts] = world.start.nonzero()
+    here, total = first + starts, np.zeros((policies, len(starts)), complex)
+    for digit in f"{cap:b}"[::-1]:
+        if digit == "1":
+            here, total = onward[here], total + gain[here]
+        onward, gain = onward.take(onward), gain + gain.take(onward)
+    ended = np.where(np.isnan(total), np.nan, here - first == size - 1)
+    by_start: Floats = np.array([ended, ended * total.real, ended * total.imag, total.imag])
+    return by_start @ world.start[starts]
+
+
+def _square_chances(world: World, greedy: Bools, cap: int) -> Floats:
     """Raises each policy's transition matrix to the power `cap`, by squaring.
 
     Two more matrices go with it: the same chances, weighted by the steps and by the reward so far.
@@ -66,59 +83,105 @@ def _pass_chance_on(world: World, policies: Ints, cap: int) -> Floats:
         both[1:] += first[0] @ second[1:]
         return both
 
-    size, taken = world.states + 1, (np.arange(world.states), policies)
-    place = np.arange(len(policies))[:, None, None], taken[0][:, None], world.onward[taken]
-    stride = np.zeros((3, len(policies), size, size))
-    weights: list[Floats | int] = [1, 1, world.reward[taken]]
-    for matrix, weight in zip(stride, weights, strict=True):
-        np.add.at(matrix, place, world.probability[taken] * weight)
+    size = world.states + 1
+    chance = (greedy / greedy.sum(2, keepdims=True))[..., None] * world.probability
+    rows = np.arange(len(greedy))[:, None] * size + np.arange(world.states)
+    places = (rows[..., None, None] * size + world.onward).ravel()
+    weighted = (chance, chance, chance * world.reward)
+    stride: Floats = np.array(
+        [np.bincount(places, each.ravel(), len(rows) * size**2) for each in weighted]
+    )
+    stride = stride.reshape(3, -1, size, size)
     stride[0, :, -1, -1] = 1  # an episode that has ended stays in the spare state
-    here = np.zeros((3, len(policies), 1, size))
+    here = np.zeros((3, len(greedy), 1, size))
     here[0, ..., :-1] = world.start
     for digit in f"{cap:b}"[::-1]:
         if digit == "1":
             here = then(here, stride)
         stride = then(stride, stride)
-    return here[:, :, 0, -1]
+    return np.vstack([here[:, :, 0, -1], here[2].sum((1, 2))])
 
 
-def performance(world: World, policy: Ints, cap: int) -> Performance:
-    return _performance(world, policy.astype(np.intp).tobytes(), cap)
+def _play(world: World, greedy: Bools, cap: int, patience: int) -> Floats:
+    """Means over episodes with fixed luck. NaN for a policy that outlasts the patience."""
+    luck, each = np.random.default_rng(0), -(-EPISODES_PLAYED // len(greedy))
+    totals = np.zeros((4, len(greedy)))
+    policy = np.arange(len(greedy)).repeat(each)
+    state, earned = world.first_state(luck.random(len(policy))), np.zeros(len(policy))
+    for step in range(1, min(cap, patience) + 1):
+        draws = luck.random((len(policy), world.actions + 1))
+        action = (greedy[policy, state] + draws[:, 1:]).argmax(1)
+        state, reward, ended = world.step(state, action, draws[:, 0])
+        earned += reward
+        if ended.any():
+            results = np.array([ended, ended * step, earned, earned])
+            np.add.at(totals.T, policy[ended], results.T[ended])
+            policy, state, earned = policy[~ended], state[~ended], earned[~ended]
+            if not len(policy):
+                break
+    np.add.at(totals[3], policy, earned)
+    if patience < cap:
+        totals[:, policy] = np.nan
+    return totals / each
+
+
+def performance(world: World, q: Floats, cap: int) -> Performance:
+    """Of the greedy policy, and quickly enough for the live view."""
+    return _performance(world, greedy_actions(q).tobytes(), cap)
 
 
 @lru_cache(maxsize=64)
-def _performance(world: World, policy: bytes, cap: int) -> Performance:
-    outcome = evaluate(world, np.frombuffer(policy, np.intp)[None], cap)
-    finished, steps, reward = (float(total[0]) for total in outcome)
-    share = finished or np.nan
-    return Performance(finished, steps / share, reward / share)
+def _performance(world: World, greedy: bytes, cap: int) -> Performance:
+    policy = np.frombuffer(greedy, bool).reshape(1, world.states, -1)
+    return _summary(world, cap, *evaluate(world, policy, cap, STEPS_PLAYED_LIVE)[:, 0].tolist())
+
+
+def _summary(
+    world: World, cap: int, finished: float, steps: float, reward: float, all_reward: float
+) -> Performance:
+    score = steps + (1 - finished) * cap if world.measure == "steps" else all_reward
+    share = finished if finished > 1e-9 else np.nan
+    return Performance(finished * (finished > 1e-9), steps / share, reward / share, score)
 
 
 @lru_cache(maxsize=8)
-def optimal_values(world: World) -> Floats:
-    """Q* under the world's own γ, by value iteration."""
-    values = np.zeros(world.states + 1)
-    for _ in range(max(5000, world.states)):
-        backup = world.reward + world.gamma * values.take(world.onward)
-        q: Floats = (world.probability * backup).sum(2)
-        best = q.max(1)
-        if np.all(np.abs(best - values[:-1]) <= 1e-10 * np.abs(best)):
-            break
-        values[:-1] = best
-    return q
-
-
 def optimum(world: World, cap: int) -> Performance:
-    return performance(world, optimal_values(world).argmax(1), cap)
+    """The best `score` of any policy, even one that counts the steps left before the cap."""
+    if (shortest := _shortest_path(world)) is not None:
+        toll, prize = world.reward[~world.ends].max(initial=-np.inf), world.reward[world.ends].max()
+        if shortest > cap:
+            return _summary(world, cap, 0.0, 0.0, 0.0, float(toll * cap))
+        reward = float(prize + (toll * (shortest - 1) if shortest > 1 else 0))
+        return _summary(world, cap, 1.0, shortest, reward, reward)
+    # The four expectations of `evaluate`, by state, with one more step left each time round.
+    totals, states, merit = np.zeros((4, world.states + 1)), np.arange(world.states), np.zeros(1)
+    totals[0, -1] = 1
+    for left in range(1, cap + 1):
+        ahead = totals.take(world.onward, 1)
+        ahead[1:] += [ahead[0], ahead[0] * world.reward, world.reward]
+        q = np.einsum("ksao,sao->ksa", ahead, world.probability)
+        steps = q[1] + (1 - q[0]) * left
+        worth = -steps if world.measure == "steps" else q[3] - 1e-12 * steps  # sooner, if no worse
+        totals[:, :-1], before, merit = q[:, states, worth.argmax(1)], merit, worth.max(1)
+        if np.abs(merit - before).max() < 1e-11 < totals[0, :-1].max():
+            break
+    return _summary(world, cap, *(totals[:, :-1] @ world.start).tolist())
+
+
+def _shortest_path(world: World) -> int | None:
+    """Its steps, on a map where only the goals end an episode. Falls never help there."""
+    if not (world.layout and world.deterministic and np.ptp(world.reward[world.ends]) == 0):
+        return None
+    safe = world.ends | (world.reward == world.reward[~world.ends].max(initial=-np.inf))
+    onward, start = np.where(safe, world.onward, -1)[..., 0].tolist(), int(world.start.argmax())
+    steps, frontier = {start: 0, -1: 0}, deque([start])
+    while frontier and world.states not in steps:
+        for there in onward[here := frontier.popleft()]:
+            if there not in steps:
+                steps[there] = steps[here] + 1
+                frontier.append(there)
+    return steps.get(world.states)
 
 
 def optimal_level(world: World, cap: int) -> float:
-    """The optimal policy's mean `measure` with cut episodes counted, as in a learner's curve.
-
-    It is NaN where that would depend on what the cut episodes earned on their way.
-    """
-    finished, steps, reward = np.nan_to_num(optimum(world, cap)).tolist()
-    if world.measure == "steps":
-        return float(finished * steps + (1 - finished) * cap)
-    known = finished > 1 - 1e-6 or not world.reward[~world.ends].any()
-    return float(finished * reward) if known else np.nan
+    return optimum(world, cap).score

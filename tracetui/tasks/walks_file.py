@@ -1,4 +1,4 @@
-"""Walks that users supply: one episode a line, from the start state to a terminal one."""
+"""Walks that users supply: one episode a line, from a start state to a terminal one."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,23 +9,29 @@ import numpy as np
 
 from tracetui.arrays import Ints, Shared
 from tracetui.errors import Refusal, quoted
-from tracetui.tasks.chain import Chain
+from tracetui.tasks.process import Episodes, Process
 
 # Quotes and brackets come from spreadsheets and from printed lists.
-CELL = re.compile(r"""[^\s,;|\[\](){}"'\ufeff]+""")
+IN_A_CELL = r"""[^\s,;|\[\](){}"'\ufeff]"""
+PLAIN_NAME = re.compile(rf"(?:(?!#){IN_A_CELL})+")
 NUMBER = re.compile(r"[+-]?[0-9]{1,9}(\.[0-9]*)?([eE][+-]?[0-9]{1,2})?")  # as numpy saves them too
 # A spreadsheet's errors begin with # as well, and must not hide the rest of their episode.
-COMMENT = re.compile(r"#(?!N/A|[A-Z/0]{3,6}[!?]).*")
+COMMENT = r"#(?!N/A|[A-Z/0]{3,6}[!?])"
 WORD = re.compile(r"[^\W\d_]")
+AMBIGUOUS = -1
 
 
 @dataclass(frozen=True)
 class Recording(Shared):
     name: str
     packed: bytes = field(repr=False)
-    """The arrivals of every episode, end to end, as bytes so that recordings can be compared."""
+    """The moves of every episode, end to end, as bytes so that recordings can be compared."""
     ends: tuple[int, ...] = field(repr=False, compare=False)
     """Where each episode begins in them, and where the last one ends."""
+
+    @classmethod
+    def of(cls, name: str, moves: Ints | list[int], ends: list[int]) -> "Recording":
+        return cls(name, np.asarray(moves, np.int32).tobytes(), tuple(ends))
 
     def __len__(self) -> int:
         return len(self.ends) - 1
@@ -34,8 +40,8 @@ class Recording(Shared):
     def longest(self) -> int:
         return int(np.diff(self.ends).max())
 
-    def arrivals(self, first: int, episodes: int) -> Ints:
-        every = np.frombuffer(self.packed, np.int16)
+    def moves(self, first: int, episodes: int) -> Ints:
+        every = np.frombuffer(self.packed, np.int32)
         return every[self.ends[first] : self.ends[first + episodes]]
 
 
@@ -46,64 +52,89 @@ class RecordedWalks:
         self._recording = recording
         self._next = [run * episodes_a_run for run in runs]
 
-    def take(self, episodes: int) -> tuple[Ints, Ints]:
-        walks = [self._recording.arrivals(first, episodes) for first in self._next]
+    def take(self, episodes: int) -> Episodes:
+        moves = np.concatenate([self._recording.moves(first, episodes) for first in self._next])
+        ends = [self._recording.ends[first : first + episodes + 1] for first in self._next]
         self._next = [first + episodes for first in self._next]
-        length = np.array([len(walk) for walk in walks])
-        arrivals = np.zeros((length.max(), len(walks)), np.int16)
-        for run, walk in enumerate(walks):
-            arrivals[: len(walk), run] = walk
-        return arrivals, length
+        return Episodes(moves, np.diff(ends))
 
 
-def parse_walks(text: str, chain: Chain, name: str) -> Recording:
-    arrivals: list[int] = []
-    ends = [0]
-    onward = [set(row) for row in chain.moves.tolist()]
-    onward[0] = onward[-1] = set()
-    spellings = {str(state): state for state in range(chain.states + 2)}
+def parse_walks(text: str, process: Process, name: str) -> Recording:
+    moves: list[int] = []
+    ends, between = [0], _moves_between(process)
+    numbers = {each: state for state, each in enumerate(process.names) if each}
+    # Names with spaces or signs in them are looked for whole, the longest first.
+    unusual = sorted((each for each in numbers if not PLAIN_NAME.fullmatch(each)), key=len)[::-1]
+    whole = "".join(f"{re.escape(each)}(?!{IN_A_CELL})|" for each in unusual)
+    cell = re.compile(f"({whole}(?:(?!{COMMENT}){IN_A_CELL})+)|{COMMENT}.*")
     for number, line in enumerate(text.split("\n"), 1):
-        cells = CELL.findall(COMMENT.sub("", line))
-        if not cells or (not arrivals and _is_heading(cells, chain)):
+        cells = [each if each in numbers else _tidied(each) for each in cell.findall(line) if each]
+        if not cells or (not moves and _is_heading(cells, numbers, between)):
             continue
         try:
-            states = [spellings[cell] if cell in spellings else _state(cell) for cell in cells]
-            _check(states, chain, onward)
+            moves += _episode(cells, numbers, between, process)
         except Refusal as refusal:
             raise Refusal(f"{quoted(name)} line {number}: {refusal}") from None
-        arrivals += states[1:]
-        ends.append(len(arrivals))
-    if not arrivals:
+        ends.append(len(moves))
+    if not moves:
         raise Refusal(f"{quoted(name)} has no episodes; write one a line, from start to terminal")
-    return Recording(name, np.array(arrivals, np.int16).tobytes(), tuple(ends))
+    return Recording.of(name, moves, ends)
 
 
-def format_walks(chain: Chain, episodes: Iterable[Ints]) -> Iterator[str]:
-    for arrivals in episodes:
-        yield " ".join(map(str, [chain.start, *arrivals.tolist()])) + "\n"
+def format_walks(process: Process, episodes: Iterable[Ints]) -> Iterator[str]:
+    gap = " " if all(map(PLAIN_NAME.fullmatch, process.names[1:])) else ", "
+    for moves in episodes:
+        yield gap.join(process.names[state] for state in process.path(moves).tolist()) + "\n"
 
 
-def _is_heading(cells: list[str], chain: Chain) -> bool:
+def _moves_between(process: Process) -> dict[tuple[int, int], int]:
+    between: dict[tuple[int, int], int] = {}
+    rewards, pairs = (
+        process.reward.tolist(),
+        np.stack([process.origin, process.arrival], 1).tolist(),
+    )
+    for move in np.flatnonzero(process.probability).tolist():
+        first = between.setdefault(pair := tuple(pairs[move]), move)
+        if first != AMBIGUOUS and rewards[first] != rewards[move]:
+            between[pair] = AMBIGUOUS
+    return between
+
+
+def _tidied(cell: str) -> str:
+    whole = NUMBER.fullmatch(cell) and float(cell).is_integer()
+    return str(int(float(cell))) if whole else cell
+
+
+def _is_heading(
+    cells: list[str], numbers: dict[str, int], between: dict[tuple[int, int], int]
+) -> bool:
     """Words, as opposed to an episode with a label or a slip in it, which must not be skipped."""
-    words = [cell for cell in cells if WORD.search(cell) and not NUMBER.fullmatch(cell)]
-    numbers = [float(cell) for cell in cells if NUMBER.fullmatch(cell)]
-    moves = sum(b - a in chain.jumps for a, b in pairwise(numbers))
-    return bool(words) and (moves < len(words) or moves < 2)
+    words = [cell for cell in cells if WORD.search(cell) and cell not in numbers]
+    states = [numbers[cell] for cell in cells if cell in numbers]
+    moves = sum(pair in between for pair in pairwise(states))
+    named = any(WORD.search(cell) for cell in cells if cell in numbers)
+    return bool(words) and (moves < len(words) or moves < 2) and not (named and cells[0] in numbers)
 
 
-def _state(cell: str) -> int:
-    if NUMBER.fullmatch(cell) and float(cell).is_integer():
-        return int(float(cell))
-    raise Refusal(f"{quoted(cell, 20)} is not a state number")
-
-
-def _check(states: list[int], chain: Chain, onward: list[set[int]]) -> None:
-    if states[0] != chain.start:
-        raise Refusal(f"the episode starts at {states[0]}, not at the start state {chain.start}")
-    for here, there in pairwise(states):
-        if there not in onward[here]:
-            why = "" if onward[here] else f", since {here} ends the episode"
-            raise Refusal(f"the move {here} -> {there} is impossible{why}")
-    if onward[states[-1]]:
-        ends = f"0 or {chain.states + 1}" if chain.leftmost == 0 else chain.states + 1
-        raise Refusal(f"the episode stops at {states[-1]}, not at a terminal state ({ends})")
+def _episode(
+    cells: list[str], numbers: dict[str, int], between: dict[tuple[int, int], int], process: Process
+) -> list[int]:
+    names, terminal = process.names, process.terminal
+    if unknown := [cell for cell in cells if cell not in numbers]:
+        kind = "a state number" if process.letters else f"a state of {quoted(process.name)}"
+        raise Refusal(f"{quoted(unknown[0], 20)} is not {kind}")
+    states = [numbers[cell] for cell in cells]
+    if not process.starts[states[0]]:
+        start = names[process.start]
+        raise Refusal(f"the episode starts at {cells[0]}, not at the start state {start}")
+    moves = [between.get(pair, 0) for pair in pairwise(states)]
+    if min(moves, default=1) <= 0:
+        at = next(index for index, move in enumerate(moves) if move <= 0)
+        why = "is impossible" + f", since {cells[at]} ends the episode" * bool(terminal[states[at]])
+        why = "has several rewards, so its states do not tell what it paid" if moves[at] else why
+        raise Refusal(f"the move {cells[at]} -> {cells[at + 1]} {why}")
+    if not terminal[states[-1]]:
+        ends = np.unique(process.arrival[process.ends & (process.probability > 0)])[:5]
+        listed = " or ".join(names[state] for state in ends)
+        raise Refusal(f"the episode stops at {cells[-1]}, not at a terminal state ({listed})")
+    return moves

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -35,11 +36,15 @@ class World(Shared):
     """Each action's direction, of U, R, D and L, where it has one."""
     layout: Layout | None = None
 
-    @property
+    initial: ClassVar[float] = 0.0
+    epsilon: ClassVar[float] = 0.1
+    active: ClassVar[int] = 1
+
+    @cached_property
     def states(self) -> int:
         return int(self.arrival.shape[0])
 
-    @property
+    @cached_property
     def actions(self) -> int:
         return int(self.arrival.shape[1])
 
@@ -52,23 +57,38 @@ class World(Shared):
         """What episodes are judged by: their steps where those fix the return, else the return."""
         real = self.probability > 0
         kinds = [np.unique(self.reward[real & (self.ends == last)]) for last in (False, True)]
-        return "steps" if all(len(rewards) <= 1 for rewards in kinds) else "return"
+        sooner_is_better = all(toll <= kinds[1].min(initial=0) or toll < 0 for toll in kinds[0])
+        return "steps" if sooner_is_better and max(map(len, kinds)) <= 1 else "return"
 
     @cached_property
     def onward(self) -> Ints:
         """Like `arrival`, but an outcome that ends the episode leads to a spare, last state."""
         return np.where(self.ends, self.states, self.arrival)
 
-    @cached_property
-    def onward_pair(self) -> Ints:
-        """The first state–action pair of each `onward` state."""
-        return self.onward * self.actions
+    def step(self, state: Ints, action: Ints, chance: Floats | None) -> tuple[Ints, Floats, Bools]:
+        """The next state, the reward, and whether the episode is over, for draws in [0, 1)."""
+        place = state * self.actions + action
+        if chance is not None:
+            outcome = (chance[:, None] >= self._edges.take(place, 0)).sum(1)
+            place = place * self.arrival.shape[2] + outcome
+        return self.arrival.take(place), self.reward.take(place), self.ends.take(place)
 
-    def outcome(self, pair: Ints, chance: Floats) -> Ints:
-        """Flat places in the tables, for pairs state · actions + action and draws in [0, 1)."""
-        edges = self._edges.take(pair, 0)
-        place: Ints = pair * self.arrival.shape[2] + (chance[:, None] >= edges).sum(1)
-        return place
+    def features(self, state: Ints, terminal: Bools) -> Ints:
+        """As a table, it has one feature for each state and action. This is the first action's."""
+        return np.where(terminal, self.size, state * self.actions)
+
+    @cached_property
+    def size(self) -> int:
+        return self.states * self.actions
+
+    @cached_property
+    def largest_reward(self) -> float:
+        return float(np.abs(self.reward).max())
+
+    @property
+    def usual_steps(self) -> float:
+        """Of an episode. It is a guess, which only sizes the work."""
+        return 2.0 * self.states
 
     def first_state(self, chance: Floats) -> Ints:
         return self._start_edges.searchsorted(chance, side="right")

@@ -1,0 +1,175 @@
+"""Control learners acting in a task, in lockstep: one for the live view, many for a sweep."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tracetui.arrays import Blocks, Bools, Floats, Ints, Lanes, Shared
+from tracetui.engine.lazy import LazyMemory
+from tracetui.engine.memory import EVERY_LANE, Memory
+from tracetui.engine.vectors import ManyHot, OneHot
+from tracetui.rules.control import epsilon_greedy
+from tracetui.rules.td import step_size
+from tracetui.settings.settings import Settings
+from tracetui.tasks.sampling import stream
+
+SMALL_TABLE = 2000
+
+
+def first_run_differs(settings: Settings) -> bool:
+    """In a small table a single learner is quickest with the plain memory.
+
+    Rounding decides between near-tied actions, and so the whole path. So a sweep's first run,
+    which must be the live run, takes the plain memory too, and a piece of its own.
+    """
+    coding = settings.coding
+    small = coding.active == 1 and coding.size + settings.arena.actions <= SMALL_TABLE
+    return small and settings.trace_in_use.decays_unused
+
+
+class Draws(Shared):
+    """The random numbers of several runs. All lanes of a run get the same at the same step."""
+
+    def __init__(self, settings: Settings, runs: Sequence[int]) -> None:
+        self._settings, self._runs = settings, runs
+        self._blocks: Blocks[tuple[Bools, Floats, Floats]] = Blocks(256)
+
+    def choice(self, step: int, run: Ints) -> tuple[Bools, Floats]:
+        """For `epsilon_greedy`: whether to exploit, and each action's luck."""
+        (exploit, luck, _), place = self._blocks.at(step, self._draw)
+        if len(self._runs) == 1:
+            return exploit[place], luck[place]
+        return exploit[place].take(run), luck[place].take(run, 1)
+
+    def chance(self, step: int, run: Ints, outcome: bool) -> Floats:
+        """It picks the start of an episode, or the outcome of an action."""
+        (_, _, chance), place = self._blocks.at(step, self._draw)
+        return np.asarray(chance[place, int(outcome)].take(run))
+
+    def _draw(self, start: int, stop: int) -> tuple[Bools, Floats, Floats]:
+        settings, task = self._settings, self._settings.arena
+        shape = stop - start, task.actions + 3
+        streams = (stream(settings.seed, run, start * shape[1]) for run in self._runs)
+        draws = np.stack([each.random(shape) for each in streams], axis=-1)
+        exploit, luck = draws[:, 0] >= (settings.epsilon or 0.0), draws[:, 3:] + 1
+        for step, letter in settings.steer or ():
+            if start <= step < stop:
+                exploit[step - start], luck[step - start, task.letters.index(letter)] = False, 3
+        return exploit, luck, draws[:, 1:3]
+
+
+class Move(NamedTuple):
+    """One step, by lane."""
+
+    state: Any
+    action: Ints
+    reward: Floats
+    terminal: Bools
+    value: Floats
+    next_value: Floats
+    delta: Floats
+    survival: Floats | None
+    """The factor by which traces outlast the step, where it is not always 1."""
+    ended: Bools
+
+
+class Agents:
+    """A lane is one run of one cell. `lam`, `alpha` and `run` have an entry for each."""
+
+    def __init__(self, settings: Settings, lam: Floats, alpha: Floats, run: Ints) -> None:
+        assert settings.learning.bootstrap is not None and settings.cap is not None
+        self._bootstrap, self._cap = settings.learning.bootstrap, settings.cap
+        self._task, self._coding = task, coding = settings.arena, settings.coding
+        self._vector = OneHot if coding.active == 1 else ManyHot
+        self._actions = np.arange(task.actions)[:, None]
+        self._runs, self._run = range(run[0], run[-1] + 1), run - run[0]
+        self.adopt(settings)
+        weights = np.zeros((len(run), coding.size + task.actions, 1))
+        weights[:, : coding.size] = settings.initial_values / coding.active
+        self._alpha = alpha[:, None] / coding.active
+        trace = settings.trace_in_use
+        plain = not trace.decays_unused or (run[0] == 0 and first_run_differs(settings))
+        self.memory = (Memory if plain else LazyMemory)(
+            weights, trace, self._alpha.copy(), lam[:, None], settings.gamma
+        )
+        self.step = 0
+        self.episode, self.began, self.action = np.zeros((3, len(run)), int)
+        """Episodes count from 0, and `began` is a step. The action has yet to be taken."""
+        self.earned = np.zeros(len(run))
+        self.state = task.first_state(np.zeros(len(run)))
+        self._rows = self._first_rows(self.state, np.zeros(len(run), bool))
+        self._lane = np.arange(len(run))
+        self._begin(self._lane)
+
+    def adopt(self, settings: Settings) -> None:
+        """Go on under settings that differ in steps still to come."""
+        self.settings, self._draws = settings, Draws(settings, self._runs)
+
+    def act(self) -> Move:
+        """Take the chosen action, choose the next, and learn. `wind_up` must follow."""
+        task, memory, state, action = self._task, self.memory, self.state, self.action
+        chance = None if task.deterministic else self._draws.chance(self.step, self._run, True)
+        self.state, reward, terminal = task.step(state, action, chance)
+        self.step += 1
+        rows, self._rows = self._rows, self._first_rows(self.state, terminal)
+        q = self._action_values(self._rows)
+        best = np.maximum.reduce(q)
+        self.action = epsilon_greedy(q, best, *self._draws.choice(self.step, self._run))
+        next_value, survival = self._bootstrap(q[self.action, self._lane], best)
+        x = self._vector(rows + action)
+        value = memory.value(x)
+        if memory.trace.clears:
+            memory.clear(OneHot(rows[..., None, :] + self._actions))
+        delta = memory.learn(x, value, reward[:, None], next_value[:, None])
+        self.earned += reward
+        ended = terminal
+        if self.step >= self._next_cut:
+            ended = terminal | (self.began + self._cap <= self.step)
+        return Move(state, action, reward, terminal, value, next_value, delta, survival, ended)
+
+    def wind_up(self, move: Move, ended: Ints) -> None:
+        """Fade the traces as the method says, and begin the next episode where one has ended."""
+        if move.survival is not None:
+            self.memory.fade(move.survival)
+        if len(ended):
+            self.memory.forget(ended)
+            self.episode[ended] += 1
+            if tau := self.settings.tau:
+                episode = self.episode[ended, None].astype(float)
+                self.memory.alpha[ended] = step_size(self._alpha[ended], episode, tau)
+            self._begin(ended)
+
+    def _first_rows(self, state: Any, terminal: Bools) -> Ints:
+        """Those of each state's first action."""
+        rows: Ints = self._coding.features(state, terminal) + self.memory.first_rows
+        return rows
+
+    def _action_values(self, rows: Ints, lanes: Lanes = EVERY_LANE) -> Floats:
+        """Shaped (actions, lanes)."""
+        return self.memory.value(self._vector(rows[..., None, :] + self._actions), lanes)[..., 0]
+
+    def _begin(self, lanes: Ints) -> None:
+        run = self._run[lanes]
+        state = self._task.first_state(self._draws.chance(self.step, run, False))
+        rows = self._coding.features(state, np.zeros(len(run), bool))
+        rows = rows + self.memory.first_rows[lanes]
+        q = self._action_values(rows, lanes)
+        self.state[..., lanes], self._rows[..., lanes] = state, rows
+        self.action[lanes] = epsilon_greedy(q, q.max(0), *self._draws.choice(self.step, run))
+        self.began[lanes], self.earned[lanes] = self.step, 0
+        self._next_cut = int(self.began.min()) + self._cap
+
+    def tables(self, lanes: Ints) -> list[Floats]:
+        """The weights and the traces, each shaped (lanes, states or tiles, actions)."""
+        shape = len(lanes), -1, self._task.actions
+        return [each.reshape(shape)[:, :-1] for each in self.memory.read(lanes)]
+
+    def keep(self, lanes: Ints) -> None:
+        features = (self._rows - self.memory.first_rows)[..., lanes]
+        self.memory.keep(lanes)
+        self._rows, self.state = features + self.memory.first_rows, self.state[..., lanes]
+        self.episode, self.began = self.episode[lanes], self.began[lanes]
+        self.earned, self.action = self.earned[lanes], self.action[lanes]
+        self._alpha, self._run = self._alpha[lanes], self._run[lanes]
+        self._lane = self._lane[: len(lanes)]

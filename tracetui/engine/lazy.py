@@ -1,0 +1,103 @@
+"""A memory for many features of which few are active, under a trace that only decays the rest."""
+
+import numpy as np
+
+from tracetui.arrays import Floats, Ints, Lanes
+from tracetui.engine.memory import EVERY_LANE, NEGLIGIBLE, Memory
+from tracetui.engine.vectors import OneHot, Vector
+from tracetui.rules.td import accumulating, td_lambda
+from tracetui.settings.traces import Trace
+
+FAINTEST = 1e-4
+"""Rounding grows as the stand-in fades, so a lane is settled when it has faded to this."""
+ACTIVE = np.ones(1)
+SETTLED_AT_ONCE = 2**15
+"""Numbers, so that they stay in the cache."""
+
+
+class LazyMemory(Memory):
+    """The rule is called on the active features, and on one stand-in for all the others.
+
+    The stand-in is never active. It starts with a trace of 1 and a weight of 0, which become
+    `faded` and `earned`. A feature's true trace is z·faded, and its true weight w + z·earned.
+    """
+
+    def __init__(self, w: Floats, trace: Trace, alpha: Floats, lam: Floats, gamma: float) -> None:
+        super().__init__(w, trace, alpha, lam, gamma)
+        self._faded, self._earned = np.ones_like(lam), np.zeros_like(alpha)
+        # A trace that does not outlast its step is divided by infinity, and so is stored as 0.
+        self._fleeting = np.where(self.decay > 0, 0, np.inf)
+        self._traced = np.zeros(w.shape[:2], bool)
+        self._last_step: tuple[OneHot, Floats] | None = None
+
+    def value(self, x: Vector, lanes: Lanes = EVERY_LANE) -> Floats:
+        return x.dot(self.w) + x.dot(self.z) * self._earned[lanes]
+
+    def _update(self, x: Vector, delta: Floats, drift: Floats | None) -> None:
+        assert isinstance(x, OneHot)
+        if len(faint := (self._faded + self._fleeting < FAINTEST).nonzero()[0]):
+            self._settle(faint)
+        z = x.active(self.z)
+        w = x.active(self.w) + z * self._earned[..., None]
+        w, z = self._rule(w, z * self._faded[..., None], ACTIVE, delta, drift)
+        error = delta if drift is None else delta + drift
+        self._earned, self._faded = td_lambda(
+            self._earned, self._faded, np.zeros(1), error, self.alpha, self.decay, accumulating
+        )
+        self._last_step = x, z
+        z = z / (self._faded + self._fleeting)[..., None]
+        x.set_active(self.z, z)
+        x.set_active(self.w, w - z * self._earned[..., None])
+        self._traced.put(x.rows, True)
+
+    def clear(self, state: OneHot) -> None:
+        state.assign(self.w, self.value(state))
+        state.assign(self.z, 0.0)
+
+    def fade(self, factor: Floats) -> None:
+        self._faded *= factor[:, None]
+
+    def forget(self, lanes: Lanes) -> None:
+        self._faded[lanes] = self._old_value[lanes] = 0
+
+    def finish(self, lanes: Lanes) -> Floats:
+        self.forget(lanes)
+        self._settle(lanes)
+        return self.w[self._homes(lanes)]
+
+    def read(self, lanes: Lanes) -> tuple[Floats, Floats]:
+        homes = self._homes(lanes)
+        stored, first_rows = self.z[homes], self.first_rows[lanes]
+        z = stored * self._faded[lanes, None]
+        if self._last_step is not None:  # with λ = 0 these are not stored
+            x, used = self._last_step
+            rows = x.rows[..., lanes] - first_rows + np.arange(len(z)) * z.shape[1]
+            type(x)(rows).set_active(z, used[lanes])
+        return self.w[homes] + stored * self._earned[lanes, None], z
+
+    def _keep_arrays(self, lanes: Lanes) -> None:
+        """The lanes that stay keep their rows, so nothing large is copied."""
+        self.first_rows, self._fleeting = self.first_rows[lanes], self._fleeting[lanes]
+        self._faded, self._earned = self._faded[lanes], self._earned[lanes]
+        self._last_step = None
+
+    def _homes(self, lanes: Lanes) -> Ints:
+        return np.asarray(self.first_rows[lanes] // self.w.shape[1])
+
+    def _settle(self, lanes: Lanes) -> None:
+        """Store these lanes' true weights and traces, and start their stand-ins afresh."""
+        _, features, columns = self.w.shape
+        faded, earned = self._faded[lanes], self._earned[lanes]
+        shift = self.first_rows[lanes] - np.arange(len(faded)) * features
+        traced = np.flatnonzero(self._traced.take(self._homes(lanes), 0))
+        for first in range(0, len(traced), size := SETTLED_AT_ONCE // columns):
+            places = traced[first : first + size]
+            lane = places // features
+            x = OneHot(places + shift.take(lane))
+            z = x.dot(self.z)
+            x.assign(self.w, x.dot(self.w) + z * earned.take(lane, 0))
+            z *= faded.take(lane, 0)
+            alive = np.abs(z) > NEGLIGIBLE
+            x.assign(self.z, z * alive)
+            self._traced.put(x.rows, alive if alive.shape[1] == 1 else alive.any(1))
+        self._faded[lanes], self._earned[lanes] = 1, 0

@@ -1,0 +1,181 @@
+"""A user's own trace function: loading it, calling it safely, and sending it to workers."""
+
+import io
+import marshal
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from importlib import import_module
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any, Self
+
+import numpy as np
+
+from tracetui.arrays import Floats, Number
+from tracetui.errors import Refusal, inert, quoted
+from tracetui.files import read_text
+from tracetui.settings.traces import Trace
+
+
+class OwnTrace(str):
+    """It reads as its name, like the built-in traces, and carries its function."""
+
+    function: Callable[..., Any]
+    source: str | None
+
+    def __new__(cls, name: str, function: Callable[..., Any], source: str | None = None) -> Self:
+        self = super().__new__(cls, name)
+        self.function, self.source = function, source
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, OwnTrace) and self.function == other.function
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return super().__hash__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.source is not None:
+            return _from_source, (str(self), self.source)
+        try:
+            _ByValue(packed := io.BytesIO()).dump(self.function)
+        except Exception as error:
+            raise Refusal(f"the trace {quoted(self)} cannot go to a worker: {error}") from None
+        return _unpack, (str(self), packed.getvalue())
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def from_function(function: Callable[..., Any]) -> OwnTrace:
+    return OwnTrace(getattr(function, "__name__", type(function).__name__), function)
+
+
+def from_file(text: str) -> OwnTrace:
+    """FILE.py:name. The file is run."""
+    file, _, name = text.strip().rpartition(":")
+    if not file.endswith(".py"):
+        raise Refusal(f"name the function too, as in {quoted(f'{text.strip()}:my_trace')}")
+    return _from_source(f"{file}:{name}", read_text(file))
+
+
+@lru_cache(maxsize=32)
+def _from_source(label: str, source: str) -> OwnTrace:
+    file, _, name = label.rpartition(":")
+    module = sys.modules["own_trace"] = ModuleType("own_trace")
+    module.__file__ = file
+    sys.path.insert(0, folder := os.path.dirname(os.path.abspath(os.path.expanduser(file))))
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise Refusal(f"{quoted(file)}{_failure(error, file)}") from None
+    finally:
+        sys.path.remove(folder)
+    if not callable(function := getattr(module, name, None)):
+        raise Refusal(f"{quoted(file)} defines no function {quoted(name)}")
+    return OwnTrace(label, function, source)
+
+
+def _failure(error: BaseException, file: str) -> str:
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+    if isinstance(error, SyntaxError) and not lines:
+        return f" line {error.lineno}: SyntaxError: {error.msg}"
+    cause = inert(f"{type(error).__name__}: {error}"[:200])
+    return f" line {lines[-1]}: {cause}" if lines else f": {cause}"
+
+
+@lru_cache(maxsize=32)
+def guarded(own: OwnTrace, features: int) -> Trace:
+    """The function as the engine calls it. It promises nothing, so it takes the plain path."""
+    call = _call if _takes_batches(own, features) else _call_each
+
+    def rule(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
+        new, real = np.zeros_like(z), np.s_[..., :features]  # it never sees the spare features
+        new[real] = (call if z[..., 0].size > 1 else _call_each)(
+            own, z[real], x[real], decay, alpha
+        )
+        return new
+
+    return Trace(rule, decays_unused=False, uses_alpha=True)
+
+
+def _call(own: OwnTrace, z: Floats, x: Floats, decay: Any, alpha: Any) -> Floats:
+    code = getattr(getattr(own.function, "func", own.function), "__code__", None)
+    try:
+        given = own.function(z.copy("K"), x.copy("K"), decay * 1, alpha * 1)  # it may change them
+        new: Floats = np.asarray(np.nan if given is None else given, float)
+    except (Exception, SystemExit) as error:
+        raise Refusal(
+            f"the trace {quoted(own)}{_failure(error, code.co_filename if code else '')}"
+        ) from None
+    if new.shape != z.shape:
+        where = f" line {code.co_firstlineno}" if code else ""
+        found = "nothing" if given is None else f"the shape {new.shape}"
+        raise Refusal(f"the trace {quoted(own)}{where}: it returned {found}, and z is {z.shape}")
+    return new
+
+
+def _call_each(own: OwnTrace, z: Floats, x: Floats, decay: Any, alpha: Any) -> Floats:
+    new, learners = np.empty_like(z), (*z.shape[:-1], 1)
+    decays, alphas = np.full(learners, decay)[..., 0], np.full(learners, alpha)[..., 0]
+    for one in np.ndindex(z.shape[:-1]):
+        new[one] = _call(own, z[one], x[one], decays[one], alphas[one])
+    return new
+
+
+def _takes_batches(own: OwnTrace, features: int) -> bool:
+    """One that was written for a single learner, with `z.max()` say, would mix learners up."""
+    luck, shape = np.random.default_rng(0), (7, 3, features)
+    for sizes in (1, 10.0 ** np.arange(-3, 4)[:, None, None]):
+        x = 1.0 * (luck.integers(features, size=(7, 3, 1)) == np.arange(features))
+        given = own, luck.random(shape) * sizes, x, luck.random((7, 1, 1)), luck.random((7, 3, 1))
+        with suppress(Refusal), np.errstate(all="ignore"):
+            if np.allclose(_call(*given), _call_each(*given), 1e-12, 0, equal_nan=True):
+                continue
+        return False
+    return True
+
+
+class _ByValue(pickle.Pickler):
+    """Pickle names a function, and a worker cannot import one that a notebook or a lambda made."""
+
+    def reducer_override(self, each: Any) -> Any:
+        if isinstance(each, ModuleType):
+            return import_module, (each.__name__,)
+        if isinstance(each, CodeType):
+            return marshal.loads, (marshal.dumps(each),)
+        if not isinstance(each, FunctionType) or each.__module__.startswith(("numpy", __name__)):
+            return NotImplemented
+        if each.__module__ != "__main__" and "<" not in each.__qualname__:
+            return NotImplemented
+        names = {n: each.__globals__[n] for n in _names(each.__code__) if n in each.__globals__}
+        cells = [cell.cell_contents for cell in each.__closure__ or ()]
+        state = names, cells, each.__defaults__, each.__kwdefaults__
+        return _blank_function, (each.__code__,), state, None, None, _fill_function
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _blank_function(code: CodeType) -> FunctionType:
+    return FunctionType(code, {}, closure=tuple(CellType() for _ in code.co_freevars))
+
+
+def _fill_function(function: FunctionType, state: tuple[Any, ...]) -> None:
+    names, contents, function.__defaults__, function.__kwdefaults__ = state
+    function.__globals__.update(names)
+    for cell, content in zip(function.__closure__ or (), contents, strict=True):
+        cell.cell_contents = content
+
+
+def _unpack(name: str, packed: bytes) -> OwnTrace:
+    return OwnTrace(name, pickle.loads(packed))
