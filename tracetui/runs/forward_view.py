@@ -9,17 +9,12 @@ from math import inf
 
 import numpy as np
 
-from tracetui import limits
 from tracetui.arrays import Floats, Ints
 from tracetui.engine.prediction import single_learner
-from tracetui.errors import Refusal
 from tracetui.rules.forward import lambda_returns, n_step_returns, n_step_weights, step_toward
 from tracetui.runs.prediction import WalkFrame
-from tracetui.runs.run import SeekableRun
 from tracetui.runs.walk import walk_of
 from tracetui.settings.methods import METHODS
-from tracetui.settings.options import Values
-from tracetui.settings.settings import resolve
 
 LONGEST_REDONE = 2500
 """The online λ-return costs O(T²), so it is left out for longer episodes."""
@@ -53,18 +48,6 @@ class ForwardView:
         weighted = self.weights > 0
         with np.errstate(all="ignore"):
             return float(self.weights[weighted] @ self.n_step_returns[weighted])
-
-
-def frame_at(given: Values, step: int) -> WalkFrame:
-    settings = resolve(given, {"episodes": limits.EPISODES})
-    if settings.control:
-        raise Refusal("the forward view is for prediction; choose a walk as the task")
-    run = SeekableRun(settings)
-    run.seek(step)
-    if run.step < step:
-        raise Refusal(f"--step: the run ends at step {run.step:,}")
-    assert isinstance(run.frame, WalkFrame)
-    return run.frame
 
 
 def look_ahead(frame: WalkFrame) -> ForwardView:

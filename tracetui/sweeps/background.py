@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import fields
 from functools import partial
 from multiprocessing.connection import Connection
 from time import monotonic
@@ -44,4 +45,4 @@ def _run(sweep: Sweep, jobs: int | None, connection: Connection) -> None:
 def _measured(result: SweepResult) -> dict[str, Any]:
     """The app has the sweep itself, and must not be left to run cells again for their lead."""
     known = {"known_lead": result.lead, "by_run": None, "run_again": None}
-    return {name: part for name, part in vars(result).items() if name != "sweep"} | known
+    return {f.name: getattr(result, f.name) for f in fields(result) if f.name != "sweep"} | known

@@ -27,7 +27,7 @@ class Performance(NamedTuple):
 
 def greedy_actions(q: Floats) -> Bools:
     """A learner picks among these at random. Where values are NaN, that is all of them."""
-    return np.logical_not(q < q.max(-1, keepdims=True), dtype=bool)
+    return np.asarray(~(q < q.max(-1, keepdims=True)))
 
 
 def evaluate(world: World, greedy: Bools, cap: int, patience: int | None = None) -> Floats:
@@ -161,7 +161,8 @@ def optimum(world: World, cap: int) -> Performance:
         ahead[1:] += [ahead[0], ahead[0] * world.reward, world.reward]
         q = np.einsum("ksao,sao->ksa", ahead, world.probability)
         steps = q[1] + (1 - q[0]) * left
-        worth = -steps if world.measure == "steps" else q[3] - 1e-12 * steps  # sooner, if no worse
+        # Between equals, it is better to finish, and to finish sooner.
+        worth = (-steps if world.measure == "steps" else q[3]) + 1e-12 * (q[0] - steps)
         totals[:, :-1], before, merit = q[:, states, worth.argmax(1)], merit, worth.max(1)
         if np.abs(merit - before).max() < 1e-11 < totals[0, :-1].max():
             break
