@@ -74,7 +74,7 @@ PALETTE = {
     ),
     **_ramp(
         "glow",
-        (52, 230),
+        (238, 230),
         (94, 223),
         (130, 222, 3, 11),
         (172, 215, 3, 11),
@@ -136,7 +136,7 @@ def _style(theme: Theme, ink: str, page: bool) -> Style:
     return Style(
         color=Color.default() if fore is None else Color.from_ansi(fore),
         bgcolor=Color.default() if back is None else Color.from_ansi(back),
-        bold="bold" in words,
+        bold="bold" in words and fore != 0,  # many terminals turn bold black into grey
         dim="dim" in words or (name == "faint" and fore is None),
         reverse=("reverse" in words) != (ground in SOLID and back is None),
     )

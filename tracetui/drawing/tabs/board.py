@@ -9,6 +9,8 @@ from tracetui.tasks.gym import HOLE
 from tracetui.tasks.world import Layout
 
 TALLEST = 9
+WIDE = 4
+"""Such a cell ends in a blank, which the last of a row can do without."""
 SCROLLED_WIDTH = 3
 """Of the cells of a map that is too large to show whole."""
 TERRAIN = {
@@ -28,7 +30,9 @@ def swatch(symbol: str) -> Span:
 
 def cell_size(layout: Layout, width: int, height: int) -> tuple[int, int]:
     """As large as the room allows, and not far from square."""
-    across, down = width // len(layout.rows[0]), (height - bool(layout.wind)) // len(layout.rows)
+    columns = len(layout.rows[0])
+    across = (width + (width + 1 >= WIDE * columns)) // columns
+    down = (height - bool(layout.wind)) // len(layout.rows)
     if across < 1 or down < 1:
         return min(across, SCROLLED_WIDTH) if across > 0 else SCROLLED_WIDTH, 1
     down = min(down, max(2 * across // 3, 1), TALLEST)
@@ -48,8 +52,10 @@ class Board:
         row, column = divmod(focus, self._width)
         height = canvas.height - bool(layout.wind)
         self.rows = _window(row, len(layout.rows), height // self.down)
-        self.columns = _window(column, self._width, canvas.width // self.across)
-        width = len(self.columns) * self.across
+        self.columns = _window(
+            column, self._width, (canvas.width + (self.across >= WIDE)) // self.across
+        )
+        width = min(len(self.columns) * self.across, canvas.width)
         self.canvas = canvas.view((canvas.width - width) // 2, 0, width, len(self.rows) * self.down)
         self._below = canvas.view((canvas.width - width) // 2, self.canvas.height)
 
@@ -96,7 +102,7 @@ class Board:
         for x, column in enumerate(self.columns if self.layout.wind else ()):
             gust = self.layout.wind[column]
             text = "↑" * gust if gust <= self.across else str(gust)
-            text = text or "wind" * (x == 0 and self.across > 3)
+            text = text or "wind" * (x == 0 and self.across >= WIDE)
             self._below.text(x * self.across, 0, text.center(self.across), "key")
 
     def write(self, cell: int, text: str, ink: str, row: int = 0) -> None:
@@ -113,7 +119,7 @@ class Board:
 
     def _band(self, start: int, end: int, ink: str) -> None:
         thick = 3 if self.down > 6 else 1
-        wide = 2 * thick + self.across % 2 if self.across > 3 else 1 + (self.across == 2)
+        wide = 2 * thick + self.across % 2 if self.across >= WIDE else 1 + (self.across == 2)
         (left, top), (right, bottom) = sorted(map(self.corner, (start, end)))
         x, y = left + (self.across - wide) // 2, (self.down - thick) // 2
         for row in range(max(top + y, 0), min(bottom + y + thick, self.canvas.height)):

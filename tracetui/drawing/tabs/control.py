@@ -47,10 +47,12 @@ def draw_control(canvas: Canvas, frames: Sequence[GridFrame], with_chart: bool) 
     if len(frames) == 1:
         part = grid.board_of(first.view(0, 1), frames[0]).part
         title = [("trace z(s,a)", "moved bold")]
-        remarks = [(f"{part}   " * bool(part), "dim"), *glow_legend()], [(part, "dim")]
+        whole = f"part of {len(layout.rows)}×{len(layout.rows[0])}"
+        remarks = [[(f"{part}   ", "dim"), *glow_legend()], [(part, "dim")], [(whole, "dim")]]
+        remarks = remarks if part else [glow_legend()]
         grid.draw_traces(first.heading(title, *remarks), frames[0])
         moved = [("→", glow_ink(STRONG)), (" just moved   ", "dim")] * grid.has_paid(frames[0])
-        remarks = [*(moved or [("→ greedy   ", "dim")]), *ramp], ramp
+        remarks = [[*(moved or [("→ greedy   ", "dim")]), *ramp], ramp]
         grid.draw_values(second.heading([("value Q", "key bold")], *remarks), frames[0], scale)
         _say(update, update_wordings(frames[0]))
         _say(last, result_wordings(frames[0]))
@@ -87,7 +89,10 @@ def _arrange(canvas: Canvas, layout: Layout, with_chart: bool) -> list[Canvas]:
 
     def merit(width: int, height: int) -> tuple[int, int]:
         across, down = cell_size(layout, width, height)
-        shown = min(width // across, len(layout.rows[0])), min(height // down, len(layout.rows))
+        shown = (
+            min((width + 1) // across, len(layout.rows[0])),
+            min(height // down, len(layout.rows)),
+        )
         return prod(shown), across * down
 
     if merit(*stacked) > merit(*beside):

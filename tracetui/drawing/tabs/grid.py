@@ -6,7 +6,7 @@ import numpy as np
 
 from tracetui.arrays import Bools
 from tracetui.drawing.marks.canvas import Canvas, Line, Span
-from tracetui.drawing.tabs.board import NAMES, TERRAIN, Board, swatch
+from tracetui.drawing.tabs.board import NAMES, TERRAIN, WIDE, Board, swatch
 from tracetui.drawing.tabs.ramps import STRONG, Scale, glow, glow_ink
 from tracetui.drawing.wording import brief
 from tracetui.runs.control import GridFrame
@@ -81,7 +81,7 @@ def _learned(frame: GridFrame) -> Bools:
 
 def _write_number(board: Board, cell: int, value: float, ground: str) -> None:
     if board.down > 1 and board.across > 2:
-        room = min(board.across - (board.across > 3), 4 if abs(value) < 1000 else 6)
+        room = min(board.across - (board.across >= WIDE), 4 if abs(value) < 1000 else 6)
         text = brief(value, room) if not abs(value) < NEARLY_ZERO else "≈0" if value else "0"
         board.write(cell, text, f"contrast on {ground}", row=1 + (board.down > 6))
 
