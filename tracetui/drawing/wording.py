@@ -1,10 +1,12 @@
 """How numbers and settings are written, so that they read the same everywhere."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import chain
-from math import inf, isfinite, isnan
+from math import floor, isfinite, isnan, log10
 
+from tracetui.arrays import Floats
 from tracetui.drawing.marks.canvas import Span
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import write_option
@@ -24,24 +26,53 @@ def number(value: float, decimals: int = 2, sign: bool = False) -> str:
     if not isfinite(value):
         text = f"{plus}∞" if value > 0 else "-∞"
     elif abs(value) >= 1e5:
-        text = f"{value:{plus}.{max(min(decimals, 3), 1)}e}".replace("e+0", "e").replace("e+", "e")
+        text = _exponent(f"{value:{plus}.{max(min(decimals, 3), 1)}e}")
     else:
         decimals = min(decimals, 1) if abs(value) >= 100 else decimals
         text = f"{value:{plus}z.{decimals}f}"
     return text.replace("-", "−")
 
 
-def brief(value: float, width: int, sign: bool = False) -> str:
+def _exponent(text: str) -> str:
+    """1e5 and 1e−7, for Python's 1e+05 and 1e-07."""
+    return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "−")
+
+
+def visible(value: float, sign: bool = False, whole: bool = False) -> str:
+    """For a number that is the point of its sentence: only zero is written as zero."""
+    if not value or (whole and value.is_integer()):
+        return number(value, 0, sign and bool(value))
+    if abs(value) < 0.01:
+        return _exponent(f"{value:{'+' * sign}.2g}")
+    return number(value, 2, sign)
+
+
+def decimals_for(values: Floats) -> int:
+    """Two, or as many more as it takes to show two digits of the largest."""
+    largest = float(abs(values).max())
+    return min(1 - floor(log10(largest)), 12) if 1e-12 < largest < 0.1 else 2
+
+
+def tick(value: float) -> str:
+    """A round number on a scale, such as 3 or .05."""
+    return _exponent(f"{value:z.4g}".replace("0.", ".", abs(value) < 1))
+
+
+def signed_tick(value: float) -> str:
+    return "+" * (value > 0) + tick(value)
+
+
+def brief(value: float, width: int, sign: bool = False, decimals: int = 2) -> str:
     """The most exact wording that fits, such as .81, or nothing if none does."""
     if not isfinite(value):
-        return "∞"[:width] if abs(value) == inf else "?"[:width]
+        text = "?" if isnan(value) else number(value, sign=sign)
+        return text if len(text) <= width else ""
     plus = "+" if sign else ""
-    wordings = [f"{value:{plus}.{decimals}f}" for decimals in (2, 1, 0) if abs(value) < 1e6]
-    for text in (*wordings, f"{value:{plus}.0e}".replace("e+0", "e").replace("e+", "e")):
-        if abs(value) < 1:
-            text = text.replace("0.", ".", 1)
-        if len(text) <= width and float(text) != 0:
-            return text.replace("-", "−")
+    wordings = [f"{value:{plus}.{each}f}" for each in range(decimals, -1, -1) if abs(value) < 1e6]
+    for text in (*wordings, f"{value:{plus}.0e}"):
+        short = _exponent(text.replace("0.", ".", abs(value) < 1))
+        if len(short) <= width and float(text) != 0:
+            return short
     return ""
 
 
@@ -55,8 +86,8 @@ def count(amount: int, noun: str) -> str:
     return f"1 {noun}" if amount == 1 else f"{amount:,} {noun}s"
 
 
-def operand(value: float) -> str:
-    text = number(value)
+def operand(value: float, decimals: int = 2) -> str:
+    text = number(value, decimals)
     return f"({text})" if text.startswith("−") else text
 
 
@@ -91,10 +122,6 @@ def differing(learners: Sequence[Settings], names: Collection[str]) -> list[str]
         for name in names
         if len({getattr(each, name) for each in learners if _has(each, name)}) > 1
     ]
-
-
-def label(settings: Settings, names: Collection[str]) -> str:
-    return " ".join(term(settings, name) for name in names if _has(settings, name))
 
 
 def learner_names(
@@ -152,6 +179,23 @@ def settings_line(settings: Settings, alpha: float, gap: str, spelled_out: bool)
     if spelled_out:
         line.append((gap + task_name(settings), "dim"))
     return line
+
+
+def state_names(settings: Settings) -> Sequence[str]:
+    return ["end", *map(str, range(1, settings.process.states + 1)), "end"]
+
+
+def state_name(settings: Settings, state: int) -> str:
+    """Short enough for a sentence."""
+    return state_names(settings)[state]
+
+
+def truth_name(settings: Settings) -> str:
+    return "true"
+
+
+def no_trace(settings: Settings) -> str:
+    return f"{METHODS[settings.method].title} has no trace: it looks ahead"
 
 
 def task_name(settings: Settings) -> str:

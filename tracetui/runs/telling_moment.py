@@ -27,6 +27,17 @@ def variety(view: ForwardView) -> int:
     return len(set(np.round(returns / max(np.abs(returns).max(), 1.0), 2).tolist()))
 
 
+def has_blend(view: ForwardView) -> bool:
+    return variety(view) >= 3
+
+
+def step_near(frame: WalkFrame) -> int:
+    """A telling step in the frame's own episode, if by then there has been some learning."""
+    if frame.episode <= 2:
+        return telling_step(frame.settings)
+    return frame.step - frame.age + telling_age(frame.settings, len(look_ahead(frame).path) - 1)
+
+
 def telling_step(settings: Settings) -> int:
     """Of the first episodes' moments, the earliest blend with the most variety."""
     steps = list(_candidates(settings))

@@ -9,6 +9,7 @@ from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.compare import ROWS_EACH, draw_compare
+from tracetui.drawing.tabs.strips import value_ends, value_keys
 from tracetui.drawing.tabs.walk import draw_errors, draw_settings
 from tracetui.errors import Refusal
 from tracetui.runs.prediction import WalkFrame
@@ -19,6 +20,7 @@ PAIR: Lineup = [{"trace": trace} for trace in ("replacing", "accumulating")]
 TRACES: Lineup = [*PAIR, {"trace": "dutch"}]
 LAMBDAS: Lineup = [{"lam": lam} for lam in (0.0, 0.5, 0.9, 1.0)]
 MOST = 4
+SETTINGS_NEED = 44
 
 
 def _line_up(base: Settings, lineup: Lineup) -> list[Settings]:
@@ -58,12 +60,18 @@ class ComparePage(PlayingPage):
         frames = cast(list[WalkFrame], self.player.frames)
         selected = min(self.selected, len(frames) - 1)
         top, body = canvas.rows(canvas.height > 4)
-        draw_settings(top, frames[selected], [])
-        spare = body.height - 2 - 2 * (ROWS_EACH + 2)
-        lower = body.height if self.chart_only else min(spare, body.height // 3) * (spare >= 8)
+        keys = value_keys(frames, value_ends(frames)) * self.shows("value") * (not self.chart_only)
+        draw_settings(top, frames[selected], top.fitting([*keys, []], top.width - SETTINGS_NEED))
+        spare = body.height - 2 - 2 * (ROWS_EACH + 3)
+        if self.chart_only or not (self.shows("trace") or self.shows("value")):
+            lower = body.height
+        elif self.panels is not None:  # a lesson that speaks of the chart has it at any size
+            lower = body.height * 2 // 5 * self.shows("error")
+        else:
+            lower = min(spare, body.height // 4 + 1) * (spare >= 8)
         learners, chart = body.rows(body.height - lower)
         if learners.height:
-            draw_compare(learners, frames, selected)
+            draw_compare(learners, frames, selected, self.shows)
         if chart.height:
             chart.reuse(draw_errors, *self.charted())
 

@@ -1,19 +1,33 @@
 """The Returns tab: the Walk tab's run, looking ahead from its current step."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from time import perf_counter
-from typing import cast
+from typing import NamedTuple, cast
 
+from tracetui.app.opening import Opening
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
-from tracetui.drawing.tabs.returns import draw_agreement, draw_forward, draw_timeline
+from tracetui.drawing.tabs.agreement import draw_agreement
+from tracetui.drawing.tabs.returns import draw_forward, draw_timeline
 from tracetui.drawing.tabs.walk import draw_settings, error_status
+from tracetui.drawing.wording import state_names
 from tracetui.export.records import Records, return_records
 from tracetui.runs.forward_view import PAIRINGS, Agreement, compare_views, look_ahead, own_pairing
 from tracetui.runs.prediction import WalkFrame
+from tracetui.runs.telling_moment import has_blend, step_near, telling_step
+from tracetui.settings.settings import Settings
 
 DONE = object()
+FORWARD_NEEDS = 11
+AGREEMENT_NEEDS = 6
+
+
+class Detour(NamedTuple):
+    step: int
+    to: int
+    playing: bool
 
 
 class ReturnsPage(PlayingPage):
@@ -24,19 +38,56 @@ class ReturnsPage(PlayingPage):
         self.found: dict[str, Agreement] = {}
         self._about: object = None
         self._work: Iterator[None] | None = None
-        self._own = self._pairing = ""
+        self._chosen: dict[object, str | None] = {}
+        self._asked_for = False
+        self._moved_from: Detour | None = None
 
     @property
     def frame(self) -> WalkFrame:
         return cast(WalkFrame, self.player.frames[0])
+
+    @property
+    def pairing(self) -> str:
+        """The user's choice holds for the method and trace under which it was made."""
+        settings = self.frame.settings
+        return self._chosen.get((settings.method, settings.trace)) or own_pairing(self.frame)
+
+    def _choose(self, pairing: str | None, settings: Settings) -> None:
+        self._chosen = {(settings.method, settings.trace): pairing}
+
+    def open(self, opening: Opening) -> None:
+        if opening.step is None:
+            opening = replace(opening, step=telling_step(opening.settings))
+        super().open(opening)
+        self._moved_from, self._asked_for = None, True
+        self._choose(opening.pair, opening.settings)
+
+    def opening(self) -> Opening:
+        own = self.pairing == own_pairing(self.frame)
+        return replace(super().opening(), pair=None if own else self.pairing)
+
+    def enter(self) -> None:
+        """The Walk tab is often at a step with nothing to blend, and then this finds a better."""
+        asked_for, self._asked_for = self._asked_for, False
+        if asked_for or self.player.seeking or has_blend(look_ahead(self.frame)):
+            return
+        if (step := step_near(self.frame)) != self.frame.step:
+            self._moved_from = Detour(self.frame.step, step, self.transport.playing)
+            self.transport.set(False)
+            self.player.go(step)
+
+    def leave(self) -> None:
+        """A detour that the user did not follow up is undone."""
+        detour, self._moved_from = self._moved_from, None
+        if detour is not None and self.player.steps[0] == detour.to:
+            self.player.go(detour.step)
+            self.transport.set(detour.playing)
 
     def _follow_frame(self) -> None:
         frame = self.frame
         if (about := (frame.settings, frame.episode)) != self._about:
             self._about, self.found = about, {}
             self._work = compare_views(frame, self.found)
-        if (own := own_pairing(frame)) != self._own:
-            self._own = self._pairing = own
 
     def work(self, deadline: float) -> bool:
         moved = super().work(deadline)
@@ -49,6 +100,9 @@ class ReturnsPage(PlayingPage):
         return True
 
     def note(self) -> Line:
+        if self._moved_from is not None and self.player.steps[0] == self._moved_from.to:
+            said = f"Step {self._moved_from.step:,} has no blend to show, so this is another."
+            return [(f"{said} ← and → pick the moment.", "dim")]
         if self.settings.lam is None:
             return [("n-step TD has no λ, and so no backward view. m changes the method.", "dim")]
         return [("← and → pick the moment. Values are those at the episode's start.", "dim")]
@@ -56,22 +110,32 @@ class ReturnsPage(PlayingPage):
     def draw(self, canvas: Canvas) -> None:
         self._follow_frame()
         frame, view = self.frame, look_ahead(self.frame)
-        timeline_rows = min(canvas.height // 5, 7) * (canvas.height >= 18)
-        top, timeline, body = canvas.rows(canvas.height > 4, timeline_rows)
+        names = state_names(frame.settings)
+        top, body = canvas.rows(canvas.height > 4)
         draw_settings(top, frame, error_status(frame))
-        draw_timeline(timeline, view, frame.settings.process.states, frame.step - frame.age)
-        forward, agreement = body.split(body.width // 2 - 1 if body.width >= 76 else body.width)
-        draw_forward(forward, view)
-        missing = "…" if self._work else "no λ" if frame.settings.lam is None else "too long"
-        if agreement.width:
-            draw_agreement(agreement, self.found, self._pairing, missing)
+        timeline, forward, agreement = body.rows(*self._heights(body.height))
+        draw_timeline(timeline, view, names, frame.step - frame.age)
+        if forward.height:
+            draw_forward(forward, view, names)
+        if agreement.height:
+            missing = "…" if self._work else "too long"
+            draw_agreement(agreement, self.found, self.pairing, missing, names)
+
+    def _heights(self, rows: int) -> tuple[int, int]:
+        """Of the episode and the returns. The two views get what is left."""
+        forward = self.shows("returns")
+        agreement = self.shows("agreement") and not (forward and self.settings.lam is None)
+        agreement = agreement and (not forward or rows >= FORWARD_NEEDS + AGREEMENT_NEEDS)
+        spare = rows - FORWARD_NEEDS * forward - AGREEMENT_NEEDS * agreement
+        timeline = min(spare, max(rows // 7, 3)) * (spare >= 2) if forward or agreement else rows
+        rest = rows - (timeline := timeline * self.shows("episode"))
+        return timeline, (rest - max(rest * 3 // 8, AGREEMENT_NEEDS) * agreement) * forward
 
     def records(self, vectors: bool) -> Records:
         return return_records(self.frame)
 
     def do_select(self, index: int) -> None:
-        self._pairing = list(PAIRINGS)[index]
+        self._choose(list(PAIRINGS)[index], self.settings)
 
     def do_next(self, direction: int) -> None:
-        self._follow_frame()
-        self.do_select((list(PAIRINGS).index(self._pairing) + direction) % len(PAIRINGS))
+        self.do_select((list(PAIRINGS).index(self.pairing) + direction) % len(PAIRINGS))

@@ -1,5 +1,6 @@
 """The Walk tab: one learner, with its error curve and a sweep below."""
 
+from functools import lru_cache
 from typing import cast
 
 from tracetui.app.pages.playing import PlayingPage
@@ -7,20 +8,25 @@ from tracetui.app.player import Player, Transport
 from tracetui.app.sweeps import Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.chrome import job_status
+from tracetui.drawing.tabs.narration import narrate
 from tracetui.drawing.tabs.sweep import draw_sweep_panel
-from tracetui.drawing.tabs.sweep_views import protocol
+from tracetui.drawing.tabs.sweep_wording import averaging, cell_label, protocol, score_text
 from tracetui.drawing.tabs.walk import (
+    STRIPS,
     draw_errors,
     draw_settings,
     draw_walk,
     error_status,
-    narrate,
 )
 from tracetui.runs.prediction import WalkFrame
 from tracetui.sweeps.for_learner import sweeps_around
+from tracetui.sweeps.results import SweepResult
 
 STRIPS_NEED = 20
 CHARTS_NEED = 9
+BOTH_CHARTS_NEED = 70
+VERDICT_NEEDS = 16
+TOO_LONG = "These walks are too long to sweep unasked."
 
 
 class WalkPage(PlayingPage):
@@ -29,6 +35,7 @@ class WalkPage(PlayingPage):
     def __init__(self, player: Player, transport: Transport, sweeps: Sweeps) -> None:
         super().__init__(player, transport)
         self._sweeps = sweeps
+        self._width = 0
 
     @property
     def frame(self) -> WalkFrame:
@@ -39,43 +46,86 @@ class WalkPage(PlayingPage):
         self._sweeps.drop("own")
 
     def note(self) -> Line:
-        return narrate(self.frame)
+        return Canvas(self._width - 1, 0).fitting(narrate(self.frame))
 
     def do_restart(self) -> None:
         self._sweeps.forget_stopped()
         super().do_restart()
 
     def draw(self, canvas: Canvas) -> None:
+        self._width = canvas.width
         top, body = canvas.rows(canvas.height > 4)
         draw_settings(top, self.frame, error_status(self.frame))
-        lower = body.height * 2 // 5 if body.height >= STRIPS_NEED + CHARTS_NEED else 0
-        lower = body.height if self.chart_only else min(lower, max(body.height - STRIPS_NEED, 0))
-        strips, charts = body.rows(body.height - lower)
+        error, sweep = self.shows("error"), self.shows("sweep")
+        if self.chart_only or not any(map(self.shows, STRIPS)):
+            lower = body.height
+        elif (error or sweep) and body.height >= STRIPS_NEED + CHARTS_NEED:
+            lower = min(body.height * 3 // 8, body.height - STRIPS_NEED)
+        else:
+            lower = 0
+        if not lower and self.panels is not None and (error or sweep):  # a lesson speaks of them
+            lower = body.height // 2
+        if self.chart_only and not (error or sweep):
+            error = sweep = True
+        wide = sweep and lower > 0 and (body.width >= BOTH_CHARTS_NEED or not error)
+        told = sweep and not wide and body.height >= VERDICT_NEEDS
+        strips, charts, verdict = body.rows(
+            body.height - lower - (told and not lower), lower - told
+        )
         if strips.height:
-            draw_walk(strips, self.frame)
-        errors, panel = charts.split(charts.width * 2 // 5 if charts.width >= 70 else charts.width)
-        if errors.height:
+            draw_walk(strips, self.frame, self.shows)
+        errors, panel = (
+            charts.split(charts.width * 2 // 5 * error, error) if wide else (charts, None)
+        )
+        if errors.height and errors.width:
             errors.reuse(draw_errors, *self.charted())
-        if panel.height and panel.width:
+        if panel is not None:
             self._draw_panel(panel)
+        elif told:
+            self._draw_verdict(verdict, "v" if body.width >= BOTH_CHARTS_NEED else "2")
         else:
             self.leave()
 
-    def _draw_panel(self, canvas: Canvas) -> None:
-        title = [("sweep: RMS error against α", "text bold")]
+    def _draw_verdict(self, canvas: Canvas, key: str) -> None:
+        """In place of the panel: its result, and the key that shows it."""
+        self._sweeps.drop("own")
         if not (sweeps := sweeps_around(self.frame.settings)):
             self.leave()
-            canvas.heading(title).paragraph(1, "These walks are too long to sweep unasked.", "dim")
+            canvas.heading([("sweep", "text bold")], [(TOO_LONG, "dim")])
+            return
+        grid = self._sweeps.want("grid", sweeps[0])
+        shown = [("   ", "dim"), (key, "key bold"), (" shows it", "dim")]
+        if grid.share < 1 or grid.result is None:
+            wordings = [job_status(grid.share, grid.stopped)]
+        else:
+            wordings = sweep_verdicts(grid.result)
+        canvas.heading([("sweep", "text bold")], *([*each, *shown] for each in wordings), shown[1:])
+        canvas.clickable(("view",) if key == "v" else ("tab", 1))
+
+    def _draw_panel(self, canvas: Canvas) -> None:
+        title = [("sweep: mean RMS error against α", "text bold")]
+        if not (sweeps := sweeps_around(self.frame.settings)):
+            self.leave()
+            canvas.heading(title).paragraph(1, TOO_LONG, "dim")
             return
         grid = self._sweeps.want("grid", sweeps[0])
         own = self._sweeps.want("own", sweeps[-1])
         unfinished = [job for job in (grid, own) if job.share < 1]
+        remarks: list[Line] = []
         if unfinished:
-            remark = job_status(unfinished[0].share, unfinished[0].stopped)
-        else:
-            remark = [(protocol(grid.result), "dim")] if grid.result else []
-        body = canvas.heading(title, remark)
+            remarks = [job_status(unfinished[0].share, unfinished[0].stopped)]
+        elif grid.result:
+            remarks = [[(protocol(grid.result), "dim")]]
+        body = canvas.heading(title, *remarks)
         body.clickable(("tab", 1))
         if grid.result:
             own_curve = own.result if own is not grid else None
             body.reuse(draw_sweep_panel, grid.result, self.frame.settings, own_curve)
+
+
+@lru_cache(maxsize=1)
+def sweep_verdicts(result: SweepResult) -> list[Line]:
+    best = result.ranking()[0]
+    cell, score = (cell_label(result, best), "text bold"), score_text(result, best).split()[0]
+    said = [("best ", "dim"), cell, (": RMS ", "dim"), (score, "text")]
+    return [[*said, (f", {averaging(result)}", "dim")], said[:2]]

@@ -1,5 +1,6 @@
 """A canvas as escape sequences: whole, or only the cells that differ from the one before."""
 
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
 
@@ -9,6 +10,8 @@ from tracetui.drawing.marks.theme import SOLID, Theme
 RESET = "\x1b[0m"
 BRIDGE = 4
 """Sending this many unchanged cells again is no dearer than jumping over them."""
+LOST = -BRIDGE - 1
+"""In place of the cursor's column, where that is not known."""
 OVERHANGING = frozenset(map(chr, range(ord("─"), ord("◿") + 1))) - {"█"}
 """Lines, blocks and shapes, which fonts draw a little wider than their cells."""
 
@@ -33,28 +36,75 @@ def painted_spans(canvas: Canvas, y: int, theme: Theme, width: int | None = None
     return [("".join(char for char, _ in run), ink) for ink, run in runs]
 
 
+@dataclass
+class Stroke:
+    """Cells in a row that one pen can write."""
+
+    y: int
+    x: int
+    stop: int
+    ink: str
+    text: str = ""
+
+
 def patch(old: Canvas | None, new: Canvas, theme: Theme) -> str:
     """Turns a screen that shows `old`, or anything at all, into one that shows `new`."""
+    strokes = [each for y in range(new.height) for each in _strokes(old, new, y, theme)]
+    if old is not None:  # a change of pen is dearer than a jump, so each pen does all its work
+        strokes.sort(key=lambda stroke: _codes(theme, stroke.ink)[::-1])
     out: list[str] = []
-    pen: str | None = None
-    for y, (chars, inks) in enumerate(zip(new.chars, new.inks, strict=True)):
-        cursor = None
-        # Not every terminal erases to the pen's background, so at first even blanks are sent.
-        for x in range(new.width) if old is None else _stale(old, new, y, theme):
-            char, ink = painted(theme, chars[x], inks[x])
-            if not char:  # the far half of a wide character
-                continue
-            if cursor is None:
-                out.append(f"\x1b[{y + 1};{x + 1}H")
-            elif cursor < x:
-                out.append(_bridge(theme, pen, chars[cursor:x], inks[cursor:x]))
-            if not _serves(theme, pen, char, ink):
-                out.append(_change_pen(theme, pen, ink))
-                pen = ink
-            out.append(char)
-            # Terminals differ on the width of wide and accented letters, so start afresh after one.
-            cursor = None if len(char) > 1 or chars[x + 1 : x + 2] == [""] else x + 1
+    last = None
+    for stroke in strokes:
+        out.append(_jump(last, stroke))
+        out.append(_change_pen(theme, last and last.ink, stroke.ink))
+        out.append(stroke.text)
+        last = stroke
     return "".join(out) + RESET if out else ""
+
+
+def _strokes(old: Canvas | None, new: Canvas, y: int, theme: Theme) -> list[Stroke]:
+    chars, inks = new.chars[y], new.inks[y]
+    strokes: list[Stroke] = []
+    # Not every terminal erases to the pen's background, so at first even blanks are sent.
+    for x in range(new.width) if old is None else _stale(old, new, y, theme):
+        if not chars[x]:  # the far half of a wide character
+            continue
+        char, ink = painted(theme, chars[x], inks[x])
+        last = strokes[-1] if strokes else None
+        if last is None or not _reach(last, new, x, theme):
+            strokes.append(last := Stroke(y, x, x, ink))
+        last.text += char
+        # Terminals differ on the width of wide and accented letters, so start afresh after one.
+        last.stop = LOST if len(char) > 1 or chars[x + 1 : x + 2] == [""] else x + 1
+    return strokes
+
+
+def _reach(stroke: Stroke, canvas: Canvas, x: int, theme: Theme) -> bool:
+    """Carry the stroke on up to this cell, if it can write that too and the way there is cheap."""
+    if x - stroke.stop > BRIDGE:
+        return False
+    chars, inks = canvas.chars[stroke.y], canvas.inks[stroke.y]
+    char, ink = painted(theme, chars[x], inks[x])
+    # So far it may be all blanks, which do not care for the colour of the pen.
+    pen = ink if stroke.text.isspace() and _same_blank(theme, stroke.ink, ink) else stroke.ink
+    if not _serves(theme, pen, char, ink):
+        return False
+    between = ""
+    for cell in range(stroke.stop, x):
+        char, ink = painted(theme, chars[cell], inks[cell])
+        if not (" " <= char <= "~" and _serves(theme, pen, char, ink)):
+            return False
+        between += char
+    stroke.ink, stroke.text = pen, stroke.text + between
+    return True
+
+
+def _jump(last: Stroke | None, to: Stroke) -> str:
+    if last is None or last.y != to.y:
+        return f"\x1b[{to.y + 1};{to.x + 1}H"
+    if last.stop == LOST or to.x < last.stop:
+        return f"\x1b[{to.x + 1}G"
+    return f"\x1b[{to.x - last.stop}C" if to.x > last.stop else ""
 
 
 def _stale(old: Canvas, new: Canvas, y: int, theme: Theme) -> list[int]:
@@ -71,15 +121,6 @@ def _stale(old: Canvas, new: Canvas, y: int, theme: Theme) -> list[int]:
                     side for side in (x - 1, x + 1) if chars[side : side + 1] in ([" "], ["█"])
                 )
     return sorted(stale)
-
-
-def _bridge(theme: Theme, pen: str | None, chars: list[str], inks: list[str]) -> str:
-    """The cheapest way past cells that have not changed."""
-    if len(chars) <= BRIDGE:
-        between = [painted(theme, *cell) for cell in zip(chars, inks, strict=True)]
-        if all(" " <= char <= "~" and _serves(theme, pen, char, ink) for char, ink in between):
-            return "".join(char for char, _ in between)
-    return f"\x1b[{len(chars)}C" if len(chars) > 1 else "\x1b[C"
 
 
 def printable(canvas: Canvas, theme: Theme) -> str:
@@ -105,20 +146,25 @@ def _same_blank(theme: Theme, one: str, other: str) -> bool:
 
 
 @cache
+def _codes(theme: Theme, ink: str, page: bool = True) -> tuple[str, ...]:
+    style = theme.style(ink, page)
+    assert style.color is not None and style.bgcolor is not None
+    return (
+        "1" if style.bold else "2" if style.dim else "22",
+        "7" if style.reverse else "27",
+        ";".join(style.color.get_ansi_codes()),
+        ";".join(style.bgcolor.get_ansi_codes(foreground=False)),
+    )
+
+
+@cache
 def _change_pen(theme: Theme, old: str | None, new: str, page: bool = True) -> str:
     """Only the codes that differ."""
-
-    def codes(ink: str) -> tuple[str, ...]:
-        style = theme.style(ink, page)
-        assert style.color is not None and style.bgcolor is not None
-        return (
-            "22;1" if style.bold else "22;2" if style.dim else "22",
-            "7" if style.reverse else "27",
-            ";".join(style.color.get_ansi_codes()),
-            ";".join(style.bgcolor.get_ansi_codes(foreground=False)),
-        )
-
-    before = ("22", "27", "39", "49") if old is None else codes(old)
-    needed = [code for code, had in zip(codes(new), before, strict=True) if code != had]
-    needed = ["0", *needed] if old is None else needed
+    before = ("22", "27", "39", "49") if old is None else _codes(theme, old, page)
+    after = _codes(theme, new, page)
+    needed = [code for code, had in zip(after, before, strict=True) if code != had]
+    if old is None:
+        needed.insert(0, "0")
+    elif {before[0], after[0]} == {"1", "2"}:  # neither bold nor dim ends the other
+        needed.insert(0, "22")
     return f"\x1b[{';'.join(needed)}m" if needed else ""

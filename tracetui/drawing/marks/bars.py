@@ -1,184 +1,149 @@
-"""Bars over the states of a walk. A state owns one column in every strip."""
+"""Bars up and down from zero, on a scale of any size and sign, with lines to compare them with."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from math import isnan
+from collections.abc import Callable, Sequence
+from math import ceil, floor, isnan, log10
 
 import numpy as np
 
-from tracetui.arrays import Floats, Ints
-from tracetui.drawing.marks.canvas import Canvas
-from tracetui.drawing.wording import brief
+from tracetui.arrays import Floats
+from tracetui.drawing.marks.canvas import Canvas, Span
+from tracetui.drawing.marks.columns import Columns
 
-RISING = " ▁▂▃▄▅▆▇█"
+RISING = " ▁▂▂▄▅▆▆█"
+"""By eighths. Fonts leave a seam under ▃ and ▇, which shows as a stray line below a bar."""
 WIDENING = " ▏▎▍▌▋▊▉█"
-GUTTER = 3
 TRACE_SHADES = 4
+ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
+LARGEST = 1e300
+SLACK = 1.005
+"""A value that is past a scale's end by less than this still counts as on it."""
+
+Ends = tuple[float, float]
+"""The ends of a scale. Zero is never outside them."""
 
 
-@dataclass(frozen=True)
-class Columns:
-    """Where there are more states than room, neighbours share a column."""
+def ends_of(values: Floats, digits: Sequence[float] = ROUND_NUMBERS) -> Ends:
+    """Round ends around zero and all the finite values. A sliver on one side is left out."""
+    usable = values[np.abs(values) < LARGEST]
+    low, high = float(usable.min(initial=0)), float(usable.max(initial=0))
+    if (size := max(-low, high)) < 1 / LARGEST:
+        return 0.0, 1.0
 
-    states: int
-    count: int
-    left: int
-    pitch: int
-    named: bool = False
-    """The strips have no headings, so the gutter holds their names in place of their scales."""
+    def end(reach: float) -> float:
+        if reach <= size * (SLACK - 1):
+            return 0.0
+        power = 10.0 ** floor(log10(reach))
+        return next(each * power for each in digits if each * power * SLACK >= reach)
 
-    @classmethod
-    def across(cls, width: int, states: int, gutter: int = GUTTER) -> "Columns":
-        room = max(width - gutter - (gutter == GUTTER), 1)
-        pitch = min(room // states, 12)
-        if pitch < 2:  # without a gap between columns, the last would touch the right terminal
-            room = max(room - 2, 1)
-        count, pitch = min(states, room), max(pitch, 1)
-        return cls(states, count, gutter + max(room - count * pitch, 0) // 2, pitch)
-
-    @property
-    def bar(self) -> int:
-        return max(self.pitch - 1 - (self.pitch > 6), 1)
-
-    @property
-    def right(self) -> int:
-        return self.x(self.count - 1) + self.bar
-
-    def x(self, column: int) -> int:
-        return self.left + column * self.pitch
-
-    def middle(self, state: int) -> int:
-        return self.x((state - 1) * self.count // self.states) + (self.bar - 1) // 2
-
-    @cached_property
-    def first_states(self) -> Ints:
-        """Each column's first state, counted from 0."""
-        return -(-np.arange(self.count) * self.states // self.count)
-
-    def means(self, by_state: Floats) -> list[float]:
-        sizes = np.diff(self.first_states, append=self.states)
-        with np.errstate(all="ignore"):
-            return list((np.add.reduceat(by_state, self.first_states) / sizes).tolist())
-
-    def peaks(self, by_state: Floats) -> list[float]:
-        """The entry farthest from zero in each column."""
-        high = np.maximum.reduceat(by_state, self.first_states)
-        low = np.minimum.reduceat(by_state, self.first_states)
-        return list(np.where(-low > high, low, high).tolist())
+    return -end(-low), end(high)
 
 
-def _draw_gutter(
-    canvas: Canvas, columns: Columns, ticks: dict[int, str], name: tuple[int, str, str]
-) -> None:
-    if columns.named:
-        canvas.text(columns.left - 2, *name)
-    else:
-        for row, text in ticks.items():
-            canvas.text(columns.left - 3, row, text.rjust(2), "dim")
+def is_beyond(ends: Ends, value: float) -> bool:
+    slack = (SLACK - 1) * max(-ends[0], ends[1])
+    return value < ends[0] - slack or value > ends[1] + slack
+
+
+class Bars:
+    """A strip of them, which fills its canvas."""
+
+    def __init__(self, canvas: Canvas, columns: Columns, ends: Ends) -> None:
+        self.canvas, self.columns = canvas, columns
+        self.low, self.high = low, high = ends
+        rows = canvas.height
+        self.below = round(rows * low / (low - high))
+        if low and high:
+            self.below = min(max(self.below, 1), rows - 1)
+        self.above = rows - self.below
+        sides = ((self.above, high), (self.below, -low))
+        self.unit = min((room / end for room, end in sides if room > 0 and end), default=0.0)
+        """The rows that a value of 1 takes."""
+        self.zero = max(self.above - 1, 0)
+        """The row of the line at zero."""
+
+    def height(self, value: float) -> float:
+        """In rows, as far as the picture's edges."""
+        rows = value * self.unit
+        return 0.0 if isnan(rows) else min(max(rows, -self.below), self.above)
+
+    def eighths(self, value: float) -> int:
+        return round(8 * self.height(value))
+
+    def draw_zero(self) -> None:
+        line = ("▁" if self.above else "▔") * (self.columns.right - self.columns.left)
+        self.canvas.text(self.columns.left, self.zero, line, "faint")
+
+    def draw_scale(self, write: Callable[[float], str], name: Span | None = None) -> None:
+        """Labels for its two ends. A strip without a heading has its name where zero is."""
+        ticks = {self.zero: ("0", "dim")}
+        if self.low and self.below:
+            ticks[self.above - 1 + ceil(-self.height(self.low) - 1e-9)] = write(self.low), "dim"
+        if self.high and self.above:
+            ticks[self.above - ceil(self.height(self.high) - 1e-9)] = write(self.high), "dim"
+        for y, label in (ticks | ({self.zero: name} if name else {})).items():
+            self.columns.write_gutter(self.canvas, y, *label)
+
+    def draw(self, column: int, value: float, ink: str, inner: tuple[float, str] = (0, "")) -> None:
+        """`inner` is a value and an ink for the part of the bar that is nearer to zero."""
+        canvas, x, width = self.canvas, self.columns.x(column), self.columns.bar
+        eighths, part = self.eighths(value), self.eighths(inner[0])
+        draw_bar(canvas, x, width, self.above, eighths, ink)
+        if part * eighths > 0:
+            # A cell has only two colours, so the one with the tip cannot hold the join too.
+            whole = 8 * ((abs(eighths) - 1) // 8)
+            kept = min(abs(part), whole) * (1 if part > 0 else -1)
+            draw_bar(canvas, x, width, self.above, kept, inner[1], ink)
+        if isnan(value):
+            self.columns.write(canvas, column, self.zero, "?", "alarm bold")
+        elif is_beyond((self.low, self.high), value):
+            y, arrow = (0, "▲") if value > 0 else (canvas.height - 1, "▼")
+            canvas.text(x, y, arrow * width, "alarm bold")
+
+    def draw_level(self, column: int, level: float, value: float, dodge: bool = True) -> None:
+        """A line across the bar of `value`, to half a row. It passes behind the bar's tip.
+
+        On the edge between two rows, it can `dodge` into the one without the tip.
+        """
+        canvas, columns, eighths = self.canvas, self.columns, self.eighths(value)
+
+        def filled(row: int) -> int:
+            return eighths - 8 * row if row >= 0 else 8 * (row + 1) - eighths
+
+        row, half = divmod(round(2 * self.height(level)), 2)
+        places = [(row, "━")] if half else [(row, "▁"), (row - 1, "▔")]
+        places = [place for place in places if -self.below <= place[0] < self.above]
+        row, mark = min(places, key=lambda at: dodge and 0 < filled(at[0]) < 8, default=(0, ""))
+        x, y = columns.x(column), self.above - 1 - row
+        side = (columns.pitch - columns.bar) // 2
+        canvas.text(x - side, y, mark * side, "truth")
+        canvas.text(x + columns.bar, y, mark * (columns.pitch - columns.bar - side), "truth")
+        if not 0 < filled(row) < 8 or columns.pitch == 1:
+            ground = canvas.ink_at(x, y).split()[0] if filled(row) >= 4 else ""
+            if ground != "alarm" or columns.pitch == 1:
+                canvas.text(x, y, mark * columns.bar, f"truth on {ground}" if ground else "truth")
 
 
 def draw_bar(
-    canvas: Canvas, x: int, width: int, zero: int, eighths: int, ink: str, kept: int | None = None
+    canvas: Canvas, x: int, width: int, zero: int, eighths: int, ink: str, behind: str = ""
 ) -> None:
-    """From the top edge of row `zero`, up or down. Cells past the first `kept` have just moved."""
+    """From the top edge of row `zero`, up or down. `behind` is the ink of a longer bar there."""
+    plain = canvas.look.glyphs == "ascii"
     for index in range(-(-abs(eighths) // 8)):
         filled = min(abs(eighths) - 8 * index, 8)
-        shade = ink if kept is None or index < kept else "moved"
-        if eighths > 0 or filled == 8:
-            char = RISING[filled]
-        elif canvas.look.glyphs == "ascii":
-            char = "▀" if filled < 5 else "█"
+        if filled == 8:
+            char, shade = "█", ink
+        elif plain and behind:
+            break
+        elif eighths > 0:
+            char, shade = RISING[filled], f"{ink} on {behind}" if behind else ink
+        elif plain:
+            char, shade = "▀" if filled < 5 else "█", ink
         else:  # there are no upper eighths, so draw the lower part and swap the colours
-            char, shade = RISING[8 - filled], f"{shade} reverse"
+            char, shade = RISING[8 - filled], f"{behind} on {ink}" if behind else f"{ink} reverse"
         canvas.text(x, zero - 1 - index if eighths > 0 else zero + index, char * width, shade)
 
 
-def eighths_of(value: float, rows: int, lowest: int) -> int:
-    """A value of 1 fills `rows` rows. The result stops at the picture's edges."""
-    return 0 if isnan(value) else round(min(max(value * rows, -lowest), rows) * 8)
-
-
-def draw_values(
-    canvas: Canvas, columns: Columns, values: Floats, truth: Floats, before: Floats | None
-) -> None:
-    """Bars from zero against the true values. With `before`, what moved since stands out."""
-    below = canvas.height // 2 if truth.min() < -1e-9 else 0
-    above = below or canvas.height
-    if not canvas.height or not above:
-        return
-    ticks = {above + below - 1: "−1", above - 1: "0", 0: "+1"}
-    _draw_gutter(canvas, columns, ticks, (above - 1, "V", "key bold"))
-    canvas.text(columns.left, above - 1, "▁" * (columns.right - columns.left), "faint")
-    earlier = columns.means(values if before is None else before)
-    heights = zip(columns.means(values), earlier, columns.means(truth), strict=True)
-    for column, (value, was, true) in enumerate(heights):
-        x, eighths = columns.x(column), eighths_of(value, above, below)
-        had = eighths_of(was, above, below)
-        kept = min(abs(had), abs(eighths) - 1) // 8 if had * eighths > 0 else 0
-        draw_bar(canvas, x, columns.bar, above, eighths, "value", kept if had != eighths else None)
-        _draw_truth(canvas, columns, x, true * above, eighths, above, below)
-        if isnan(value):
-            canvas.text(x, above - 1, "?".center(columns.bar), "alarm bold")
-        elif value > 1.005:
-            canvas.text(x, 0, "▲" * columns.bar, "alarm bold")
-        elif value < (-1.005 if below else -0.005):
-            canvas.text(x, above + below - 1, "▼" * columns.bar, "alarm bold")
-
-
-def _draw_truth(
-    canvas: Canvas, columns: Columns, x: int, height: float, eighths: int, above: int, below: int
-) -> None:
-    """A line across the column, to half a row. It gives way to the bar's tip, but stays beside."""
-    halves = min(max(round(2 * height), -2 * below), 2 * above - 1)
-    level, mark = halves // 2, "─" if halves % 2 else "▁"
-    filled = eighths - 8 * level if level >= 0 else -eighths + 8 * (level + 1)
-    y = above - 1 - level
-    if filled >= 8:
-        canvas.text(x, y, mark * columns.bar, "truth on value")
-    elif filled <= 0 or columns.pitch == 1:
-        canvas.text(x, y, mark * columns.bar, "truth")
-    if columns.pitch > 1:
-        canvas.text(x + columns.bar, y, mark, "truth")
-
-
 def trace_ink(trace: float) -> str:
-    return f"trace{min(int(abs(trace) ** 0.6 * TRACE_SHADES), TRACE_SHADES - 1)}"
-
-
-def draw_traces(canvas: Canvas, columns: Columns, traces: Floats) -> None:
-    """Bars that fade in height and brightness. The top row is above the cap of 1, for numbers."""
-    numbered = canvas.height > (1 if columns.bar >= 3 else 2)
-    rows = canvas.height - numbered
-    ticks = {canvas.height - 1: "0", int(numbered): "1"}
-    _draw_gutter(canvas, columns, ticks, (canvas.height - 1, "z", "moved bold"))
-    for column, trace in enumerate(columns.peaks(traces)):
-        x = columns.x(column)
-        if not abs(trace) >= 0.005:
-            canvas.text(
-                x, canvas.height - 1, ("?" if isnan(trace) else "·").center(columns.bar), "faint"
-            )
-            continue
-        ink = trace_ink(min(abs(trace), 1))
-        eighths = max(eighths_of(abs(trace), rows, 0), 1)
-        draw_bar(canvas, x, columns.bar, canvas.height, eighths, ink)
-        text = brief(trace, columns.bar) if columns.bar >= 3 and numbered else ""
-        if trace > 1.005:
-            canvas.text(x, 0, (text or "▲").center(columns.bar), "page bold on moved")
-        elif text:
-            canvas.text(x, 0, ("1" if trace > 0.995 else text).center(columns.bar), "dim")
-
-
-def draw_changes(canvas: Canvas, columns: Columns, change: Floats, ink: str) -> None:
-    """How far each value moved: its number, or where there is no room, its direction."""
-    moves = {column: by for column, by in enumerate(columns.peaks(change)) if abs(by) >= 0.005}
-    arrows = {column: "↑" if by > 0 else "↓" for column, by in moves.items()}
-    # Signs would run the numbers together, so where they all agree the label carries it.
-    signed = columns.bar > 3 or len(set(arrows.values())) != 1
-    canvas.text(columns.left - 3, 0, "ΔV" if signed else f"V{max(arrows.values())}", "dim")
-    for column, by in moves.items():
-        text = brief(by, min(columns.pitch, 5), True) if signed else brief(abs(by), columns.bar)
-        text = text if columns.pitch >= 4 and text else arrows[column]
-        canvas.text(columns.x(column), 0, text.center(columns.bar), ink)
+    return f"trace{min(int(min(abs(trace), 1) ** 0.6 * TRACE_SHADES), TRACE_SHADES - 1)}"
 
 
 def across(share: float, width: int) -> str:

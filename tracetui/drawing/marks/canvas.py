@@ -104,6 +104,10 @@ class Canvas:
         head -= head > 0 and not shown[head]
         return "".join([*shown[: max(head, 0)], dots, *shown[len(shown) - tail :]])
 
+    def ink_at(self, x: int, y: int) -> str:
+        inside = 0 <= x < self.width and 0 <= y < self.height
+        return self.inks[self._y + y][self._x + x] if inside else "text"
+
     def line(self, x: int, y: int, line: Line) -> int:
         for text, ink in line:
             x = self.text(x, y, text, ink)

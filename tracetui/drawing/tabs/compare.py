@@ -1,47 +1,59 @@
 """Several learners on the same walk."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from tracetui.drawing.marks.bars import GUTTER, Columns
-from tracetui.drawing.marks.canvas import Canvas
+import numpy as np
+
+from tracetui.drawing.marks.bars import SLACK
+from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.marks.plot import series_style
-from tracetui.drawing.tabs.walk import draw_learner, draw_walker, error_status
+from tracetui.drawing.tabs import strips
+from tracetui.drawing.tabs.walk import STRIPS, Shows, error_status
+from tracetui.drawing.tabs.walker import draw_walker, state_columns
 from tracetui.drawing.wording import learner_names, number
 from tracetui.runs.prediction import WalkFrame
 
 ROWS_EACH = 9
 
 
-def draw_compare(canvas: Canvas, frames: Sequence[WalkFrame], selected: int) -> None:
+def draw_compare(
+    canvas: Canvas, frames: Sequence[WalkFrame], selected: int, shows: Shows = STRIPS.__contains__
+) -> None:
     """Stacked where there is height for it, so that a state keeps its column; else two abreast."""
-    stacked = (canvas.height - 2) // len(frames) >= ROWS_EACH or canvas.width < 50
+    rows_each = ROWS_EACH if shows("trace") and shows("value") else ROWS_EACH // 2 + shows("value")
+    stacked = (canvas.height - 1) // len(frames) >= rows_each or canvas.width < 50
     abreast = 1 if stacked else 2
     down = -(-len(frames) // abreast)
     width = canvas.width // abreast
-    states = frames[0].settings.process.states
-    columns = Columns.across(width, states)
-    if columns.pitch < (tight := Columns.across(width, states, GUTTER - 1)).pitch <= 3:
-        columns = tight
-    columns = replace(columns, named=True)
-    top = 1 + (canvas.height >= 2 + down * ROWS_EACH)
+    columns = state_columns(canvas.view(0, 0, width), frames)
+    top = shows("walker") * (1 + (canvas.height >= 2 + down * rows_each))
     height = (canvas.height - top) // down
-    labels = learner_names([frame.settings for frame in frames])
+    names = learner_names([frame.settings for frame in frames])
+    trace_ends, value_ends = strips.trace_ends(frames), strips.value_ends(frames)
+    if shows("trace") and shows("value"):
+        share = 6 if trace_ends == (0, 1) else 5  # eighths; traces that pile up need the height
+        low = min(max(((height - 1) * share + 7) // 16 * 2, 2), max(height - 2, 0))
+    else:
+        low = (height - 1) * shows("value")
     for side in range(abreast):
         draw_walker(canvas.view(side * width, 0, width, top), columns, frames[0])
     for index, frame in enumerate(frames):
         panel = canvas.view(index % abreast * width, top + index // abreast * height, width, height)
         panel.clickable(("select", index))
+        rule, traces, values = panel.rows(1, (height - 1 - low) * shows("trace"))
+        rule = rule.view(0, 0, width - (abreast > 1))
+        statuses = _statuses(frame)
         ink, mark = series_style(index)
-        name = (labels[index], "text bold reverse" if index == selected else "text bold")
-        top_rule = panel.view(0, 0, width - (abreast > 1), 1)
-        top_rule.heading([(f"{mark} ", ink), name])
-        status = [(" ", "text"), *error_status(frame), (" ", "text")]
-        if frame.traces is not None and (peak := float(frame.traces.max())) > 1.005:
-            piled = [(f" z {number(peak, 1)} ", "moved bold"), *status]
-            status = list(top_rule.fitting([piled, status], width - len(labels[index]) - 7))
-        top_rule.right(0, status)
-        body = panel.view(0, 1)
-        values = min(max(body.height * 3 // 4, 2) // 2 * 2, max(body.height - 1, 0))
-        traces, bars = body.rows(body.height - values)
-        draw_learner(traces, bars, columns, frame)
+        name = rule.shorten(names[index], max(rule.width - rule.measure(statuses[-1]) - 9, 6))
+        chosen = "text bold reverse" if index == selected else "text bold"
+        rule.heading([(f"{mark} ", ink), (name, chosen)], *statuses)
+        strips.draw_traces(traces, columns, frame, trace_ends, named=True)
+        strips.draw_values(values.view(0, 0, None, low), columns, frame, value_ends, named=True)
+
+
+def _statuses(frame: WalkFrame) -> list[Line]:
+    error = error_status(frame)
+    if frame.traces is None or not (peak := float(np.abs(frame.traces).max())) > SLACK:
+        return [error]
+    size = (f"{number(peak, 1)}  ", f"{strips.PILED} bold")
+    return [[("■", strips.PILED), (" z past 1, up to ", "dim"), size, *error], error]

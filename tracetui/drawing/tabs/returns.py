@@ -1,127 +1,165 @@
-"""The forward view from one moment, beside how well the backward view agrees with it."""
+"""The forward view from one moment: its episode, its n-step returns and their weights."""
 
-from collections.abc import Mapping
-from math import isfinite
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from tracetui.drawing.marks.bars import Columns, across, draw_bar, eighths_of
+from tracetui.arrays import Floats
+from tracetui.drawing.marks.bars import Bars, ends_of, trace_ink
 from tracetui.drawing.marks.canvas import Canvas, Line
-from tracetui.drawing.marks.table import draw_table
-from tracetui.drawing.wording import brief, count, number, tiny
-from tracetui.runs.forward_view import PAIRINGS, Agreement, ForwardView
+from tracetui.drawing.marks.columns import Columns
+from tracetui.drawing.tabs.agreement import gap_table as gap_table
+from tracetui.drawing.tabs.agreement import gap_text as gap_text
+from tracetui.drawing.tabs.strips import key_line
+from tracetui.drawing.wording import brief, count, decimals_for, number, signed_tick
+from tracetui.runs.forward_view import ForwardView
 
-ROUNDING = 1e-10
+MOST_COLUMNS = 9
+NARROWEST = 7
+GUTTER = 8
 
 
-def draw_timeline(canvas: Canvas, view: ForwardView, states: int, first_step: int) -> None:
+class Term(NamedTuple):
+    """Of the λ-return: one n-step return, or the weighted mean of several in a row."""
+
+    name: str
+    steps: range
+    value: float
+    weight: float
+
+
+def terms_of(view: ForwardView, most: int) -> list[Term]:
+    """The returns that have no room of their own share one. The full one never does."""
+    steps = len(view.weights)
+    edges = {0, steps - 1, steps}
+    if not view.blended:
+        edges |= {chosen := int(view.weights.argmax()), chosen + 1}
+    for edge in range(1, steps):
+        if len(edges) > most:
+            break
+        edges.add(edge)
+    terms = []
+    for first, stop in pairwise(sorted(edges)):
+        returns, weights = view.n_step_returns[first:stop], view.weights[first:stop]
+        name = (
+            "full" if stop == steps else str(stop) if len(returns) == 1 else f"{first + 1}–{stop}"
+        )
+        with np.errstate(all="ignore"):
+            value = np.average(returns, weights=weights if weights.sum() > 1e-300 else None)
+        terms.append(Term(name, range(first, stop), float(value), float(weights.sum())))
+    return terms
+
+
+def draw_timeline(canvas: Canvas, view: ForwardView, names: Sequence[str], first_step: int) -> None:
     """The episode's path, with the moment marked. `first_step` is the run's step before it."""
     steps = len(view.path) - 1
-    title = f"this episode: {count(steps, 'step')}"
-    where = f"looking ahead from its step {view.moment + 1:,}, in state {view.state}"
-    body = canvas.heading([(title, "text bold")], [(where, "dim")]).view(1, 0, canvas.width - 2)
-    if not body.width or body.height < 2:
+    title = [(f"this episode: {count(steps, 'step')}", "text bold")]
+    state = canvas.shorten(names[view.state], 16)
+    where = f"looking ahead from its step {view.moment + 1:,}, in state {state}"
+    marks = [("■", "faint", "behind"), ("■", "truth", where), ("■", "value", "ahead")]
+    body = canvas.heading(title, key_line(marks), key_line(marks[1:2]))
+    room = body.width - GUTTER - 1
+    if room < 1 or not body.height:
         return
-    width = min(body.width, 4 * steps)
+    width = min(room, 8 * steps)
+    columns = Columns(width, width, GUTTER, 1)
     moments = np.arange(width) * steps // width
     here = max(int(moments.searchsorted(view.moment, "right")) - 1, 0)
-    rows = body.height - 1
-    for x, moment in enumerate(moments.tolist()):
-        eighths = max(round(view.path[moment] / (states + 1) * rows * 8), 1)
+    places = view.path[moments]
+    places[moments == moments[here]] = view.state
+    last = len(names) - 2
+    bars = Bars(body, columns, (0, last))
+    for y, state_there in ((body.height - 1, 1), (0, last)):
+        columns.write_gutter(body, y, "state " * (y == 0 and last < 10) + names[state_there])
+    for x, (moment, place) in enumerate(zip(moments.tolist(), places.tolist(), strict=True)):
         ink = "truth" if moment == moments[here] else "faint" if x < here else "value"
-        draw_bar(body, x, 1, rows, eighths, ink)
-    body.text(here, rows, "▲", "truth bold")
-    body.view(0, 0, width).clickable(lambda x, _: ("go", first_step + int(moments[x]) + 1))
+        bars.draw(x, max(place, 1 / 8 / bars.unit), ink)
+    body.view(GUTTER, 0, width).clickable(lambda x, _: ("go", first_step + int(moments[x]) + 1))
 
 
-def draw_forward(canvas: Canvas, view: ForwardView) -> None:
-    formula = [("weight (1−λ)λⁿ⁻¹", "dim")] * view.blended
-    body = canvas.heading([("n-step returns", "text bold")], formula).view(1, 0)
-    listing, summary = body.rows(min(body.height - 2, len(view.weights) + 1))
-    steps, shown = len(view.weights), max(listing.height - 1, 0)
-    # The returns that have no room for a row each share one.
-    edges = [*range(steps + 1)] if steps <= shown else [*range(max(shown - 1, 1)), steps - 1, steps]
-    weights = np.add.reduceat(view.weights, edges[:-1])
-    rows: list[list[Line]] = [[[(head, "dim")] for head in ("n", "return", "weight", "sum")]]
-    for first, stop, weight, total in zip(
-        edges, edges[1:], weights, weights.cumsum(), strict=False
-    ):
-        single = stop - first == 1
-        name = "full" if stop == steps else str(stop) if single else f"{first + 1}–{stop}"
-        each = number(view.n_step_returns[first], 2, sign=True) if single else "…"
-        ink = "moved bold" if stop == steps else "text"
-        numbers = (each, number(weight, 3), number(total, 3))
-        rows.append([[(name, ink)], *([(text, ink)] for text in numbers)])
-    draw_table(listing, rows, gap=1 + (listing.width > 45))
-    left = max(len(row[0][0][0]) for row in rows) + 21 + 3 * (listing.width > 45)
-    left += max(max(len(row[1][0][0]) for row in rows) - 6, 0)
-    for y, weight in enumerate(weights, 1):
-        bar = across(weight / weights.max(), max(listing.width - left - 1, 0))
-        listing.text(left, y, bar, "moved" if y == len(weights) else "value")
-    target = [
-        ("λ-return " if view.blended else "target ", "dim"),
-        (number(view.lambda_return, 3, sign=True), "text bold"),
-    ]
-    now = (f"   V({view.state}) was {number(view.value, 3, sign=True)}", "dim")
-    summary.line(0, 0, summary.fitting([[*target, now], target]))
-    steps_ahead = (f"{number(view.time_constant, 1)} steps", "text bold")
-    wordings = [
-        [("time constant 1/(1−λ) = ", "dim"), steps_ahead],
-        [("reach ", "dim"), steps_ahead],
-    ]
-    summary.line(0, 1, summary.fitting(wordings[not view.blended :]))
+def draw_forward(canvas: Canvas, view: ForwardView, names: Sequence[str] = ()) -> None:
+    """A column for each n: its return above, and its weight below."""
+    terms = terms_of(view, min((canvas.width - GUTTER - 1) // NARROWEST, MOST_COLUMNS))
+    columns = Columns.across(canvas.width, len(terms), GUTTER)
+    reached = bool(names) and canvas.height >= 13
+    summed = view.blended and canvas.height >= 11
+    spare = canvas.height - 5 - reached - summed
+    low = max(spare * 2 // 5, spare > 1)
+    upper, lower = canvas.rows(spare - low + 3 + reached)
+    _draw_returns(upper, columns, view, terms, names, reached)
+    _draw_weights(lower, columns, view, terms, summed)
 
 
-def gap_table(found: Mapping[str, Agreement], missing: str, selected: str = "") -> list[list[Line]]:
-    rows: list[list[Line]] = [[[(head, "dim")] for head in ("backward", "forward", "gap")]]
-    for name, pairing in PAIRINGS.items():
-        ink = "text bold reverse" if name == selected else "text"
-        gap = [(missing, "dim")]
-        if name in found:
-            gap = [(gap_text(found[name]), "text bold")]
-        rows.append([[(pairing.backward_title, ink)], [(pairing.forward_title, "dim")], gap])
-    return rows
+def _draw_row(canvas: Canvas, columns: Columns, name: str, texts: Sequence[str], ink: str) -> None:
+    columns.write_gutter(canvas, 0, name)
+    for column, text in enumerate(texts):
+        columns.write(canvas, column, 0, canvas.shorten(text, columns.pitch - 1), ink)
 
 
-def gap_text(agreement: Agreement) -> str:
-    size = max(float(np.abs(agreement.forward).max()), 1.0)
-    return "zero" if agreement.gap <= ROUNDING * size < np.inf else tiny(agreement.gap)
-
-
-def draw_agreement(
-    canvas: Canvas, found: Mapping[str, Agreement], selected: str, missing: str
+def _draw_returns(
+    canvas: Canvas,
+    columns: Columns,
+    view: ForwardView,
+    terms: list[Term],
+    names: Sequence[str],
+    reached: bool,
 ) -> None:
-    body = canvas.heading([("the whole episode's ΔV", "text bold")], [("by state", "dim")])
-    key, picture, table = body.rows(1, body.height - len(PAIRINGS) - 2)
-    draw_table(table.view(1, 0), gap_table(found, missing, selected), gap=1 + (table.width > 45))
-    for y in range(1, len(PAIRINGS) + 1):
-        table.view(0, y, None, 1).clickable(("select", y - 1))
-    if (agreement := found.get(selected)) is None:
-        return
-    size = float(np.nan_to_num(np.abs([agreement.forward, agreement.backward])).max()) or 1.0
-    scale = (f"  tallest {brief(size, 5) or tiny(size)}" * isfinite(size), "dim")
-    sides = [("forward ", "dim"), ("█", "value"), ("█", "moved"), (" backward", "dim")]
-    key.line(1, 0, key.fitting([[*sides, scale], sides], key.width - 1))
-    _draw_pairs(picture, agreement, size)
+    values: Floats = np.array([term.value for term in terms])
+    places = decimals_for(values)
+    target = number(view.lambda_return, places + 1, sign=True)
+    blend: Line = [
+        *key_line([("━", "truth", "λ-return " if view.blended else "target ")]),
+        (target, "text bold"),
+    ]
+    state = canvas.shorten(names[view.state], 16) if names else "s"
+    was = (f"   V({state}) was {number(view.value, places + 1, sign=True)}", "dim")
+    title = [("n-step returns", "key bold")]
+    means = [(", as a mean where n is a range", "dim")] * any(len(t.steps) > 1 for t in terms)
+    title = list(canvas.fitting([[*title, *means], title], canvas.width - 48))
+    body = canvas.heading(title, [*blend, was], blend)
+    horizons, states, picture, numbers = body.rows(1, reached, body.height - 2 - reached)
+    _draw_row(horizons, columns, "n", [term.name for term in terms], "text bold")
+    if reached:
+        ahead = view.path[view.moment + 1 :]
+        stops = [names[ahead[t.steps[0]]] if len(t.steps) == 1 else "" for t in terms]
+        _draw_row(states, columns, "ends in", stops, "dim")
+    bars = Bars(picture, columns, ends_of(values, (1, 2, 5, 10)))
+    bars.draw_scale(signed_tick)
+    bars.draw_zero()
+    for column, term in enumerate(terms):
+        bars.draw(column, term.value, "value")
+        bars.draw_level(column, view.lambda_return, term.value, dodge=False)
+    texts = [number(term.value, places, sign=True) for term in terms]
+    room = columns.pitch - 1
+    texts = [
+        t if len(t) <= room else brief(v, room, True) for t, v in zip(texts, values, strict=True)
+    ]
+    _draw_row(numbers, columns, "return", texts, "text")
 
 
-def _draw_pairs(canvas: Canvas, agreement: Agreement, size: float) -> None:
-    """Forward on the left of each pair of bars, and backward on the right."""
-    states = len(agreement.forward)
-    count = max(min(states, (canvas.width - 1) // 2), 1)
-    columns = Columns(states, count, 1, max(min((canvas.width - 1) // count, 9), 2))
-    sides = [columns.peaks(each) for each in (agreement.forward, agreement.backward)]
-    rows = canvas.height - 1
-    rises, falls = (any(sign * each > 0 for side in sides for each in side) for sign in (1, -1))
-    below = rows // 2 if rises and falls else rows if falls else 0
-    above, reach = rows - below, below or rows
-    if reach < 1:
-        return
-    width = columns.pitch // 2 - (columns.pitch > 4 and columns.pitch % 2 == 0)
-    canvas.text(1, max(above - 1, 0), ("▁" if above else "▔") * count * columns.pitch, "faint")
-    for column, first in enumerate(columns.first_states.tolist()):
-        for side, ink in enumerate(("value", "moved")):
-            eighths = eighths_of(sides[side][column] / size, reach, below)
-            draw_bar(canvas, columns.x(column) + side * width, width, above, eighths, ink)
-        if column % -(-(len(str(states)) + 1) // columns.pitch) == 0:
-            canvas.text(columns.x(column), rows, str(first + 1), "dim")
+def _draw_weights(
+    canvas: Canvas, columns: Columns, view: ForwardView, terms: list[Term], summed: bool
+) -> None:
+    if view.blended:
+        reach = [
+            ("time constant 1/(1−λ) = ", "dim"),
+            (f"{number(view.time_constant, 1)} steps", "text bold"),
+        ]
+        rule = ("(1−λ)λⁿ⁻¹", "dim")
+        remarks = [
+            [rule, (", and the rest on the full return   ", "dim"), *reach],
+            [rule, ("   ", "dim"), *reach],
+            [rule],
+        ]
+    else:
+        remarks = [[("all on one return", "dim")]]
+    body = canvas.heading([("weights", "moved bold")], *remarks)
+    picture, numbers, sums = body.rows(body.height - 1 - summed, 1)
+    weights = np.array([term.weight for term in terms])
+    bars = Bars(picture, columns, (0, heaviest := float(weights.max())))
+    for column, weight in enumerate(weights.tolist()):
+        bars.draw(column, weight, trace_ink(weight / heaviest))
+    _draw_row(numbers, columns, "weight", [number(each, 3) for each in weights], "text")
+    _draw_row(sums, columns, "sum", [number(each, 3) for each in weights.cumsum()], "dim")

@@ -1,0 +1,109 @@
+"""A step in words and numbers: its TD error, what that does, and the moments that matter."""
+
+import numpy as np
+
+from tracetui.drawing.marks.canvas import Line, Span
+from tracetui.drawing.wording import (
+    count,
+    decimals_for,
+    exact,
+    number,
+    operand,
+    state_name,
+    visible,
+)
+from tracetui.runs.prediction import WalkFrame
+from tracetui.runs.run import Frame
+
+ROUNDING = 1e-12
+"""A change below this share of the largest value is the arithmetic's, not the learner's."""
+CLEARING_SAID_FOR = 4
+
+
+def td_error_wordings(frame: Frame, here: str, there: str, places: int = 2) -> list[list[Span]]:
+    """The TD error with its real numbers, from the longest wording to the shortest."""
+    reward = number(frame.reward, 0 if frame.reward.is_integer() else places)
+    future = f"{exact(frame.settings.gamma)}·{operand(frame.next_value, places)}"
+    numbers = (f"{reward} + {future} − {operand(frame.value, places)} = ", "text")
+    result = (number(frame.delta, places, sign=True), "moved bold")
+    return [
+        [(f"δ = r + γ·{there} − {here} = ", "dim"), numbers, result],
+        [("δ = ", "dim"), numbers, result],
+        [("δ = ", "dim"), result],
+    ]
+
+
+def update_wordings(frame: WalkFrame) -> list[Line]:
+    if not frame.step:
+        return [[("No step yet. Each step's update is worked out here.", "dim")], []]
+    here, there = (state_name(frame.settings, each) for each in (frame.state, frame.next_state))
+    places = decimals_for(frame.settings.true_values)
+    errors = td_error_wordings(frame, f"V({here})", f"V({there})", places)
+    effects = [(f"    {each}", "dim") for each in _effects(frame, places)]
+    return [*([*error, effect] for error in errors[:2] for effect in effects), *errors]
+
+
+def _effects(frame: WalkFrame, places: int) -> list[str]:
+    """What the step does with its error, in a long and a short wording."""
+    settings, alpha = frame.settings, exact(frame.alpha)
+    product = f"{alpha}·{operand(frame.delta, places)}·z"
+    if frame.target is not None and len(frame.updated) > 1:
+        steps = count(len(frame.updated), "step")
+        return [f"the states of the last {steps} move toward their returns", f"{steps} updated"]
+    if frame.target is not None:
+        name, target = state_name(settings, frame.target[0]), number(frame.target[1], places)
+        return [f"V({name}) moves toward its return {target}", f"G({name}) = {target}"]
+    if settings.trace is None and frame.updated:
+        return [f"the episode's {count(frame.age, 'step')} so far: learned afresh", "all redone"]
+    if settings.trace is None:
+        return ["waiting for the return", "waiting"]
+    if settings.method == "offline-td" and not frame.end:
+        return [f"{product} is saved for the episode's end", "saved up"]
+    if settings.method == "offline-td":
+        return ["the episode's summed updates are applied", "all applied"]
+    what = "V(s)" if settings.features == "table" else "weight"
+    if settings.trace == "dutch":
+        return [f"every {what} moves by {product}, plus the dutch correction", f"Δ ≈ {alpha}·δ·z"]
+    return [f"every {what} moves by {product}", f"Δ = {alpha}·δ·z"]
+
+
+def narrate(frame: WalkFrame) -> list[Line]:
+    """Wordings of a line for the reward, for the clearing after it, or else for what this is."""
+    if frame.end:
+        return [[(each, "moved bold")] for each in _outcomes(frame)]
+    if frame.episode == 2 and frame.age <= CLEARING_SAID_FOR and frame.traces is not None:
+        return [[("Episode 2 began with every trace cleared.", "dim")]]
+    if frame.traces is None:
+        rest = [" moves at random, and each state learns what reward to expect from there on."]
+        rest += [" moves at random, and each state learns the reward to expect."]
+    else:
+        rest = [" leaves a fading trace, along which each reward flows back into the values."]
+        rest += [" leaves a fading trace, and rewards flow back along it."]
+    return [[("The walker ", "text"), ("●", "truth bold"), (each, "text")] for each in rest]
+
+
+def _outcomes(frame: WalkFrame) -> list[str]:
+    reward = f"Reward {visible(frame.reward, sign=True, whole=True)}"
+    if not np.isfinite(frame.values).all():
+        return [f"{reward}, but the values have diverged past any number."]
+    sizes = np.abs(frame.change)
+    if not (moved := np.count_nonzero(sizes > ROUNDING * np.abs(frame.values).max())):
+        return [f"{reward} ended the episode, and no value moved."]
+    most = int(sizes.argmax())
+    name, by = state_name(frame.settings, most + 1), visible(frame.change[most], sign=True)
+    what = f"{moved:,} values at once, V({name}) the most," if moved > 1 else f"only V({name}),"
+    if frame.settings.trace is not None and frame.settings.method == "td":
+        return [f"{reward} moved {what} by {by}."]
+    # The other methods apply, at the end, what they had put off from earlier steps too.
+    return [
+        f"{reward} ended the episode, which moved {what} by {by}.",
+        f"The end moved {what} by {by}.",
+    ]
+
+
+def still_waiting(frame: Frame) -> Line:
+    """A first episode can be long, and until it pays there is only the trace to watch."""
+    if frame.finished or frame.step < 10 or np.any(frame.values != frame.settings.initial):
+        return []
+    cause = "that takes a reward. e skips ahead, + is faster" if frame.alpha else "α is 0"
+    return [(f"No value has moved yet: {cause}.", "dim")]

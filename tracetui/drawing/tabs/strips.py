@@ -1,0 +1,131 @@
+"""A learner's traces and values, as strips of bars with a column for each state."""
+
+from collections.abc import Sequence
+from itertools import chain
+from math import isfinite
+
+import numpy as np
+
+from tracetui.arrays import Floats
+from tracetui.drawing.marks.bars import SLACK, Bars, Ends, ends_of, is_beyond, trace_ink
+from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.marks.columns import Columns
+from tracetui.drawing.wording import brief, decimals_for, no_trace, signed_tick, tick, truth_name
+from tracetui.runs.prediction import WalkFrame
+
+FAINTEST = 0.005
+ROOM_TO_PILE = 3
+"""Traces that can pass 1 get this scale from the start, so that it seldom jumps."""
+PILED = "series4"
+
+
+def state_traces(frame: WalkFrame) -> Floats | None:
+    return None if frame.traces is None else frame.traces[frame.settings.feature_set.home]
+
+
+def trace_ends(frames: Sequence[WalkFrame]) -> Ends:
+    """One scale for them all, so that heights can be compared."""
+    reach = [np.ones(1)]
+    for frame in frames:
+        settings = frame.settings
+        if (traces := state_traces(frame)) is not None:
+            reach.append(traces)
+            if settings.trace != "replacing":
+                fading = max(1 - settings.gamma * (settings.lam or 0), 1 / ROOM_TO_PILE)
+                reach.append(np.array([1 / fading]))
+    return ends_of(np.concatenate(reach), (1, 2, 3, 5, 10))
+
+
+def value_ends(frames: Sequence[WalkFrame]) -> Ends:
+    """On a walk no return is beyond the payoffs, so a value that is has overshot."""
+    reach = [(*frame.settings.process.payoff, frame.settings.initial) for frame in frames]
+    return ends_of(np.concatenate(reach))
+
+
+def draw_traces(
+    canvas: Canvas, columns: Columns, frame: WalkFrame, ends: Ends, named: bool
+) -> None:
+    """Bars that fade in height and brightness, under a row of their numbers if there is room."""
+    if (by_state := state_traces(frame)) is None:
+        canvas.centre(canvas.height // 2, no_trace(frame.settings), "dim")
+        return
+    numbered = columns.pitch >= 4 and canvas.height >= 2 + (ends != (0, 1))
+    numbers, canvas = canvas.rows(numbered)
+    bars = Bars(canvas, columns, ends)
+    bars.draw_scale(tick, ("z", "moved bold") if named else None)
+    if floored := named or bars.below:  # otherwise the next heading is the bars' floor
+        bars.draw_zero()
+    for column, trace in enumerate(columns.peaks(by_state)):
+        if abs(trace) < FAINTEST:
+            columns.write(canvas, column, bars.zero, "·" * (not floored), "faint")
+            continue
+        least = np.copysign(1 / 8, trace) / (bars.unit or 1)  # so that no trace is lost from sight
+        piled = not abs(trace) <= SLACK
+        if piled and (abs(trace) > 2 or bars.eighths(trace) != bars.eighths(np.sign(trace))):
+            bars.draw(column, trace, PILED, (np.sign(trace), trace_ink(1)))
+        else:
+            bars.draw(column, max(trace, least, key=abs), trace_ink(trace))
+        text = "1" if abs(trace - 1) < FAINTEST else brief(trace, columns.pitch - 1)
+        columns.write(numbers, column, 0, text, f"{PILED} bold" if piled else "dim")
+
+
+def just_moved(frame: WalkFrame) -> bool:
+    """Values move on most steps. The ones that a reward or an episode's end moves stand out."""
+    return bool(frame.step and (frame.end or frame.reward) and frame.change.any())
+
+
+def draw_values(
+    canvas: Canvas, columns: Columns, frame: WalkFrame, ends: Ends, named: bool
+) -> None:
+    """Bars from zero, against lines at the true values."""
+    bars = Bars(canvas, columns, ends)
+    bars.draw_scale(signed_tick, ("V", "key bold") if named else None)
+    bars.draw_zero()
+    before = frame.values_before if just_moved(frame) else frame.values
+    rows = map(columns.means, (frame.values, before, frame.settings.true_values))
+    for column, (value, was, true) in enumerate(zip(*rows, strict=True)):
+        if bars.eighths(value) == bars.eighths(was):
+            bars.draw(column, value, "value")
+        else:
+            bars.draw(column, value, "moved", (was, "value"))
+        bars.draw_level(column, true, value)
+
+
+def value_keys(frames: Sequence[WalkFrame], ends: Ends) -> list[Line]:
+    """Ever shorter legends. Marks that come and go are on the left, so the others hold still."""
+    marks = [("■", "value", "learned"), ("━", "truth", truth_name(frames[0].settings))]
+    if any(map(just_moved, frames)):
+        marks.insert(0, ("■", "moved", "just moved"))
+    if any(is_beyond(ends, each) for f in frames for each in (f.values.min(), f.values.max())):
+        marks.insert(0, ("▲▼", "alarm", "past the scale"))
+    return [key_line(marks[first:], gap) for first in range(len(marks)) for gap in ("   ", " ")]
+
+
+def key_line(marks: Sequence[tuple[str, str, str]], gap: str = "   ") -> Line:
+    """A legend, from each mark with its ink and its meaning."""
+    parts = [((gap, "dim"), (mark, ink), (f" {text}", "dim")) for mark, ink, text in marks]
+    return [*chain.from_iterable(parts)][1:]
+
+
+def draw_numbers(canvas: Canvas, columns: Columns, name: str, values: Floats, ink: str) -> None:
+    columns.write_gutter(canvas, 0, name)
+    places = decimals_for(values)
+    for column, value in enumerate(columns.means(values)):
+        text = brief(value, columns.pitch - 1, decimals=places) or "0"
+        columns.write(canvas, column, 0, text, ink)
+
+
+def draw_changes(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:
+    """How far each value moved: its number, or where there is no room, its direction."""
+    places = decimals_for(frame.settings.true_values)
+    moves = enumerate(columns.peaks(frame.change))
+    seen = {column: by for column, by in moves if isfinite(by) and round(by, places)}
+    arrows = {column: "↑" if by > 0 else "↓" for column, by in seen.items()}
+    # Signs would run the numbers together, so where they all agree the label carries it.
+    signed = columns.pitch != 4 or len(set(arrows.values())) != 1
+    columns.write_gutter(canvas, 0, "ΔV" if signed else f"V{max(arrows.values())}")
+    room = max(columns.pitch - 1, 4) if signed else 3
+    for column, by in seen.items():
+        text = brief(by if signed else abs(by), room, signed, places) * (columns.pitch >= 4)
+        ink = "moved bold" if just_moved(frame) else "dim"
+        columns.write(canvas, column, 0, text or arrows[column], ink)
