@@ -11,6 +11,7 @@ from tracetui.drawing.marks.canvas import Span
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import write_option
 from tracetui.settings.settings import Settings
+from tracetui.tasks.grids import INLINE
 
 MEASURES = {"rms": "RMS error", "steps": "steps", "return": "return"}
 SYMBOLS = {"lam": "λ", "alpha": "α", "gamma": "γ", "epsilon": "ε", "tau": "τ"}
@@ -200,6 +201,8 @@ def no_trace(settings: Settings) -> str:
 
 def task_name(settings: Settings) -> str:
     name = settings.task.name
+    if name.startswith(INLINE):
+        return "edited map"
     if settings.states not in (None, 19):
         return f"{settings.states}-state walk"
     return name if len(name) <= 26 else "…" + name[-25:]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from time import perf_counter
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from tracetui.app.opening import Opening
 from tracetui.app.pages.playing import PlayingPage
@@ -18,6 +18,9 @@ from tracetui.runs.forward_view import PAIRINGS, Agreement, compare_views, look_
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.telling_moment import has_blend, step_near, telling_step
 from tracetui.settings.settings import Settings
+
+if TYPE_CHECKING:
+    from tracetui.export.figures.sheet import Sheet
 
 DONE = object()
 FORWARD_NEEDS = 11
@@ -133,6 +136,14 @@ class ReturnsPage(PlayingPage):
 
     def records(self, vectors: bool) -> Records:
         return return_records(self.frame)
+
+    def worked_table(self) -> Records:
+        return self.records(vectors=False)
+
+    def figure(self) -> "Sheet":
+        from tracetui.export.figures.returns import returns_sheet
+
+        return returns_sheet(self.frame)
 
     def do_select(self, index: int) -> None:
         self._choose(list(PAIRINGS)[index], self.settings)

@@ -21,7 +21,8 @@ def painted(theme: Theme, char: str, ink: str) -> Span:
     """A cell as it is sent. A font's █ leaves seams, so a full cell is a blank in reverse."""
     name, *words = ink.split()
     ground = words[words.index("on") + 1] if "on" in words else "page"
-    if char == "█" and "reverse" in words:
+    unseen = name == ground and theme.number(ground) is not None  # a texture for want of colour
+    if unseen or (char == "█" and "reverse" in words):
         return " ", f"text on {ground}"
     # Without colours, a block of one solid ink on another is a full cell too.
     if char == "█" or ("▁" <= char <= "▏" and not theme.colours and {name, ground} <= {*SOLID}):

@@ -143,7 +143,7 @@ def draw_bar(
 
 
 def trace_ink(trace: float) -> str:
-    return f"trace{min(int(min(abs(trace), 1) ** 0.6 * TRACE_SHADES), TRACE_SHADES - 1)}"
+    return f"trace{min(int(min(1, abs(trace)) ** 0.6 * TRACE_SHADES), TRACE_SHADES - 1)}"
 
 
 def across(share: float, width: int) -> str:
