@@ -29,6 +29,8 @@ class SweepPage(Page):
     view: str
     log: bool
     _cursor: Cell | None
+    _low = False
+    """On a low screen the plot takes the description's row, and the description the note's."""
 
     def __init__(self, sweeps: Sweeps, opening: Opening) -> None:
         super().__init__()
@@ -132,11 +134,14 @@ class SweepPage(Page):
         job = self.job
         if job.share < 1:
             return [*job_status(job.share, job.stopped), ("  esc cancels" * job.running, "dim")]
+        if self._low:
+            return [(self._described, "dim")]
         preset = self.sweep.preset
         return [(f"{preset}, edited" if self._given else PRESETS[preset].summary, "dim")]
 
     def draw(self, canvas: Canvas) -> None:
-        names, about, body = canvas.rows(canvas.height > 6, canvas.height > 12)
+        self._low = canvas.height < 26
+        names, about, body = canvas.rows(canvas.height > 6, not self._low)
         draw_choices(names, list(PRESETS), list(PRESETS).index(self.sweep.preset), "preset")
         about.text(1, 0, self._described)
         if (result := self.job.result) is not None:

@@ -45,7 +45,7 @@ def place_labels(labels: Sequence[Label], taken: Bools, clearance: int = 0) -> l
         others = curves > label.trail
         own = _reach(label.trail, label)
         foreign = _reach(others, label)
-        usable = (own <= 1) & (foreign > own + clearance) & (_reach(taken, label) > 0)
+        usable = (own <= 1) & (foreign > np.maximum(own + clearance, 1)) & (_reach(taken, label) > 0)
         if not (label.width and usable.any()):
             places.append(None)
             continue

@@ -181,10 +181,12 @@ def _draw_marks(area: Canvas, curve: Curve, columns: Floats, rows: Floats, phase
         for point in points[((np.arange(marks) + phase) / marks * len(points)).astype(int)]:
             area.text(int(columns[point]), int(rows[point]), curve.mark, curve.ink)
     outside = placed & ~inside
-    beside_inside = np.append(inside[1:], False) | np.insert(inside[:-1], 0, False)
-    for point in np.flatnonzero(outside & (beside_inside | ~inside.any()))[:8]:
-        row, arrow = (0, "↑") if rows[point] < 0 else (area.height - 1, "↓")
-        area.text(int(columns[point]), row, arrow, curve.ink)
+    crossings = np.flatnonzero(inside[1:] & outside[:-1] | inside[:-1] & outside[1:])
+    pairs = [(k, k + 1) if inside[k] else (k + 1, k) for k in crossings[:8]]
+    for near, far in pairs if inside.any() else [(k, k) for k in np.flatnonzero(outside)[:8]]:
+        row, arrow = (0, "↑") if rows[far] < 0 else (area.height - 1, "↓")
+        share = (row - rows[near]) / (rows[far] - rows[near]) if near != far else 0
+        area.text(round(columns[near] + share * (columns[far] - columns[near])), row, arrow, curve.ink)
 
 
 def legend(curves: Sequence[Curve], gap: str = "  ") -> list[Span]:

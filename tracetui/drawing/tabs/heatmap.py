@@ -38,9 +38,10 @@ def _pen(level: int) -> str:
     return "black" if level < LEVELS // 2 else "white"
 
 
-def _fill(canvas: Canvas, level: int) -> None:
+def _fill(canvas: Canvas, level: int, textured: bool = True) -> None:
+    char = TEXTURES[level] if textured else " "
     for y in range(canvas.height):
-        canvas.text(0, y, TEXTURES[level] * canvas.width, f"level{level} on level{level}")
+        canvas.text(0, y, char * canvas.width, f"level{level} on level{level}")
 
 
 def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> None:
@@ -77,14 +78,13 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
             if result.diverged[cell]:
                 text, ink = "×", "alarm"
             else:
-                _fill(box, levels[cell])
+                _fill(box, levels[cell], textured=not text)
             sign = CURSOR if cell == cursor else BEST * int(column == best[row])
             if text and box.height == 1:  # the score has the only row, so it is the sign too
                 ink += " bold reverse" if cell == cursor else " bold" * bool(sign)
             elif sign:
                 box.centre(middle - bool(text), sign, ink + " bold")
-            if text:
-                box.text(0, middle, text.center(box.width), ink)
+            box.centre(middle, text, ink)
     area.clickable(partial(_cell_at, rows, columns, xs, ys))
 
     below = canvas.view(0, height)

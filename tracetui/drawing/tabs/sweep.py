@@ -82,7 +82,7 @@ def _key_entries(result: SweepResult, view: View, name: str) -> list[list[Line]]
             if name == "lambda":
                 place = f" at {term(series, horizon(series))}" + place.replace(" at", ",")
             wordings = (score, place), (mean, place), (mean, "")
-            details = [[(f" {text}", "text"), (where, "dim")] for text, where in wordings]
+            details = [[(f": {text}", "text"), (where, "dim")] for text, where in wordings]
         entries.append([[*title, *detail] for detail in (*details, [])])
     return entries
 
