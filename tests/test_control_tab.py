@@ -112,6 +112,8 @@ async def test_the_agent_does_not_hide_the_goal():
         ("--task room --steer RR --step 2 --alpha 0", "moved nothing, as α is 0"),
         ("--task room --steer RR --step 2 --initial 1", "Its last δ was about 0"),
         ("--task room --cap 1 --step 1", "cap of 1 step:"),
+        ("--task gym:FrozenLake-v1", "optimum 0.74 ("),
+        ("--task room --cap 1", "greedy never finishes   optimum never finishes"),
         ("--task cliff --steer R --step 1", "Off the cliff: −100"),
         ("--task room --step 1 --trace dutch", "plus the dutch correction"),
         (f"{METHODS} --steer R --step 1", "Watkins's Q(λ): δ = r + γ·max Q(3,0,·)"),
@@ -189,9 +191,9 @@ async def test_each_world_learns_within_a_minute_or_says_what_would(task, picked
         await watch_a_minute(user)
         frame, lake = user.frame, task.startswith("gym:")
         if lake:
-            learned = frame.greedy.finished * frame.greedy.reward >= 0.6
+            learned = frame.greedy.score >= 0.6
         else:
-            learned = frame.greedy.steps <= 2 * frame.optimum.steps
+            learned = frame.greedy.score / frame.optimum.score <= 2
         assert frame.finished >= 50
         assert learned or not picked
         assert ("Slow to learn. Try" in " ".join(user.text.split())) != learned

@@ -56,6 +56,7 @@ async def test_an_edit_that_cuts_off_the_goal_says_so_and_is_not_kept():
     async with use("--task room") as user:
         await user.press("E", "right", "w", "down", "space")
         assert "The goal is cut off from the start" in user.text
+        assert user.workspace.page.command().endswith("the goal is cut off from the start")
         await user.save("cut.txt")
         assert "goal is cut off" in user.text and not Path("cut.txt").exists()
         await user.press("escape", "u")

@@ -81,7 +81,8 @@ class ControlPage(PlayingPage):
             if said := narrate_control(frames[index]):
                 return [learner_mark(index), *said] if frames[1:] else said
         layout = frames[0].settings.world.layout
-        return map_legend(layout) if layout and self._shows_maps else []
+        editing = [("   E", "key bold"), (" edits", "dim")] * bool(self._map)
+        return [*map_legend(layout), *editing] if layout and self._shows_maps else []
 
     def ending(self) -> str:
         """It covers the note, so it repeats any advice."""
@@ -105,6 +106,10 @@ class ControlPage(PlayingPage):
             body = draw_control(body, frames, self.shows("chart"))
         if not self._shows_maps or (self.shows("chart") and body.height >= CHART_NEEDS):
             body.reuse(draw_episodes, *self.charted())
+
+    def command(self) -> str:
+        fault = self._editor and self._editor.draft.fault
+        return super().command() + (f"  # without the last edits: {fault}" if fault else "")
 
     def file_kinds(self) -> dict[str, FileKind]:
         if (layout := self._map) is None:

@@ -102,7 +102,7 @@ def _arrange(canvas: Canvas, layout: Layout, with_chart: bool) -> list[Canvas]:
 
 
 def strengthened(frame: GridFrame) -> int:
-    return int(np.count_nonzero(frame.values > frame.settings.initial))
+    return int(np.count_nonzero(frame.values > frame.settings.initial_values))
 
 
 def running_mean(values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """What the Control tab says: the update, the results, and what has just happened."""
 
 from collections.abc import Sequence
+from math import isnan
 
 import numpy as np
 
@@ -52,17 +53,16 @@ def update_wordings(frame: GridFrame) -> Sequence[Line]:
     return [[*errors[0], (effect, "dim")], *errors]
 
 
-def _amount(result: Performance, measure: str) -> float:
-    return result.steps if measure == "steps" else result.reward
-
-
-def _performance(result: Performance, measure: str) -> str:
+def _performance(result: Performance) -> str:
+    if isnan(result.finished):
+        return "undecided"
     if not result.finished:
         return "never finishes"
-    amount = _amount(result, measure)
-    text = number(amount, 0 if abs(amount - round(amount)) < 1e-9 else 2)
+    whole = abs(result.score - round(result.score)) < 1e-9 or abs(result.score) >= 100
     share = "<1%" if result.finished < 0.01 else f"{result.finished:.0%}"
-    return text + f" ({share} finish)" * (result.finished < 0.995)
+    return number(result.score, 0 if whole else 2) + f" ({share} finish)" * (
+        result.finished < 0.995
+    )
 
 
 def result_wordings(frame: GridFrame) -> Sequence[Line]:
@@ -71,8 +71,8 @@ def result_wordings(frame: GridFrame) -> Sequence[Line]:
     recent = episodes[-RECENT:, int(measure == "return")]
     mean = number(recent.mean(), 1 + (abs(recent.mean()) < 2)) if len(recent) else "none yet"
     cut = int(episodes[:, 2].sum())
-    greedy = "greedy", _performance(frame.greedy, measure)
-    optimum = "optimum", _performance(frame.optimum, measure)
+    greedy = "greedy", _performance(frame.greedy)
+    optimum = "optimum", _performance(frame.optimum)
 
     def line(gap: str, *figures: tuple[str, str]) -> list[Span]:
         spans = [(f"{measure}:", "dim")]
@@ -116,10 +116,8 @@ def advice(frame: GridFrame) -> Line:
     unlike = {name: value for name, value in working.items() if getattr(settings, name) != value}
     if not unlike or frame.finished < PATIENCE:
         return []
-    got, best = (_amount(each, settings.world.measure) for each in (frame.greedy, frame.optimum))
-    if not frame.optimum.finished or (
-        frame.greedy.finished > 0.5 and 0.5 <= got / (best or 1) <= 2
-    ):
+    got, best = frame.greedy.score, frame.optimum.score
+    if not frame.optimum.finished or not best or 0.5 <= got / best <= 2:
         return []
     better = settings.change(**unlike)
     terms = ", ".join(term(better, name) for name in unlike)

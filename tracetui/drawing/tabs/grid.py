@@ -76,7 +76,7 @@ def map_legend(layout: Layout) -> Line:
 
 
 def _learned(frame: GridFrame) -> Bools:
-    return np.asarray((frame.values != frame.settings.initial).any(1))
+    return np.asarray((frame.values != frame.settings.initial_values).any(1))
 
 
 def _write_number(board: Board, cell: int, value: float, ground: str) -> None:
