@@ -1,21 +1,18 @@
 """Sweeps in the background: one process each, cancelled when unwanted, and remembered when done."""
 
 import asyncio
-import os
-import pickle
-import signal
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tracetui.app.status import sentence
 from tracetui.errors import Refusal
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import SweepResult
-from tracetui.sweeps.worker import LENGTH_BYTES
 
-WORKER = "tracetui.sweeps.worker"
+if TYPE_CHECKING:
+    from tracetui.sweeps.background import BackgroundSweep
+
 SETTLE_SECONDS = 0.08
 """A held key asks for many sweeps in a row; only the last is started."""
 POINTS_REMEMBERED = 10_000_000
@@ -42,7 +39,7 @@ class Sweeps:
     def __init__(
         self, changed: Callable[[], None], failed: Callable[[str], None], jobs: int | None = None
     ) -> None:
-        self._changed, self._failed, self.jobs = changed, failed, jobs
+        self._changed, self._failed, self._jobs = changed, failed, jobs
         self._slots: dict[str, Job] = {}
         self._finished: dict[Sweep, Job] = {}
 
@@ -82,40 +79,35 @@ class Sweeps:
 
     async def _run(self, job: Job) -> None:
         await asyncio.sleep(SETTLE_SECONDS)
-        try:
-            await self._follow_worker(job)
-        except (asyncio.IncompleteReadError, OSError):
-            job.stopped = "its worker died"
-            self._failed("The sweep's worker died. Press r to run it again.")
-        except Refusal as refusal:
-            job.stopped = "it failed"
-            self._failed(sentence(refusal))
-        self._changed()
+        from tracetui.sweeps.background import BackgroundSweep
+        from tracetui.sweeps.workers import WorkerDied
 
-    async def _follow_worker(self, job: Job) -> None:
-        pipe = asyncio.subprocess.PIPE
-        worker = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", WORKER),
-            stdin=pipe,
-            stdout=pipe,
-            stderr=asyncio.subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            process_group=0,
-        )
-        assert worker.stdin is not None and worker.stdout is not None
         try:
-            worker.stdin.write(pickle.dumps(job.sweep))
+            await self._follow(job, BackgroundSweep(job.sweep, self._jobs))
+        except WorkerDied:
+            self._stop(job, "its worker died", "The sweep's worker died. Press r to run it again.")
+        except Refusal as refusal:
+            self._stop(job, "it failed", sentence(refusal))
+        except Exception as error:  # as when the system allows no more processes, or memory
+            self._stop(job, "it failed", f"The sweep cannot run: {str(error) or repr(error)}.")
+
+    def _stop(self, job: Job, why: str, message: str) -> None:
+        job.stopped = why
+        self._failed(message)
+
+    async def _follow(self, job: Job, worker: "BackgroundSweep") -> None:
+        loop, readable = asyncio.get_running_loop(), asyncio.Event()
+        try:
             while job.running:
-                length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
-                share, measured = pickle.loads(await worker.stdout.readexactly(length))
-                if isinstance(measured, str):
-                    raise Refusal(measured)
-                self._report(job, share, measured and SweepResult(job.sweep, **measured))
+                # Watched only while waiting, so that one message cannot be announced twice.
+                loop.add_reader(worker.fileno(), readable.set)
+                await readable.wait()
+                loop.remove_reader(worker.fileno())
+                readable.clear()
+                self._report(job, *worker.news())
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(worker.pid, signal.SIGKILL)
-            worker.stdin.close()
-            await worker.communicate()
+            loop.remove_reader(worker.fileno())
+            worker.stop()
 
     def _report(self, job: Job, share: float, result: SweepResult | None) -> None:
         job.share, job.result = share, result or job.result
