@@ -24,7 +24,9 @@ async def test_only_the_fields_that_apply_are_shown_and_they_follow_a_choice():
         await user.press("o")
         assert not {"n", "epsilon", "cap"} & set(fields(user))
         await user.press("down", "down")
-        assert OPTIONS["method"].choices["offline-td"] in user.text and "sarsa" not in user.text
+        assert (
+            OPTIONS["method"].choices["offline-td"][:40] in user.text and "sarsa" not in user.text
+        )
         await choose(user, "method", "n-step")
         assert fields(user)["n"] == "4" and not {"lam", "trace"} & set(fields(user))
         await user.press("enter")
@@ -37,10 +39,18 @@ async def test_picking_a_world_brings_settings_that_work_and_drops_what_has_no_m
         await user.press(*["up"] * 6)
         await choose(user, "task", "maze")
         assert fields(user)["method"] == "sarsa" and fields(user)["initial"] == "0.05"
-        await user.click(" cliff  ")
+        await user.click("cliff  ")
         await user.press("enter")
         expected = WORKING_SETTINGS["cliff"] | {"alpha": 0.25, "initial": 0}
         assert expected.items() <= user.frame.settings.values().items()
+
+
+async def test_picking_the_same_world_again_brings_its_settings():
+    async with use("--paused --task cliff") as user:
+        await user.press("o")
+        await user.click(OPTIONS["task"].choices["cliff"][:30])
+        await user.press("enter")
+        assert user.frame.settings.alpha == WORKING_SETTINGS["cliff"]["alpha"]
 
 
 async def test_a_files_name_can_be_typed_and_corrected():

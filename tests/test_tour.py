@@ -148,6 +148,24 @@ def test_a_file_that_is_no_tour(text, cause):
         parse_launch(["tour", "t.toml"])
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "options = { trace = 'mine.py:own' }",
+        "options = { trace = ['dutch', 'mine.py:own'] }\ntab = 'sweep'",
+        "learners = ['lambda=0', 'trace=mine.py:own']",
+        "options = { task = 'gym:mine:Mine-v0' }",
+    ],
+)
+def test_a_tour_runs_no_code(line, monkeypatch):
+    monkeypatch.syspath_prepend(".")
+    Path("mine.py").write_text("open('ran', 'w').close()\nown = lambda z, x, decay, alpha: x\n")
+    Path("t.toml").write_text(f"[[slide]]\ntitle = 'A'\ntext = ''\n{line}")
+    with pytest.raises(Refusal, match=r"slide 1.*would run code"):
+        parse_launch(["tour", "t.toml"])
+    assert not Path("ran").exists()
+
+
 async def test_screens_are_added_as_slides_and_come_back():
     Path("talk").mkdir()
     Path("walk.txt").write_text("10 9 8 7 6 5 4 3 2 1 0")

@@ -95,7 +95,10 @@ class Launch:
 
 
 def read_opening(
-    options: Mapping[str, object], screen: Mapping[str, Any], learners: Sequence[str] = ()
+    options: Mapping[str, object],
+    screen: Mapping[str, Any],
+    learners: Sequence[str] = (),
+    run_code: bool = True,
 ) -> Opening:
     """From text, as typed or as in a slide. `screen` may name a tab, and the keys of ONLY_FOR."""
     said = {name: value for name, value in screen.items() if value is not None}
@@ -106,9 +109,9 @@ def read_opening(
     if tab == "sweep":
         if "steer" in options:
             raise Refusal("--steer has no meaning for the sweep tab")
-        opening = _sweep_opening(read_options(options, sweep=True), said.get("preset"))
+        opening = _sweep_opening(read_options(options, True, run_code), said.get("preset"))
     else:
-        opening = make_opening(read_options(options), tab, learners)
+        opening = make_opening(read_options(options, run_code=run_code), tab, learners, run_code)
     if learners and not opening.learners:
         raise Refusal("--learner is for the compare and control tabs")
     for name, text in said.items():
@@ -166,7 +169,9 @@ def _sweep_opening(grid: Values, preset: str | None) -> Opening:
     return Opening("sweep", settings, preset=preset, grid=grid)
 
 
-def make_opening(given: Values, tab: str | None = None, learners: Sequence[str] = ()) -> Opening:
+def make_opening(
+    given: Values, tab: str | None = None, learners: Sequence[str] = (), run_code: bool = True
+) -> Opening:
     """Of a tab that plays."""
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
     settings = resolve(given, APP_DEFAULTS | usual)
@@ -179,7 +184,7 @@ def make_opening(given: Values, tab: str | None = None, learners: Sequence[str] 
     if learners and not 2 <= len(learners) <= most:
         raise Refusal(f"--learner: the {tab} tab shows from 2 to {most} learners side by side")
     need_picture(settings)
-    return Opening(tab, settings, tuple(_learner(settings, text) for text in learners))
+    return Opening(tab, settings, tuple(_learner(settings, text, run_code) for text in learners))
 
 
 def write_opening(opening: Opening) -> tuple[Values, dict[str, Any], list[str]]:
@@ -223,14 +228,14 @@ def need_picture(settings: Settings) -> None:
         )
 
 
-def _learner(base: Settings, text: str) -> Settings:
+def _learner(base: Settings, text: str, run_code: bool) -> Settings:
     given = {}
     for item in filter(None, re.split(r",\s*|\s+(?=\w+=)", text.strip())):
         flag, _, value = item.partition("=")
         if flag not in OF_A_LEARNER:
             raise Refusal(f"--learner: {quoted(flag)} is not one of {', '.join(OF_A_LEARNER)}")
         given[OF_A_LEARNER[flag]] = value
-    return base.change(task=base.task, **read_options(given))
+    return base.change(task=base.task, **read_options(given, run_code=run_code))
 
 
 def write_learner(base: Settings, learner: Settings) -> str:

@@ -9,8 +9,8 @@ from tracetui.settings.options import OPTIONS
 
 class Draft:
     def __init__(self, page: Page) -> None:
-        self._page, self._before = page, page.form()
-        self.settings, self.texts = page.settings, dict(self._before)
+        self._page = page
+        self.settings, self.texts = page.settings, page.form()
         self._typed: dict[str, str] = {}
         self._refused: set[str] = set()
 
@@ -20,16 +20,17 @@ class Draft:
     @property
     def edits(self) -> dict[str, str]:
         """A task that is picked brings settings that work, unless others are typed."""
-        return self._page.suggestions(self._typed.get("task", "").lower()) | self._typed
+        return self._page.suggestions(self._typed.get("task", "")) | self._typed
 
-    def take(self, texts: dict[str, str]) -> None:
+    def take(self, texts: dict[str, str], picked: str | None = None) -> None:
         """A new edit that is refused stays, to be corrected. An older one gives way to it."""
-        if not (new := {name: text for name, text in texts.items() if text != self.texts[name]}):
+        new = {
+            name: text for name, text in texts.items() if text != self.texts[name] or name == picked
+        }
+        if not new:
             return
         kept = new.keys() | self._refused
         self._typed |= new
-        if self._typed.get("task") == self._before["task"]:
-            del self._typed["task"]
         accepted = self._accepted(self.edits)
         self._typed = {
             name: text for name, text in self._typed.items() if name in accepted or name in kept

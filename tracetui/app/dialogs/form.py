@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
+from rich.table import Column, Table
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
@@ -55,9 +56,9 @@ class FormDialog(Dialog):
         menu.can_focus = False
         yield menu
 
-    def _follow_edits(self) -> None:
+    def _follow_edits(self, picked: str | None = None) -> None:
         entries = {str(entry.name): entry for entry in self.query(Input)}
-        self._draft.take({name: entry.value.strip() for name, entry in entries.items()})
+        self._draft.take({name: entry.value.strip() for name, entry in entries.items()}, picked)
         for name, entry in entries.items():
             if entry.value != self._draft.texts[name]:
                 entry.value = self._draft.texts[name]
@@ -81,12 +82,14 @@ class FormDialog(Dialog):
         self.hint(f"{about[0].upper()}{about[1:]} {typing}")
         self._choices, menu = list(choices), self.query_one(OptionList)
         widest = max(map(len, choices), default=0)
-        menu.set_options(
-            Text(spell(f" {text:{widest}}  {meaning}", self.glyphs))
-            for text, meaning in choices.items()
-        )
+        menu.set_options(self._choice(text, widest, choices[text]) for text in choices)
         menu.display = bool(choices)
         self._highlight()
+
+    def _choice(self, text: str, width: int, meaning: str) -> Table:
+        line = Table.grid(Column(width=width + 2), Column())
+        line.add_row(Text(text), Text(spell(meaning, self.glyphs)))
+        return line
 
     def _highlight(self) -> None:
         text = self._entry.value.strip() if self._entry else ""
@@ -115,7 +118,7 @@ class FormDialog(Dialog):
     def _pick(self, index: int) -> None:
         if entry := self._entry:
             entry.value = self._choices[index % len(self._choices)]
-            self._follow_edits()
+            self._follow_edits(entry.name)
             entry.select_all()  # so that typing replaces it
             entry.focus()
             self._highlight()

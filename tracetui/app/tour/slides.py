@@ -99,6 +99,7 @@ def _slide(table: dict[str, Any], folder: str) -> Slide:
         _with_paths(options, lambda path: os.path.join(folder, path), folder),
         {key: table.get(key) for key in ("tab", *ONLY_FOR)},
         [str(each) for each in table.get("learners", ())],
+        run_code=False,
     )
     caption = read_caption(table["text"], opening)
     ask, play = table.get("ask", False), table.get("play", False)
