@@ -39,6 +39,11 @@ def _exponent(text: str) -> str:
     return re.sub(r"e\+?(-?)0?", r"e\1", text).replace("-", "−")
 
 
+def _bare(text: str) -> str:
+    """Without a zero before the point."""
+    return re.sub(r"\b0\.", ".", text)
+
+
 def visible(value: float, sign: bool = False, whole: bool = False) -> str:
     """For a number that is the point of its sentence: only zero is written as zero."""
     if not value or (whole and value.is_integer()):
@@ -56,7 +61,7 @@ def decimals_for(values: Floats) -> int:
 
 def tick(value: float) -> str:
     """A round number on a scale, such as 3 or .05."""
-    return _exponent(f"{value:z.4g}".replace("0.", ".", abs(value) < 1))
+    return _exponent(_bare(f"{value:z.4g}"))
 
 
 def signed_tick(value: float) -> str:
@@ -71,7 +76,7 @@ def brief(value: float, width: int, sign: bool = False, decimals: int = 2) -> st
     plus = "+" if sign else ""
     wordings = [f"{value:{plus}.{each}f}" for each in range(decimals, -1, -1) if abs(value) < 1e6]
     for text in (*wordings, f"{value:{plus}.0e}"):
-        short = _exponent(text.replace("0.", ".", abs(value) < 1))
+        short = _exponent(_bare(text))
         if len(short) <= width and float(text) != 0:
             return short
     return ""
