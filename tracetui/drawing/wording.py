@@ -7,16 +7,18 @@ from itertools import chain
 from math import floor, isfinite, isnan, log10
 
 from tracetui.arrays import Floats
-from tracetui.drawing.marks.canvas import Span
+from tracetui.drawing.marks.canvas import Canvas, Span
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import write_option
 from tracetui.settings.settings import Settings
+from tracetui.tasks.chain import Chain
 from tracetui.tasks.grids import INLINE
 
 MEASURES = {"rms": "RMS error", "steps": "steps", "return": "return"}
 SYMBOLS = {"lam": "λ", "alpha": "α", "gamma": "γ", "epsilon": "ε", "tau": "τ"}
 TELLING = ("method", "features", "trace", "n", *SYMBOLS, "initial", "cap")
 USUAL = ("trace", "lam", "n")
+LONGEST_NAME = 16
 
 
 def number(value: float, decimals: int = 2, sign: bool = False) -> str:
@@ -104,21 +106,17 @@ def tiny(value: float) -> str:
 
 def term(settings: Settings, name: str, digits: int = 6) -> str:
     """One setting in a label, such as "λ 0.9" or "dutch"."""
-    value, symbol = getattr(settings, name), SYMBOLS.get(name, name)
+    value = getattr(settings, name)
+    symbol = alpha_name(settings) if name == "alpha" else SYMBOLS.get(name, name)
     if name == "method":
         return METHODS[value].title
     if value is None:
         return f"no {symbol}"
-    if isinstance(value, str):
-        return value
+    if name in ("trace", "features"):
+        return str(value)
     if isinstance(value, float):
         return f"{symbol} {value:.{digits}g}".replace(" -", " −")
     return f"{symbol} {write_option(name, value)}"
-
-
-def _has(settings: Settings, name: str) -> bool:
-    """τ is the one setting whose absence is a choice."""
-    return getattr(settings, name) is not None or name == "tau"
 
 
 def differing(learners: Sequence[Settings], names: Collection[str]) -> list[str]:
@@ -126,7 +124,7 @@ def differing(learners: Sequence[Settings], names: Collection[str]) -> list[str]
     return [
         name
         for name in names
-        if len({getattr(each, name) for each in learners if _has(each, name)}) > 1
+        if len({getattr(each, name) for each in learners if each.applies(name)}) > 1
     ]
 
 
@@ -152,7 +150,7 @@ def _terms(learners: Sequence[Settings], name: str) -> list[str]:
     """One setting of each learner, as briefly as keeps unlike values apart."""
 
     def written(digits: int) -> list[str]:
-        return [term(each, name, digits) if _has(each, name) else "" for each in learners]
+        return [term(each, name, digits) if each.applies(name) else "" for each in learners]
 
     whole = written(17)
     briefer = chain(
@@ -177,7 +175,7 @@ def settings_line(settings: Settings, alpha: float, gap: str, spelled_out: bool)
     add("trace" * spelled_out, settings.trace and _short_trace(settings.trace))
     add("λ", None if settings.lam is None else exact(settings.lam))
     add("n", None if settings.n is None else str(settings.n))
-    add("α", exact(alpha))
+    add(alpha_name(settings), exact(alpha) if settings.applies("alpha") else None)
     add("τ", None if settings.tau is None else f"{settings.tau:g}")
     add("γ", exact(settings.gamma))
     add("ε", None if settings.epsilon is None else exact(settings.epsilon))
@@ -188,20 +186,23 @@ def settings_line(settings: Settings, alpha: float, gap: str, spelled_out: bool)
 
 
 def state_names(settings: Settings) -> Sequence[str]:
-    return ["end", *map(str, range(1, settings.process.states + 1)), "end"]
+    """By state. The numbers of a walk's two ends would mean nothing."""
+    names = settings.process.names
+    return ("end", *names[1:-1], "end") if isinstance(settings.process, Chain) else names
 
 
 def state_name(settings: Settings, state: int) -> str:
     """Short enough for a sentence."""
-    return state_names(settings)[state]
+    return Canvas(0, 0).shorten(state_names(settings)[state], LONGEST_NAME)
 
 
 def truth_name(settings: Settings) -> str:
-    return "true"
+    return "implied" if settings.process.implied else "true"
 
 
-def no_trace(settings: Settings) -> str:
-    return f"{METHODS[settings.method].title} has no trace: it looks ahead"
+def alpha_name(settings: Settings) -> str:
+    """With tile coding, α is the book's axis."""
+    return "α×tilings" if (settings.features or "").startswith("tiles") else "α"
 
 
 def task_name(settings: Settings) -> str:

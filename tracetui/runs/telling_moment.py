@@ -35,13 +35,17 @@ def step_near(frame: WalkFrame) -> int:
     """A telling step in the frame's own episode, if by then there has been some learning."""
     if frame.episode <= 2:
         return telling_step(frame.settings)
-    return frame.step - frame.age + telling_age(frame.settings, len(look_ahead(frame).path) - 1)
+    return (
+        frame.step
+        - frame.age
+        + telling_age(frame.settings, walk_of(frame.settings).length(frame.episode - 1))
+    )
 
 
 def telling_step(settings: Settings) -> int:
     """Of the first episodes' moments, the earliest blend with the most variety."""
     steps = list(_candidates(settings))
-    if settings.method == "online-lambda-return":  # the same values, in a fraction of the time
+    if settings.learning.redoes:  # the same values, in a fraction of the time
         settings = settings.change(method="td", trace="dutch")
     run = SeekableRun(settings)
 
@@ -70,7 +74,7 @@ def telling_age(settings: Settings, length: int) -> int:
 def _candidates(settings: Settings) -> Iterator[int]:
     walk, first = walk_of(settings), 0
     for episode in range(min(settings.episodes, EPISODES_TRIED)):
-        length = len(walk.episode(episode))
+        length = walk.length(episode)
         if first + length > FARTHEST_STEP:
             return
         yield first + telling_age(settings, length)

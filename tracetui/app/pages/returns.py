@@ -10,7 +10,8 @@ from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.agreement import draw_agreement
-from tracetui.drawing.tabs.returns import draw_forward, draw_timeline
+from tracetui.drawing.tabs.returns import draw_forward
+from tracetui.drawing.tabs.timeline import draw_timeline
 from tracetui.drawing.tabs.walk import draw_settings, error_status
 from tracetui.drawing.wording import state_names
 from tracetui.export.records import Records, return_records
@@ -18,6 +19,7 @@ from tracetui.runs.forward_view import PAIRINGS, Agreement, compare_views, look_
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.telling_moment import has_blend, step_near, telling_step
 from tracetui.settings.settings import Settings
+from tracetui.tasks.chain import Chain
 
 if TYPE_CHECKING:
     from tracetui.export.figures.sheet import Sheet
@@ -55,6 +57,10 @@ class ReturnsPage(PlayingPage):
         settings = self.frame.settings
         return self._chosen.get((settings.method, settings.trace)) or own_pairing(self.frame)
 
+    @property
+    def _has_two_views(self) -> bool:
+        return self.settings.applies("lam") and self.settings.applies("alpha")
+
     def _choose(self, pairing: str | None, settings: Settings) -> None:
         self._chosen = {(settings.method, settings.trace): pairing}
 
@@ -90,7 +96,7 @@ class ReturnsPage(PlayingPage):
         frame = self.frame
         if (about := (frame.settings, frame.episode)) != self._about:
             self._about, self.found = about, {}
-            self._work = compare_views(frame, self.found)
+            self._work = compare_views(frame, self.found) if self._has_two_views else None
 
     def work(self, deadline: float) -> bool:
         moved = super().work(deadline)
@@ -106,8 +112,10 @@ class ReturnsPage(PlayingPage):
         if self._moved_from is not None and self.player.steps[0] == self._moved_from.to:
             said = f"Step {self._moved_from.step:,} has no blend to show, so this is another."
             return [(f"{said} ← and → pick the moment.", "dim")]
-        if self.settings.lam is None:
-            return [("n-step TD has no λ, and so no backward view. m changes the method.", "dim")]
+        if not self._has_two_views:
+            lacks = "λ" if self.settings.lam is None else "α"
+            said = f"{self.settings.learning.title} has no {lacks}, and so no backward view."
+            return [(f"{said} m changes the method.", "dim")]
         return [("← and → pick the moment. Values are those at the episode's start.", "dim")]
 
     def draw(self, canvas: Canvas) -> None:
@@ -117,7 +125,7 @@ class ReturnsPage(PlayingPage):
         top, body = canvas.rows(canvas.height > 4)
         draw_settings(top, frame, error_status(frame))
         timeline, forward, agreement = body.rows(*self._heights(body.height))
-        draw_timeline(timeline, view, names, frame.step - frame.age)
+        draw_timeline(timeline, frame, view)
         if forward.height:
             draw_forward(forward, view, names)
         if agreement.height:
@@ -127,10 +135,13 @@ class ReturnsPage(PlayingPage):
     def _heights(self, rows: int) -> tuple[int, int]:
         """Of the episode and the returns. The two views get what is left."""
         forward = self.shows("returns")
-        agreement = self.shows("agreement") and not (forward and self.settings.lam is None)
+        agreement = self.shows("agreement") and self._has_two_views
         agreement = agreement and (not forward or rows >= FORWARD_NEEDS + AGREEMENT_NEEDS)
         spare = rows - FORWARD_NEEDS * forward - AGREEMENT_NEEDS * agreement
-        timeline = min(spare, max(rows // 7, 3)) * (spare >= 2) if forward or agreement else rows
+        wanted = (
+            max(rows // 7, 3) if isinstance(self.settings.process, Chain) else 2 + 2 * (rows > 30)
+        )
+        timeline = min(spare, wanted) * (spare >= 2) if forward or agreement else rows
         rest = rows - (timeline := timeline * self.shows("episode"))
         return timeline, (rest - max(rest * 3 // 8, AGREEMENT_NEEDS) * agreement) * forward
 

@@ -13,7 +13,7 @@ RISING = " ▁▂▂▄▅▆▆█"
 """By eighths. Fonts leave a seam under ▃ and ▇, which shows as a stray line below a bar."""
 WIDENING = " ▏▎▍▌▋▊▉█"
 TRACE_SHADES = 4
-ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
+ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 LARGEST = 1e300
 SLACK = 1.005
 """A value that is past a scale's end by less than this still counts as on it."""
@@ -57,6 +57,8 @@ class Bars:
         sides = ((self.above, high), (self.below, -low))
         self.unit = min((room / end for room, end in sides if room > 0 and end), default=0.0)
         """The rows that a value of 1 takes."""
+        self.sliver = 1 / 8 / (self.unit or 1)
+        """The least value that shows."""
         self.zero = max(self.above - 1, 0)
         """The row of the line at zero."""
 

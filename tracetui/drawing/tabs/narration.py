@@ -45,7 +45,13 @@ def update_wordings(frame: WalkFrame) -> list[Line]:
 
 def _effects(frame: WalkFrame, places: int) -> list[str]:
     """What the step does with its error, in a long and a short wording."""
-    settings, alpha = frame.settings, exact(frame.alpha)
+    settings = frame.settings
+    if not settings.applies("alpha") and frame.end:
+        episodes = count(frame.episode, "episode")
+        return [f"the values are solved for the {episodes} so far", f"solved for {episodes}"]
+    if not settings.applies("alpha"):
+        return ["the step is kept, to solve for at the episode's end", "kept for the end"]
+    alpha = exact(frame.alpha)
     product = f"{alpha}·{operand(frame.delta, places)}·z"
     if frame.target is not None and len(frame.updated) > 1:
         steps = count(len(frame.updated), "step")
@@ -53,13 +59,13 @@ def _effects(frame: WalkFrame, places: int) -> list[str]:
     if frame.target is not None:
         name, target = state_name(settings, frame.target[0]), number(frame.target[1], places)
         return [f"V({name}) moves toward its return {target}", f"G({name}) = {target}"]
-    if settings.trace is None and frame.updated:
+    if settings.learning.redoes:
         return [f"the episode's {count(frame.age, 'step')} so far: learned afresh", "all redone"]
     if settings.trace is None:
         return ["waiting for the return", "waiting"]
-    if settings.method == "offline-td" and not frame.end:
+    if settings.learning.frozen and not frame.end:
         return [f"{product} is saved for the episode's end", "saved up"]
-    if settings.method == "offline-td":
+    if settings.learning.frozen:
         return ["the episode's summed updates are applied", "all applied"]
     what = "V(s)" if settings.features == "table" else "weight"
     if settings.trace == "dutch":
@@ -74,8 +80,13 @@ def narrate(frame: WalkFrame) -> list[Line]:
     if frame.episode == 2 and frame.age <= CLEARING_SAID_FOR and frame.traces is not None:
         return [[("Episode 2 began with every trace cleared.", "dim")]]
     if frame.traces is None:
-        rest = [" moves at random, and each state learns what reward to expect from there on."]
-        rest += [" moves at random, and each state learns the reward to expect."]
+        moves = " follows the recording" if frame.settings.walks else " moves at random"
+        rest = [f"{moves}, and each state learns what reward to expect from there on."]
+        rest += [f"{moves}, and each state learns what to expect."]
+    elif not frame.settings.gamma * (frame.settings.lam or 0):
+        rest = [" leaves a trace, which with γλ = 0 lasts for only one step."]
+    elif frame.settings.gamma == frame.settings.lam == 1:
+        rest = [" leaves a trace that never fades, and rewards flow back along it."]
     else:
         rest = [" leaves a fading trace, along which each reward flows back into the values."]
         rest += [" leaves a fading trace, and rewards flow back along it."]
@@ -92,7 +103,7 @@ def _outcomes(frame: WalkFrame) -> list[str]:
     most = int(sizes.argmax())
     name, by = state_name(frame.settings, most + 1), visible(frame.change[most], sign=True)
     what = f"{moved:,} values at once, V({name}) the most," if moved > 1 else f"only V({name}),"
-    if frame.settings.trace is not None and frame.settings.method == "td":
+    if frame.traces is not None and not frame.settings.learning.frozen:
         return [f"{reward} moved {what} by {by}."]
     # The other methods apply, at the end, what they had put off from earlier steps too.
     return [
@@ -103,7 +114,7 @@ def _outcomes(frame: WalkFrame) -> list[str]:
 
 def still_waiting(frame: Frame) -> Line:
     """A first episode can be long, and until it pays there is only the trace to watch."""
-    if frame.finished or frame.step < 10 or np.any(frame.values != frame.settings.initial):
+    if frame.finished or frame.step < 10 or np.any(frame.values != frame.settings.initial_values):
         return []
-    cause = "that takes a reward. e skips ahead, + is faster" if frame.alpha else "α is 0"
+    cause = "that takes a surprise δ. e skips ahead, + is faster" if frame.alpha else "α is 0"
     return [(f"No value has moved yet: {cause}.", "dim")]

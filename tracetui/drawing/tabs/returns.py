@@ -13,7 +13,7 @@ from tracetui.drawing.marks.columns import Columns
 from tracetui.drawing.tabs.agreement import gap_table as gap_table
 from tracetui.drawing.tabs.agreement import gap_text as gap_text
 from tracetui.drawing.tabs.strips import key_line
-from tracetui.drawing.wording import brief, count, decimals_for, number, signed_tick
+from tracetui.drawing.wording import LONGEST_NAME, brief, decimals_for, number, signed_tick, visible
 from tracetui.runs.forward_view import ForwardView
 
 MOST_COLUMNS = 9
@@ -52,43 +52,17 @@ def terms_of(view: ForwardView, most: int) -> list[Term]:
     return terms
 
 
-def draw_timeline(canvas: Canvas, view: ForwardView, names: Sequence[str], first_step: int) -> None:
-    """The episode's path, with the moment marked. `first_step` is the run's step before it."""
-    steps = len(view.path) - 1
-    title = [(f"this episode: {count(steps, 'step')}", "text bold")]
-    state = canvas.shorten(names[view.state], 16)
-    where = f"looking ahead from its step {view.moment + 1:,}, in state {state}"
-    marks = [("■", "faint", "behind"), ("■", "truth", where), ("■", "value", "ahead")]
-    body = canvas.heading(title, key_line(marks), key_line(marks[1:2]))
-    room = body.width - GUTTER - 1
-    if room < 1 or not body.height:
-        return
-    width = min(room, 8 * steps)
-    columns = Columns(width, width, GUTTER, 1)
-    moments = np.arange(width) * steps // width
-    here = max(int(moments.searchsorted(view.moment, "right")) - 1, 0)
-    places = view.path[moments]
-    places[moments == moments[here]] = view.state
-    last = len(names) - 2
-    bars = Bars(body, columns, (0, last))
-    for y, state_there in ((body.height - 1, 1), (0, last)):
-        columns.write_gutter(body, y, "state " * (y == 0 and last < 10) + names[state_there])
-    for x, (moment, place) in enumerate(zip(moments.tolist(), places.tolist(), strict=True)):
-        ink = "truth" if moment == moments[here] else "faint" if x < here else "value"
-        bars.draw(x, max(place, 1 / 8 / bars.unit), ink)
-    body.view(GUTTER, 0, width).clickable(lambda x, _: ("go", first_step + int(moments[x]) + 1))
-
-
 def draw_forward(canvas: Canvas, view: ForwardView, names: Sequence[str] = ()) -> None:
     """A column for each n: its return above, and its weight below."""
     terms = terms_of(view, min((canvas.width - GUTTER - 1) // NARROWEST, MOST_COLUMNS))
     columns = Columns.across(canvas.width, len(terms), GUTTER)
     reached = bool(names) and canvas.height >= 13
+    paid = bool(view.rewards[:-1].any()) and canvas.height >= 13
     summed = view.blended and canvas.height >= 11
-    spare = canvas.height - 5 - reached - summed
+    spare = canvas.height - 5 - reached - paid - summed
     low = max(spare * 2 // 5, spare > 1)
-    upper, lower = canvas.rows(spare - low + 3 + reached)
-    _draw_returns(upper, columns, view, terms, names, reached)
+    upper, lower = canvas.rows(spare - low + 3 + reached + paid)
+    _draw_returns(upper, columns, view, terms, names, reached, paid)
     _draw_weights(lower, columns, view, terms, summed)
 
 
@@ -105,6 +79,7 @@ def _draw_returns(
     terms: list[Term],
     names: Sequence[str],
     reached: bool,
+    paid: bool,
 ) -> None:
     values: Floats = np.array([term.value for term in terms])
     places = decimals_for(values)
@@ -113,18 +88,21 @@ def _draw_returns(
         *key_line([("━", "truth", "λ-return " if view.blended else "target ")]),
         (target, "text bold"),
     ]
-    state = canvas.shorten(names[view.state], 16) if names else "s"
+    state = canvas.shorten(names[view.state], LONGEST_NAME) if names else "s"
     was = (f"   V({state}) was {number(view.value, places + 1, sign=True)}", "dim")
     title = [("n-step returns", "key bold")]
     means = [(", as a mean where n is a range", "dim")] * any(len(t.steps) > 1 for t in terms)
     title = list(canvas.fitting([[*title, *means], title], canvas.width - 48))
     body = canvas.heading(title, [*blend, was], blend)
-    horizons, states, picture, numbers = body.rows(1, reached, body.height - 2 - reached)
+    horizons, states, rewards, rest = body.rows(1, reached, paid)
+    picture, numbers = rest.rows(rest.height - 1)
     _draw_row(horizons, columns, "n", [term.name for term in terms], "text bold")
+    last = [view.moment + term.steps[0] if len(term.steps) == 1 else None for term in terms]
     if reached:
-        ahead = view.path[view.moment + 1 :]
-        stops = [names[ahead[t.steps[0]]] if len(t.steps) == 1 else "" for t in terms]
-        _draw_row(states, columns, "ends in", stops, "dim")
+        stops = ["" if step is None else names[view.path[step + 1]] for step in last]
+        _draw_row(states, columns, "reaches", stops, "dim")
+    pay = ["" if step is None else visible(view.rewards[step], True, True) for step in last]
+    _draw_row(rewards, columns, "reward", pay, "dim")
     bars = Bars(picture, columns, ends_of(values, (1, 2, 5, 10)))
     bars.draw_scale(signed_tick)
     bars.draw_zero()

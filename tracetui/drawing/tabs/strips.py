@@ -10,12 +10,15 @@ from tracetui.arrays import Floats
 from tracetui.drawing.marks.bars import SLACK, Bars, Ends, ends_of, is_beyond, trace_ink
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.marks.columns import Columns
-from tracetui.drawing.wording import brief, decimals_for, no_trace, signed_tick, tick, truth_name
+from tracetui.drawing.wording import brief, decimals_for, signed_tick, tick, truth_name
 from tracetui.runs.prediction import WalkFrame
+from tracetui.tasks.chain import Chain
 
 FAINTEST = 0.005
 ROOM_TO_PILE = 3
 """Traces that can pass 1 get this scale from the start, so that it seldom jumps."""
+HEADROOM = 1.1
+"""So that values can wander about the true ones without moving the scale."""
 PILED = "series4"
 
 
@@ -37,9 +40,12 @@ def trace_ends(frames: Sequence[WalkFrame]) -> Ends:
 
 
 def value_ends(frames: Sequence[WalkFrame]) -> Ends:
-    """On a walk no return is beyond the payoffs, so a value that is has overshot."""
-    reach = [(*frame.settings.process.payoff, frame.settings.initial) for frame in frames]
-    return ends_of(np.concatenate(reach))
+    """One scale for them all. On a walk it holds still: a value past the payoffs has overshot."""
+    reach = [frame.settings.initial_values for frame in frames]
+    if isinstance(process := frames[0].settings.process, Chain):
+        return ends_of(np.concatenate([*reach, process.payoff]))
+    reach += [HEADROOM * frame.settings.true_values for frame in frames]
+    return ends_of(np.concatenate([*reach, *(each.values for each in frames if not each.diverged)]))
 
 
 def draw_traces(
@@ -47,7 +53,13 @@ def draw_traces(
 ) -> None:
     """Bars that fade in height and brightness, under a row of their numbers if there is room."""
     if (by_state := state_traces(frame)) is None:
-        canvas.centre(canvas.height // 2, no_trace(frame.settings), "dim")
+        method = frame.settings.learning
+        why = (
+            "looks ahead" if frame.settings.applies("alpha") else "solves for all episodes at once"
+        )
+        said = f"{method.title} has no trace"
+        wordings = [[(f"{said}: it {why}", "dim")], [(said, "dim")], [("no trace", "dim")]]
+        canvas.centre(canvas.height // 2, *canvas.fitting(wordings)[0])
         return
     numbered = columns.pitch >= 4 and canvas.height >= 2 + (ends != (0, 1))
     numbers, canvas = canvas.rows(numbered)
@@ -59,7 +71,7 @@ def draw_traces(
         if abs(trace) < FAINTEST:
             columns.write(canvas, column, bars.zero, "·" * (not floored), "faint")
             continue
-        least = np.copysign(1 / 8, trace) / (bars.unit or 1)  # so that no trace is lost from sight
+        least = np.copysign(bars.sliver, trace)  # so that no trace is lost from sight
         piled = not abs(trace) <= SLACK
         if piled and (abs(trace) > 2 or bars.eighths(trace) != bars.eighths(np.sign(trace))):
             bars.draw(column, trace, PILED, (np.sign(trace), trace_ink(1)))

@@ -129,4 +129,6 @@ def draw_errors(canvas: Canvas, *runs: Errors) -> None:
     # A plot has no more points than it has columns, so each is then a mean.
     each = (runs[0][2] + 1) / max(canvas.width, 1)
     means = [f"means of about {max(round(each), 2):,} episodes", "means"] * (each > 1)
+    if not runs[0][0].control and runs[0][0].process.implied:
+        means += ["from the implied values", "from implied"]
     draw_plot(canvas.heading(title, *([(text, "dim")] for text in means)), plot)
