@@ -14,3 +14,12 @@ UPDATES = 10**12
 """Cells times runs times expected steps, weighted by a step's cost: several hours of one core."""
 FILE_BYTES = 20_000_000
 MAP_CELLS = 10_000
+MOVES = 200_000
+"""Rows of a process."""
+RECORDED_STEPS = 2_000_000
+EPISODE_STEPS = 2_000_000
+"""Expected, from any state of a process."""
+REWARD = 1e12
+NAME_LENGTH = 80
+TILINGS = 32
+BATCH_FEATURES = 500

@@ -80,7 +80,9 @@ class Agents:
     def __init__(self, settings: Settings, lam: Floats, alpha: Floats, run: Ints) -> None:
         assert settings.learning.bootstrap is not None and settings.cap is not None
         self._bootstrap, self._cap = settings.learning.bootstrap, settings.cap
-        self._task, self._coding = task, coding = settings.arena, settings.coding
+        task, coding = settings.arena, settings.coding
+        self._task: Any = task
+        self._coding: Any = coding
         self._vector = OneHot if coding.active == 1 else ManyHot
         self._actions = np.arange(task.actions)[:, None]
         self._runs, self._run = range(run[0], run[-1] + 1), run - run[0]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tracetui.arrays import Floats, Ints
+from tracetui.engine.batch import Batch
 from tracetui.engine.forward import LambdaReturn, NStep, OnlineLambdaReturn
 from tracetui.engine.learners import TD, LazyTD, Learner
 from tracetui.engine.strides import StridedTD
@@ -19,6 +20,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "lambda-return": LambdaReturn,
     "online-lambda-return": OnlineLambdaReturn,
     "n-step": NStep,
+    "batch": Batch,
 }
 LONGEST_STRIDE = 8
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -10,11 +10,15 @@ from tracetui.arrays import Floats
 from tracetui.engine.agents import Agents, Move
 from tracetui.runs.history import History
 from tracetui.settings.settings import Settings
+from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED, Car
 from tracetui.tasks.planning import Performance, optimum, performance
+
+State = TypeVar("State")
+PATH_KEPT = 400
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GridFrame:
+class ControlFrame(Generic[State]):
     """A run just after `step` steps. At step 0, `state` and `next_state` are both the start."""
 
     settings: Settings
@@ -23,12 +27,12 @@ class GridFrame:
     """Counted from 1."""
     age: int
     """Steps taken in this episode."""
-    state: int
-    next_state: int
+    state: State
+    next_state: State
     next_action: int | None
     alpha: float
     values: Floats
-    """Q, shaped (states, actions)."""
+    """Q, shaped (states, actions). For the car, the weights, shaped (tiles, actions)."""
     traces: Floats
     """As this step's update used them."""
     finished: int
@@ -55,6 +59,8 @@ class GridFrame:
     def diverged(self) -> bool:
         return not np.abs(self.values).max() <= self.settings.divergence_limit
 
+
+class GridFrame(ControlFrame[int]):
     @cached_property
     def greedy(self) -> Performance:
         """How the learner would do if it stopped exploring and learning now."""
@@ -63,6 +69,29 @@ class GridFrame:
     @property
     def optimum(self) -> Performance:
         return optimum(self.settings.world, self.settings.cap or 0)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CarFrame(ControlFrame[tuple[float, float]]):
+    """A state is a position and a velocity, and `alpha` is the step size times the tilings."""
+
+    path: Floats
+    """The episode's latest states, a row each, up to `next_state`."""
+
+    def cost_to_go(self, positions: Floats, velocities: Floats) -> Floats:
+        """−max Q(s, a)"""
+        return np.asarray(-self._on_tiles(self.values, positions, velocities).sum(0).max(-1))
+
+    def trace_at(self, positions: Floats, velocities: Floats) -> Floats:
+        """The mean over a state's tiles, each at its strongest action."""
+        return np.asarray(self._on_tiles(self.traces, positions, velocities).max(-1).mean(0))
+
+    def _on_tiles(self, table: Floats, positions: Floats, velocities: Floats) -> Floats:
+        positions, velocities = np.broadcast_arrays(positions, velocities)
+        states = [positions.clip(LEFT_WALL, FLAG), velocities.clip(-TOP_SPEED, TOP_SPEED)]
+        tiles: Any = self.settings.coding
+        first = tiles.features(np.reshape(states, (2, -1)), np.zeros(positions.size, bool))
+        return np.asarray(table[first.reshape(-1, *positions.shape) // Car.actions])
 
 
 class Control:
@@ -78,6 +107,7 @@ class Control:
         self._agent = Agents(settings, lam, alpha, run=self._lane)
         self._move: Move | None = None
         self._ended = False
+        self._path: tuple[Any, ...] = ()
 
     def adopt(self, settings: Settings) -> None:
         self.settings = settings
@@ -89,8 +119,10 @@ class Control:
         if self._move is not None:
             agent.wind_up(self._move, self._lane[: self._ended])
         if self._ended:
-            self.episode, self.age = self.episode + 1, 0
+            self.episode, self.age, self._path = self.episode + 1, 0, ()
         self._move = move = agent.act()
+        if move.state.ndim > 1:
+            self._path = (*self._path[-PATH_KEPT:], _plain(move.state))
         self.step += 1
         self.age += 1
         self._ended = move.ended.item()
@@ -99,13 +131,13 @@ class Control:
             cut = not move.terminal.item()
             self.history.record(self.finished, self.age, agent.earned.item(), cut)
 
-    def frame(self) -> GridFrame:
+    def frame(self) -> GridFrame | CarFrame:
         agent, move = self._agent, self._move
-        state = next_state = agent.state.item()
+        state = next_state = _plain(agent.state)
         (values, traces), terminal = agent.tables(self._lane), False
         step: dict[str, Any] = {}
         if move is not None:
-            state, terminal = move.state.item(), move.terminal.item()
+            state, terminal = _plain(move.state), move.terminal.item()
             step = {
                 "action": move.action.item(),
                 "reward": move.reward.item(),
@@ -115,7 +147,10 @@ class Control:
                 "end": "terminal" if terminal else "cut" if self._ended else "",
                 "traces_cut": move.survival is not None and not move.survival.item(),
             }
-        return GridFrame(
+        kind: type[GridFrame | CarFrame] = GridFrame
+        if isinstance(self.settings.task, Car):
+            kind, step["path"] = CarFrame, np.array([*self._path, next_state])
+        return kind(
             settings=self.settings,
             step=self.step,
             episode=self.episode,
@@ -130,3 +165,8 @@ class Control:
             history=self.history,
             **step,
         )
+
+
+def _plain(state: Any) -> Any:
+    """The only lane's, in Python's own numbers."""
+    return state.item() if state.ndim == 1 else tuple(state[:, 0].tolist())

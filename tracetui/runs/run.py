@@ -7,12 +7,12 @@ from time import perf_counter
 
 import numpy as np
 
-from tracetui.runs.control import Control, GridFrame
+from tracetui.runs.control import CarFrame, Control, GridFrame
 from tracetui.runs.prediction import Prediction, WalkFrame
 from tracetui.runs.walk import walk_of
 from tracetui.settings.settings import Settings
 
-Frame = WalkFrame | GridFrame
+Frame = WalkFrame | GridFrame | CarFrame
 Stepper = Prediction | Control
 
 

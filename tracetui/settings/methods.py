@@ -17,6 +17,7 @@ class Method:
     """A dutch trace is defined for it."""
     has_n: bool = False
     """It takes n in place of λ."""
+    has_alpha: bool = True
     frozen: bool = False
     """Its values change only when an episode ends."""
     redoes: bool = False
@@ -52,6 +53,12 @@ METHODS = {
         longest_walk=700,
     ),
     "n-step": Method("n-step TD", "looks n steps ahead", has_trace=False, has_n=True),
+    "batch": Method(
+        "batch TD(λ)",
+        "after each episode, goes over all of them until nothing moves",
+        has_trace=False,
+        has_alpha=False,
+    ),
     "sarsa": Method("Sarsa(λ)", "learns about the actions that it takes", sarsa, true_online=True),
     "watkins": Method(
         "Watkins's Q(λ)", "learns the best actions; exploring cuts its traces", watkins

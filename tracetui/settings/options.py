@@ -14,7 +14,7 @@ from tracetui.settings.methods import METHODS
 from tracetui.settings.own_trace import OwnTrace, from_file, from_function
 from tracetui.settings.parsing import choice, number, whole
 from tracetui.settings.traces import TRACES
-from tracetui.tasks.catalog import MEANINGS, load_task
+from tracetui.tasks.catalog import MEANINGS, load_task, task_of_object
 from tracetui.tasks.features import KINDS, read_features
 
 Values = Mapping[str, Any]
@@ -37,6 +37,9 @@ class Option:
         return self.metavar in ("X", "N")
 
 
+SCORES = {"mean": "the mean over a run's episodes", "last": "a run's last episode"}
+
+
 def _read_trace(text: str) -> str:
     return from_file(text) if _names_code(text) else choice(TRACES)(text)
 
@@ -51,15 +54,19 @@ OPTIONS = {
         "--task",
         "NAME",
         load_task,
-        f"{', '.join(MEANINGS)}, a map file or gym:ID",
+        f"{', '.join(MEANINGS)}, a process or map file, episodes:FILE or gym:ID",
         choices=MEANINGS,
     ),
     "states": Option("--states", "N", whole(1, limits.STATES), "resize walk19"),
+    "start": Option(
+        "--start", "NAME", str.strip, "a process's first state; for car, valley or anywhere"
+    ),
     "method": Option(
         "--method",
         "NAME",
         choice(METHODS),
         ", ".join(METHODS),
+        axis=True,
         choices={name: f"{each.title}: {each.meaning}" for name, each in METHODS.items()},
     ),
     "features": Option(
@@ -68,7 +75,10 @@ OPTIONS = {
         read_features,
         ", ".join(KINDS),
         axis=True,
-        choices={name.replace("K", "5"): meaning for name, meaning in KINDS.items()},
+        choices={
+            name.replace("K", "5" if "groups" in name else "8"): meaning
+            for name, meaning in KINDS.items()
+        },
     ),
     "trace": Option(
         "--trace",
@@ -84,15 +94,24 @@ OPTIONS = {
     "tau": Option("--tau", "X", number(0.001, 1e9), "step size alpha/(1 + k/tau) in episode k"),
     "gamma": Option("--gamma", "X", number(0, 1), "discount, 0 to 1; each task has its own"),
     "epsilon": Option("--epsilon", "X", number(0, 1), "share of random actions, in control"),
-    "initial": Option("--initial", "X", number(-1e6, 1e6), "every value before learning"),
+    "initial": Option(
+        "--initial", "X", parsing.read_initial, "every value before learning, or A=0.5,B=1"
+    ),
     "cap": Option("--cap", "N", whole(1, limits.STEP_CAP), "cut a control episode at this step"),
     "episodes": Option("--episodes", "N", whole(1, limits.EPISODES), "episodes in a run"),
     "runs": Option("--runs", "N", whole(1, limits.RUNS), "runs to average over"),
+    "score": Option(
+        "--score",
+        "NAME",
+        choice(SCORES),
+        "score a run by the mean over its episodes, or by the last",
+        choices=SCORES,
+    ),
     "seed": Option("--seed", "N", whole(0, 2**63 - 1), "picks the random walks"),
     "walks": Option("--walks", "FILE", str, "learn from these episodes, one a line"),
     "steer": Option("--steer", "MOVES", parsing.read_steering, "force moves: RRL, or 40:LR,90:R"),
 }
-RUN_OPTIONS = tuple(name for name in OPTIONS if name != "runs")
+RUN_OPTIONS = tuple(name for name in OPTIONS if name not in ("runs", "score"))
 SWEEP_OPTIONS = tuple(name for name in OPTIONS if name != "steer")
 
 
@@ -112,7 +131,12 @@ def read_options(
 
 def _read(name: str, value: Any, sweep: bool, run_code: bool) -> Any:
     option = OPTIONS[name]
-    single = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
+    written = isinstance(value, str | os.PathLike)
+    if name == "task" and not written:
+        return read_named(option.flag, lambda _: task_of_object(value), "")
+    if name == "initial" and isinstance(value, Mapping):
+        value = [f"{state}={each}" for state, each in value.items()]
+    single = written or not isinstance(value, Iterable)
     items = [value] if single else list(value)
     if name == "walks" and not single:
         return items
@@ -154,7 +178,8 @@ def write_option(name: str, value: Any) -> str:
     if name in ("task", "walks"):
         return str(value.name)
     values = value if isinstance(value, tuple) else (value,)
-    if OPTIONS[name].numeric and name != "seed":  # a float could not hold every seed
+    # A float could not hold every seed.
+    if OPTIONS[name].numeric and name != "seed" and not isinstance(value, str):
         return parsing.write_numbers(values)
     return ",".join(map(str, values))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal, InvalidOperation
 from typing import TypeVar
+from unicodedata import normalize
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
@@ -104,7 +105,7 @@ def read_steering(text: str) -> Steering:
     """RRL forces the first three moves, and 40:LR,90:R those after 40 and 90 steps."""
     moves: dict[int, str] = {}
     for item in text.upper().replace(" ", "").split(","):
-        if not (match := re.fullmatch(r"(?:([0-9]{1,9}):)?([URDL]+)", item)):
+        if not (match := re.fullmatch(r"(?:([0-9]{1,9}):)?([URDLN]+)", item)):
             raise Refusal(f"{quoted(item)} is not moves such as RRL, or STEP:RRL")
         for step, letter in enumerate(match[2], int(match[1] or 0)):
             if moves.setdefault(step, letter) != letter:
@@ -118,3 +119,25 @@ def write_steering(moves: Steering) -> str:
         parts.append(letter if step == expected else f",{step}:{letter}")
         expected = step + 1
     return "".join(parts).lstrip(",")
+
+
+class ValuesByName(str):
+    """Text such as A=0.5,B=1."""
+
+    def numbers(self) -> dict[str, float]:
+        pairs = re.findall(r"\s*([^=]+?)\s*=([^,=]*)(?:,|$)", self)
+        if len(pairs) != self.count("=") or not re.search("=[^,]*,?\\s*$", self):
+            raise Refusal(f"{quoted(self)} is not a number, or a list such as A=0.5,B=1")
+        if len(dict(pairs)) < len(pairs):
+            raise Refusal(f"{quoted(self)} names a state twice")
+        return {normalize("NFC", name): INITIAL(text) for name, text in pairs}
+
+
+INITIAL = number(-1e6, 1e6)
+
+
+def read_initial(text: str) -> float | ValuesByName:
+    if "=" not in text:
+        return INITIAL(text)
+    ValuesByName(text).numbers()
+    return ValuesByName(text)

@@ -3,26 +3,30 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from tracetui import limits
 from tracetui.arrays import Floats, Shared
 from tracetui.errors import Refusal, quoted
 from tracetui.files import read_text
 from tracetui.settings.methods import METHODS, Method
 from tracetui.settings.options import OPTIONS, Values, write_option
 from tracetui.settings.own_trace import OwnTrace, guarded
-from tracetui.settings.parsing import Steering
+from tracetui.settings.parsing import Steering, ValuesByName
 from tracetui.settings.traces import TRACES, Trace
+from tracetui.tasks.car import STARTS, TILINGS, Car, Tiles, make_tiles
 from tracetui.tasks.catalog import Task, load_task
 from tracetui.tasks.chain import load_chain
-from tracetui.tasks.features import Features, make_features
+from tracetui.tasks.features import KINDS, Features, make_features
+from tracetui.tasks.named import starting_at, state_called
 from tracetui.tasks.process import Process
 from tracetui.tasks.walks_file import Recording, parse_walks
 from tracetui.tasks.world import World
 
-OF_THE_TASK = ("states", "gamma", "initial", "cap", "walks", "steer")
+OF_THE_TASK = ("states", "start", "gamma", "initial", "cap", "walks", "steer")
 """Options that are not carried from one task to another."""
 
 
@@ -32,16 +36,18 @@ class Settings(Shared):
 
     task: Task
     states: int | None
+    start: str | None
     method: str
     features: str | None
     trace: str | None
     lam: float | None
     n: int | None
     alpha: float
+    """1 for batch updating, which has none."""
     tau: float | None
     gamma: float
     epsilon: float | None
-    initial: float
+    initial: float | ValuesByName
     cap: int | None
     episodes: int
     seed: int
@@ -74,7 +80,7 @@ class Settings(Shared):
     @property
     def process(self) -> Process:
         assert isinstance(self.task, Process)
-        return self.task
+        return self.task if self.start is None else starting_at(self.task, self.start)
 
     @property
     def world(self) -> World:
@@ -82,14 +88,14 @@ class Settings(Shared):
         return self.task
 
     @property
-    def arena(self) -> World:
+    def arena(self) -> World | Car:
         """The control task."""
-        return self.world
+        return Car(self.start == "anywhere") if isinstance(self.task, Car) else self.world
 
     @property
-    def coding(self) -> World:
+    def coding(self) -> World | Tiles:
         """The features, in control."""
-        return self.world
+        return make_tiles(self.features) if self.features else self.world
 
     @property
     def feature_set(self) -> Features:
@@ -103,9 +109,15 @@ class Settings(Shared):
     @property
     def initial_values(self) -> Floats:
         """By state, or in control one for all."""
-        return np.full(1 if self.control else self.process.states, self.initial)
+        size = 1 if self.control else self.process.states
+        if not isinstance(self.initial, ValuesByName):
+            return np.full(size, self.initial)
+        values = np.full(size, self.task.initial)
+        for name, value in self.initial.numbers().items():
+            values[state_called(self.process, name, "--initial") - 1] = value
+        return values
 
-    @property
+    @cached_property
     def divergence_limit(self) -> float:
         """Ten times the scale of any sensible RMS error or, in control, action value."""
         initial = float(np.abs(self.initial_values).max())
@@ -125,13 +137,22 @@ class Settings(Shared):
 
     def values(self) -> dict[str, Any]:
         every = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in every.items() if value is not None}
+        return {
+            name: value for name, value in every.items() if value is not None and self.applies(name)
+        }
 
     def applies(self, name: str) -> bool:
         """Whether this option has a meaning for this learner."""
-        if name in ("walks", "steer", "tau", "runs"):
-            return not (name == "walks" and self.control)
-        return getattr(self, name) is not None
+        task, has_alpha = self.task, self.learning.has_alpha
+        implied = isinstance(task, Process) and task.implied
+        given = isinstance(task, Process) and not (implied or task.letters)
+        return {
+            "start": given or isinstance(task, Car),
+            "alpha": has_alpha,
+            "tau": has_alpha,
+            "walks": not (self.control or implied),
+            "steer": bool(task.letters),
+        }.get(name, getattr(self, name, True) is not None)
 
     def choices(self, name: str) -> dict[str, str]:
         """Those of an option's choices that fit this learner, with their meanings."""
@@ -173,8 +194,10 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
     inherited = dict(inherited or {})
     task, method_name = _task_and_method(given, inherited)
     method, control = METHODS[method_name], not isinstance(task, Process)
-    if "task" in inherited and inherited["task"].name != task.name:
-        inherited = {name: inherited[name] for name in inherited if name not in OF_THE_TASK}
+    if (old := inherited.get("task", task)).name != task.name:
+        # The car explores through its optimistic values, and a gridworld would not.
+        dropped = (*OF_THE_TASK, "epsilon" * (isinstance(old, Car) or isinstance(task, Car)))
+        inherited = {name: inherited[name] for name in inherited if name not in dropped}
 
     def pick(name: str, default: Any = None, applies: bool = True, why_not: str = "") -> Any:
         if name in given and not applies:
@@ -187,6 +210,18 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
         if task != inherited.get("task", task):
             inherited.pop("walks", None)
 
+    car, recording = isinstance(task, Car), getattr(task, "recording", None)
+    own = isinstance(task, Process) and not (task.letters or recording)
+    start = pick("start", None, car or own, f"for {quoted(task.name)}, whose start is fixed")
+    features = pick("features", None, car or not control, "in a gridworld, which uses a table")
+    if (car or not control) and (features is None or _is_tiling(features) != car):
+        if "features" in given:
+            kinds = ", ".join(kind for kind in KINDS if _is_tiling(kind) == car)
+            raise Refusal(
+                f"--features {features} has no meaning for {quoted(task.name)}; use {kinds}"
+            )
+        features = "tiles:8" if car else "table"
+
     trace = pick("trace", "replacing", method.has_trace, f"for {method_name}, which has no trace")
     if trace is not None and trace not in method.traces and not isinstance(trace, OwnTrace):
         if "trace" in given:
@@ -194,29 +229,40 @@ def resolve(given: Values, inherited: Values | None = None) -> Settings:
             raise Refusal(f"--trace {trace} has no meaning for {method_name}, which takes {kinds}")
         trace = "replacing"
 
-    walks = pick("walks", None, not control, "in control, where the learner chooses its path")
+    walks = pick("walks", recording, not control, "in control, where the learner chooses its path")
+    if recording not in (None, walks):
+        raise Refusal(f"--walks has no meaning for {quoted(task.name)}, which has its own episodes")
+    if start != inherited.get("start") and "walks" not in given:
+        walks = recording
     episodes = pick("episodes", 10)
     steer = pick("steer")
     if walks is not None and isinstance(task, Process):
-        walks = walks if isinstance(walks, Recording) else _recording(walks, task)
-        if "walks" in given and "episodes" not in given:
+        if not isinstance(walks, Recording):
+            walks = _recording(walks, task if start is None else starting_at(task, start))
+        fresh = "walks" in given or (recording and inherited.get("task") is not task)
+        if fresh and "episodes" not in given:
             episodes = len(walks)
         if not steer:
-            pick("seed", applies=False, why_not="with --walks, which leaves nothing to chance")
+            pick(
+                "seed", applies=False, why_not="with recorded walks, which leave nothing to chance"
+            )
             inherited.pop("seed", None)
             if episodes > len(walks):
                 raise Refusal(f"--episodes: {quoted(walks.name)} has only {len(walks):,}")
 
+    no_alpha = f"for {method_name}, which has no step size"
+    alpha = pick("alpha", 0.4, method.has_alpha, no_alpha)
     settings = Settings(
         task=task,
         states=states,
         method=method_name,
-        features=pick("features", "table", not control, "in control, which uses a table"),
+        start=start,
+        features=features,
         trace=trace,
         lam=pick("lam", 0.9, not method.has_n, f"for {method_name}, which takes --n"),
         n=pick("n", 4, method.has_n, f"for {method_name}: it belongs to --method n-step"),
-        alpha=pick("alpha", 0.4),
-        tau=pick("tau"),
+        alpha=alpha if method.has_alpha else 1.0,
+        tau=pick("tau", None, method.has_alpha, no_alpha),
         gamma=pick("gamma", task.gamma),
         epsilon=pick(
             "epsilon",
@@ -247,12 +293,18 @@ def _task_and_method(given: Values, inherited: Values) -> tuple[Task, str]:
         tasks = [task for task in tasks if fit(task, given["method"])]
         tasks.append(load_task("grid" if METHODS[given["method"]].bootstrap else "walk19"))
     task = tasks[0] if tasks else load_task("walk19")
+    if hasattr(task, "under_random_policy") and not fit(task, given.get("method", "sarsa")):
+        task = task.under_random_policy
     if "method" in given and not fit(task, given["method"]):
         fitting = ", ".join(name for name in METHODS if fit(task, name))
         raise Refusal(
             f"--method {given['method']} has no meaning for {quoted(task.name)}; use {fitting}"
         )
     return task, next(name for name in (*methods, *METHODS) if fit(task, name))
+
+
+def _is_tiling(features: str) -> bool:
+    return features.partition(":")[0] + ":K" in TILINGS
 
 
 def _recording(source: str | list[Any], process: Process) -> Recording:
@@ -270,9 +322,19 @@ def _check(settings: Settings) -> None:
         if letter not in settings.task.letters:
             raise Refusal(f"--steer: there is no move {letter} in {quoted(settings.task.name)}")
     if settings.control:
+        if isinstance(settings.initial, ValuesByName):
+            raise Refusal("--initial takes one number in control")
+        if settings.start not in (None, *STARTS):
+            raise Refusal(f"--start: the car starts in the {' or '.join(STARTS)}")
+        if settings.features and int(settings.features.partition(":")[2]) > limits.TILINGS:
+            raise Refusal(f"--features: the limit is {limits.TILINGS} tilings")
         return
-    assert settings.features is not None
-    make_features(settings.features, settings.process.states)
+    features = len(settings.initial_values) and settings.feature_set.size
+    if not settings.learning.has_alpha and features > limits.BATCH_FEATURES:
+        raise Refusal(
+            f"--method {settings.method} solves for all features at once, so they are limited to "
+            f"{limits.BATCH_FEATURES}; here there are {features:,}. Try --features groups:100"
+        )
     limit = METHODS[settings.method].longest_walk
     if limit is None:
         return

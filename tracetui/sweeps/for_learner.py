@@ -28,8 +28,9 @@ def sweeps_around(settings: Settings) -> tuple[Sweep, ...]:
     except Refusal:  # the learner has a short recording, but random walks would be over a limit
         return ()
     runs = min(int(UNASKED_UPDATES / one_run.updates()), 100)
-    if runs < 20:
+    if runs < (1 if one_run.base.walks else 20):
         return ()
+    runs = 1 if one_run.base.walks else runs  # a task of episodes has no others
     grid = make_sweep("classic", given | {"runs": runs})
     name = "lam" if settings.n is None else "n"
     if (value := getattr(settings, name)) in grid.values()[name]:

@@ -1,16 +1,18 @@
 """What a sweep is: a grid of learners, with a row for each curve and a column for each α."""
 
+from collections import ChainMap
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import accumulate, groupby, pairwise, product, starmap
 from math import prod
 from typing import Any
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
-from tracetui.settings.methods import METHODS
 from tracetui.settings.options import OPTIONS, Values, command_line, read_options
 from tracetui.settings.settings import Settings, fewest, resolve
 from tracetui.sweeps.presets import DEFAULT_GRID, PRESETS, VIEWS
+from tracetui.tasks.car import Car
 from tracetui.tasks.catalog import Task
 from tracetui.tasks.world import World
 
@@ -21,14 +23,21 @@ AXES = tuple(name for name, option in OPTIONS.items() if option.axis)
 class Sweep:
     preset: str
     series: tuple[Settings, ...]
-    """One for each row. They differ in features, trace, λ and n; their own α is not used."""
+    """One for each row. They differ in method, features, trace, λ and n. Their α is not used."""
     alphas: tuple[float, ...]
     runs: int
+    score: str = "mean"
 
     @property
     def base(self) -> Settings:
         """Stands for the settings that every cell has in common."""
         return self.series[0]
+
+    @property
+    def groups(self) -> list[range]:
+        """Rows that differ in λ or n alone."""
+        sizes = (len(list(rows)) for _, rows in groupby(self.series, lambda each: each.kind))
+        return list(starmap(range, pairwise(accumulate(sizes, initial=0))))
 
     @property
     def tuning_episodes(self) -> int | None:
@@ -46,10 +55,11 @@ class Sweep:
         return "episodes" if view == "alpha" and len(self.alphas) == 1 else view
 
     def values(self) -> dict[str, Any]:
-        values = self.base.values() | {"runs": self.runs}
+        kinds = [self.series[rows.start].values() for rows in self.groups]
+        values = dict(ChainMap(*kinds), runs=self.runs, score=self.score)
         for name in set(AXES) & set(values):
-            values[name] = tuple(dict.fromkeys(getattr(each, name) for each in self.series))
-        values["alpha"] = self.alphas
+            given = dict.fromkeys(getattr(each, name) for each in self.series)
+            values[name] = self.alphas if name == "alpha" else tuple(filter(_is_set, given))
         return {name: values[name] for name in OPTIONS if name in values}
 
     def departures(self) -> dict[str, Any]:
@@ -66,6 +76,10 @@ class Sweep:
         return (cells + 4) * self.runs * self.base.expected_steps * weight
 
 
+def _is_set(value: object) -> bool:
+    return value is not None
+
+
 def _step_cost(settings: Settings) -> float:
     plain = settings.trace is not None and not settings.trace_in_use.decays_unused
     if settings.control:
@@ -73,18 +87,25 @@ def _step_cost(settings: Settings) -> float:
     if settings.learning.redoes:
         return settings.expected_steps / settings.episodes / 4
     features = settings.feature_set
+    if not settings.learning.has_alpha:
+        return (
+            features.size**2 / 20
+            + features.size**3 / 200 * settings.episodes / settings.expected_steps
+        )
     return 1 + features.size / (2 if plain else 10 if features.index is None else 300)
 
 
 def usual_preset(task: Task) -> str:
-    return "control" if isinstance(task, World) else "classic"
+    return (
+        "fig12.10" if isinstance(task, Car) else "control" if isinstance(task, World) else "classic"
+    )
 
 
 def make_sweep(preset: str | None, given: Values) -> Sweep:
     """`given` is from `read_options(..., sweep=True)`, and overrides the preset."""
     if preset is None:
         named = {name: given[name] for name in ("task", "method") if name in given}
-        preset = usual_preset(resolve(named).task)
+        preset = usual_preset(resolve(_first(named)).task)
     if preset not in PRESETS:
         raise Refusal(f"{quoted(preset)} is not a preset; there are {', '.join(PRESETS)}")
     sweep = _grid(preset, given)
@@ -94,31 +115,57 @@ def make_sweep(preset: str | None, given: Values) -> Sweep:
 
 def _grid(preset: str, given: Values) -> Sweep:
     inherited = read_options(DEFAULT_GRID | PRESETS[preset].options, sweep=True)
-    base = resolve(_first(given), _first(inherited))
-    if "method" in inherited and "method" not in given and base.method != inherited["method"]:
-        raise Refusal(
-            f"{preset} is a sweep of {inherited['method']}, "
-            f"which has no meaning for {quoted(base.task.name)}"
-        )
+    methods = given.get("method") or inherited.get("method") or (None,)
+    shared = {name: given[name] for name in given if name not in AXES}
+    if "method" not in given and "method" in inherited:
+        fitted = resolve(shared, _first(inherited))
+        if fitted.method != methods[0]:
+            raise Refusal(
+                f"{preset} is a sweep of {methods[0]}, "
+                f"which has no meaning for {quoted(fitted.task.name)}"
+            )
+    # With several methods, an option needs a meaning for only one of them.
+    chosen = [{"method": method} if method else {} for method in methods]
+    bare = [
+        resolve({n: v for n, v in shared.items() if n != "tau"} | m, _first(inherited))
+        for m in chosen
+    ]
+    if len({each.task.name for each in bare}) > 1:
+        raise Refusal("--method: prediction and control cannot share a sweep")
+    unused = [name for name in given if not any(each.applies(name) for each in bare)]
+    grids = []
+    for method, each in zip(chosen, bare, strict=True):
+        own = {name: given[name] for name in given if each.applies(name) or name in unused}
+        base = resolve(_first(own) | method, _first(inherited))
+        grids.append((base, _axes(base, own, inherited)))
+    stepped = [axes.pop("alpha") for _, axes in grids if "alpha" in axes]
+    alphas = tuple(sorted(stepped[0])) if stepped else (1.0,)
+    cells = len(alphas) * sum(prod(map(len, axes.values())) for _, axes in grids)
+    if cells > limits.CELLS:
+        raise Refusal(f"the grid has {cells:,} cells; the limit is {limits.CELLS:,}")
+    series = tuple(
+        replace(base, **dict(zip(axes, values, strict=True)), alpha=alphas[0])
+        for base, axes in grids
+        for values in product(*axes.values())
+    )
+    runs = _runs(series[0], given.get("runs"), inherited["runs"])
+    return Sweep(preset, series, alphas, runs, given.get("score", inherited["score"]))
+
+
+def _axes(base: Settings, given: Values, inherited: Values) -> dict[str, Any]:
+    """One method's. Of a preset's features and traces, it takes those that it can."""
     axes = {
         name: given.get(name) or inherited.get(name) or (getattr(base, name),)
         for name in AXES
-        if getattr(base, name) is not None
+        if name != "method" and base.applies(name)
     }
-    if "trace" in axes and "trace" not in given:
-        traces = METHODS[base.method].traces
-        axes["trace"] = tuple(each for each in axes["trace"] if each in traces) or (base.trace,)
-    if (cells := prod(map(len, axes.values()))) > limits.CELLS:
-        raise Refusal(f"the grid has {cells:,} cells; the limit is {limits.CELLS:,}")
-    alphas = tuple(sorted(axes.pop("alpha")))
-    for name in ("features", "trace"):
-        for value in axes.get(name, ()):
-            base.change(**{name: value})
-    series = tuple(
-        replace(base, **dict(zip(axes, values, strict=True)), alpha=alphas[0])
-        for values in product(*axes.values())
-    )
-    return Sweep(preset, series, alphas, _runs(base, given.get("runs"), inherited["runs"]))
+    for name in {"features", "trace"} & set(axes):
+        fitting = []
+        for value in axes[name]:
+            with suppress(*([] if name in given else [Refusal])):
+                fitting.append(getattr(base.change(**{name: value}), name))
+        axes[name] = fitting or [getattr(base, name)]
+    return axes
 
 
 def as_axes(values: Values) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from tracetui.sweeps.partition import Piece, Tally
 from tracetui.tasks.planning import evaluate, greedy_actions
 from tracetui.tasks.sampling import RandomWalks
 from tracetui.tasks.walks_file import RecordedWalks
+from tracetui.tasks.world import World
 
 Report = Callable[[float], object]
 """Is told now and then what share of the piece is done."""
@@ -46,7 +47,8 @@ def _prediction(piece: Piece, report: Report) -> Tally:
     scores, worst = np.zeros((2, runs, rows, columns))
     curves, squares, cost = np.zeros((3, rows, columns, settings.episodes))
     at_once = min(piece.episodes_a_tape, max(2**19 // scores.size, 1))
-    at_once = 1 if settings.learning.redoes else at_once
+    if settings.learning.redoes or not settings.learning.has_alpha:
+        at_once = 1 if settings.learning.redoes else settings.episodes  # batch recalls them all
     for first in range(0, settings.episodes, at_once):
         count = min(at_once, settings.episodes - first)
         walks, now = source.take(count), np.s_[..., first : first + count]
@@ -57,7 +59,7 @@ def _prediction(piece: Piece, report: Report) -> Tally:
                 errors[episodes, lanes] = rms_error(features.values(learned), true_values)
             report((first + count * share) / settings.episodes)
         errors = errors.reshape(count, *scores.shape)
-        scores += errors.sum(0)
+        scores = errors[-1] * settings.episodes if piece.by_last else scores + errors.sum(0)
         worst = np.maximum(worst, errors.max(0))
         curves[now] = errors.sum(1).transpose(1, 2, 0)
         squares[now] = np.einsum("ersc,ersc->sce", errors, errors)
@@ -79,7 +81,9 @@ def _control(piece: Piece, report: Report) -> Tally:
     # By lane and episode: the steps, the reward, and 1 if it was cut.
     log = np.zeros((3, len(lam), episodes))
     diverged = np.zeros(len(lam))
-    greedy = np.zeros((len(lam), settings.world.states, task.actions), bool)
+    table = isinstance(task, World)
+    greedy = np.zeros((len(lam), settings.world.states if table else 0, task.actions), bool)
+    limit, cap = settings.divergence_limit, settings.cap or 0
     lane_at, remaining = np.arange(len(lam)), len(lam)
     while remaining:
         move = agents.act()
@@ -94,17 +98,27 @@ def _control(piece: Piece, report: Report) -> Tally:
             log[:, lane, episode] = length, agents.earned[counted], cut
             if len(last := counted[episode == episodes - 1]):
                 q, _ = agents.tables(last)
-                greedy[lane_at[last]] = greedy_actions(q)
-                diverged[lane_at[last]] = ~(np.abs(q).max((1, 2)) <= settings.divergence_limit)
+                diverged[lane_at[last]] = ~(np.abs(q).max((1, 2)) <= limit)
                 remaining -= len(last)
+                if table:
+                    greedy[lane_at[last]] = greedy_actions(q)
         agents.wind_up(move, ended)
+        if not table and agents.step % 16 == 0:
+            # It would spend its episodes at the cap, and keep all the other lanes waiting.
+            lost = ~(np.abs(move.value[:, 0]) <= limit) & (agents.episode < episodes)
+            for place in np.flatnonzero(lost):
+                log[:, lane_at[place], agents.episode[place] :] = [[cap], [-cap], [1]]
+                diverged[lane_at[place]], agents.episode[place] = 1, episodes
+                remaining -= 1
         if 0 < remaining < 0.95 * len(lane_at):
             agents.keep(unfinished := np.flatnonzero(agents.episode < episodes))
             lane_at = lane_at[unfinished]
 
-    by_run = {"steps": log[0].mean(1), "return": log[1].mean(1), "cuts": log[2].sum(1)}
-    outcome = evaluate(settings.world, greedy, settings.cap or 0)
-    by_run |= zip(("greedy_finished", "greedy_steps", "greedy_return"), outcome, strict=False)
+    steps, reward, _ = log[..., -1] if piece.by_last else log.mean(2)
+    by_run = {"steps": steps, "return": reward, "cuts": log[2].sum(1)}
+    if table:
+        outcome = evaluate(settings.world, greedy, cap)
+        by_run |= zip(("greedy_finished", "greedy_steps", "greedy_return"), outcome, strict=False)
     curves: Floats = log[int(task.measure == "return")]
     by_run |= {"diverged": diverged, "curves": curves, "squares": curves**2}
     sums = {

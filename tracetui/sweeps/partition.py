@@ -6,7 +6,7 @@ The pieces depend on the sweep alone, so results are the same whoever runs them.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
-from itertools import groupby, pairwise
+from itertools import pairwise
 from math import ceil
 
 import numpy as np
@@ -44,6 +44,8 @@ class Piece:
     episodes_a_tape: int
     truth: tuple[Floats, float] | None
     """The true values and the limit of divergence, solved once so that all workers agree."""
+    by_last: bool
+    """A run is scored by its last episode."""
 
 
 @dataclass(eq=False)
@@ -98,10 +100,7 @@ class Partition:
         wide = self.updates / base.expected_steps > CELLS_IN_STEP / 2
         self._halves = 2 if wide and self.updates > WORTH_SHARING else 1
         self._early = early and base.control and self.updates > 20 * WORTH_SHARING
-        self._groups: list[tuple[list[Place], list[range], int]] = []
-        first = 0
-        for _, members in groupby(sweep.series, key=lambda each: each.kind):
-            self._groups.append(self._plan(range(first, first := first + len(list(members)))))
+        self._groups = [self._plan(rows) for rows in sweep.groups]
 
     def __len__(self) -> int:
         return sum(
@@ -125,6 +124,7 @@ class Partition:
             edges = [0, 1, 3, 10, 30] if self._early else [0, 1][: 1 + first_run_differs(settings)]
         else:
             steps = settings.expected_steps * min(FEW_EPISODES / settings.episodes, 1)
+            steps = steps if settings.learning.has_alpha else settings.expected_steps
             held = LEARNERS[settings.method].scratch(settings.feature_set.stored, width, steps)
             lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
             most_runs = max(int(MOST_TAPE_STEPS / steps), 8)
@@ -140,13 +140,14 @@ class Partition:
 
     def _pieces(self, places: list[Place], stretches: list[range], most: int) -> Iterator[Piece]:
         series, base = self._sweep.series, self._sweep.base
+        scoring = self._truth, self._sweep.score == "last"
         for stretch in filter(None, stretches):
             for runs in _split(stretch, self._parts(stretch, most, len(places))):
                 all_runs = len(runs) * base.expected_steps / base.episodes
                 tape_steps = min(max(USUAL_TAPE_STEPS, FEW_EPISODES * all_runs), MOST_TAPE_STEPS)
                 episodes = max(round(tape_steps / all_runs), 1)
                 for at in places:
-                    yield Piece(series[at[0]], self._alpha[at], runs, at, episodes, self._truth)
+                    yield Piece(series[at[0]], self._alpha[at], runs, at, episodes, *scoring)
 
 
 def _split(whole: range, count: int) -> Iterator[range]:

@@ -22,7 +22,14 @@ class Preset:
     """A caption that holds while its options stand."""
 
 
-DEFAULT_GRID = {"lam": "0,0.5,0.9,1", "n": "1,2,4,8,16", "alpha": "0.05:1:0.05", "runs": "100"}
+DEFAULT_GRID = {"lam": "0,0.5,0.9,1", "n": "1,2,4,8,16", "alpha": "0.05:1:0.05"}
+DEFAULT_GRID |= {"runs": "100", "score": "mean"}
+SUTTON_1988 = {"task": "walk5", "score": "last"}
+SHOWN_ONCE = SUTTON_1988 | {"method": "offline-td", "trace": "accumulating", "alpha": "0:0.6:0.05"}
+FIVE_SEQUENCES = (
+    "The paper's stated 10 sequences give lower errors than it prints; "
+    "--episodes 5 gives its levels (our inference)."
+)
 
 PRESETS = {
     "classic": Preset("a U-curve per λ, with replacing traces", {}),
@@ -72,5 +79,37 @@ PRESETS = {
         log=True,
         note="A trace carries the first reward back along the whole path; "
         "with λ 0 it goes back one step an episode.",
+    ),
+    "fig12.10": Preset(
+        "the book's Sarsa(λ) on mountain car; the default for the car",
+        {"task": "car", "lam": "0,0.68,0.84,0.92,0.96,0.98,0.99", "episodes": "50"}
+        | {"alpha": ",".join(f"{2 ** (k / 5):.3g}" for k in range(-10, 5))},
+    ),
+    "fig12.11": Preset(
+        "the book's four traces on mountain car, with ten tilings and starts anywhere",
+        {"task": "car", "start": "anywhere", "features": "scattered:10", "episodes": "20"}
+        | {"trace": "dutch,replacing,clearing,accumulating", "lam": "0.9", "alpha": "0.2:2:0.2"},
+    ),
+    "fig6.2": Preset(
+        "the book's batch TD against batch Monte Carlo",
+        {"task": "walk5", "method": "batch", "lam": "0,1", "episodes": "100"},
+        view="episodes",
+    ),
+    "sutton88-3": Preset(
+        "Sutton 1988, figure 3: batch updating against λ",
+        SUTTON_1988 | {"method": "batch", "lam": "0,0.1:0.9:0.2,1"},
+        view="lambda",
+        note=FIVE_SEQUENCES,
+    ),
+    "sutton88-4": Preset(
+        "Sutton 1988, figure 4: each sequence shown once, against α",
+        SHOWN_ONCE | {"lam": "0,0.3,0.8,1"},
+        note=FIVE_SEQUENCES,
+    ),
+    "sutton88-5": Preset(
+        "Sutton 1988, figure 5: each sequence shown once, at the best α, against λ",
+        SHOWN_ONCE | {"lam": "0:1:0.1"},
+        view="lambda",
+        note=FIVE_SEQUENCES,
     ),
 }

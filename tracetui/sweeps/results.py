@@ -58,10 +58,10 @@ class SweepResult:
             variance = (mean(sums.pop("squares")) - curves**2).clip(0)
             curve_stderr = np.sqrt(variance / np.where(runs > 1, runs - 1, np.nan)[..., None])
             cost = mean(sums.pop("cost")).cumsum(-1) if "cost" in sums else None
-            extras = {name: mean(total) for name, total in sums.items()}
+            extras = {name: total / runs for name, total in sums.items()}
             if sweep.base.control:
                 extras["cuts"] = sums["cuts"].astype(int)
-                for name in ("greedy_steps", "greedy_return"):
+                for name in {"greedy_steps", "greedy_return"} & set(sums):
                     extras[name] = sums[name] / sums["greedy_finished"]
             score = mean(tally.total)
         measured = score, stderr, diverged, curves, curve_stderr, cost, extras

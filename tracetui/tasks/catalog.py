@@ -1,31 +1,40 @@
-"""Every task by name."""
+"""Every task by name, and the kinds of file and object that users' own tasks come in."""
 
 import os
+import re
+from pathlib import Path
+from typing import Any
 
 from tracetui.errors import Refusal, quoted
 from tracetui.files import read_text
+from tracetui.tasks.car import Car
 from tracetui.tasks.chain import CHAINS, load_chain
 from tracetui.tasks.grids import INLINE, MAPS, built_in, inline_map, parse_map
-from tracetui.tasks.gym import gym_world
 from tracetui.tasks.process import Process
 from tracetui.tasks.world import World
 
-Task = Process | World
+Task = Process | World | Car
+EXAMPLES = {"student": "student.csv", "commute": "commute.csv", "example6.4": "example6.4.txt"}
 MEANINGS = {
     "walk19": "the book's random walk: −1 on the left, +1 on the right",
     "walk5": "five states, small enough to work by hand",
     "walk1000": "jumps of up to 100 states; try groups of them as features",
     "drift": "ten states, mostly rightward; try overlapping features",
+    "student": "a process with named states, loops, and rewards on the way",
+    "commute": "a process whose values are the minutes still to go",
+    "example6.4": "the book's eight episodes through A and B, with no model",
     "grid": "an open room, with +1 at the goal",
     "windy": "a wind pushes upward, and every step costs 1",
     "cliff": "the short way runs beside a fall that costs 100",
     "maze": "walls between the start and the goal",
     "room": "six cells, small enough to work by hand",
+    "car": "mountain car: too weak to climb, it must learn to swing",
 }
-NAMES = (*CHAINS, *MAPS)
+NAMES = tuple(MEANINGS)
 
 
 def load_task(name: str) -> Task:
+    """The readers of users' files are imported when needed, to keep them out of the start."""
     if name in CHAINS:
         return load_chain(name)
     if name in MAPS:
@@ -33,7 +42,51 @@ def load_task(name: str) -> Task:
     if name.startswith(INLINE):
         return inline_map(name)
     if name.startswith("gym:"):
+        from tracetui.tasks.gym import gym_world
+
         return gym_world(name)
-    if os.path.exists(os.path.expanduser(name)):
-        return parse_map(read_text(name), name)
-    raise Refusal(f"{quoted(name)} is not a map file, gym:ID or one of {', '.join(NAMES)}")
+    if name.startswith("episodes:"):
+        return _episodes(read_text(name.removeprefix("episodes:")), name)
+    if os.path.isfile(os.path.expanduser(name)) or name not in MEANINGS:
+        return _file(name)
+    if name in EXAMPLES:
+        text = read_text(str(file := Path(__file__).with_name("examples") / EXAMPLES[name]))
+        return _table_or_map(text, name) if file.suffix == ".csv" else _episodes(text, name)
+    return Car()
+
+
+def task_of_object(given: Any) -> Task:
+    """From Python: a Gymnasium environment, or the rows of a process."""
+    from tracetui.tasks.gym import world_of_env
+    from tracetui.tasks.process_file import process_of_rows
+
+    if isinstance(given, Task):
+        return given
+    return world_of_env(given) if hasattr(given, "unwrapped") else process_of_rows(given)
+
+
+def _file(name: str) -> Task:
+    if not os.path.exists(os.path.expanduser(name)):
+        others = ", ".join(NAMES)
+        raise Refusal(f"{quoted(name)} is not a file, episodes:FILE, gym:ID or one of {others}")
+    return _table_or_map(read_text(name), name)
+
+
+def _episodes(text: str, name: str) -> Task:
+    from tracetui.tasks.episodes_file import parse_episodes
+
+    return parse_episodes(text, name)
+
+
+def _table_or_map(text: str, name: str) -> Task:
+    from tracetui.tasks.process_file import parse_process
+
+    try:
+        return parse_process(text, name) or parse_map(text, name)
+    except Refusal as refusal:
+        if "unknown cell" in str(refusal) and re.search(r"\d", text):
+            raise Refusal(
+                f"{quoted(name)} is not a map, and lacks a process's header "
+                "from,to,probability,reward; a file of episodes is given as episodes:FILE"
+            ) from None
+        raise

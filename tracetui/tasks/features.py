@@ -7,13 +7,14 @@ import numpy as np
 
 from tracetui.arrays import Floats, Ints, Shared
 from tracetui.errors import Refusal, quoted
+from tracetui.tasks.car import TILINGS
 
 KINDS = {
     "table": "a value of its own for each state",
     "groups:K": "neighbouring states share a value, in K groups",
     "recent": "a state's own feature, and the two before it",
     "cumulative": "every feature up to the state's own",
-}
+} | TILINGS
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,8 @@ def read_features(text: str) -> str:
     kind, _, count = (part.strip() for part in text.lower().partition(":"))
     if f"{kind}:K" in KINDS and count.isdecimal() and len(count) < 10 and int(count) > 0:
         return f"{kind}:{int(count)}"
+    if kind == "tiles" and not count:
+        return "tiles:8"
     if kind in KINDS and not count:
         return kind
     raise Refusal(f"{quoted(text)} is not one of {', '.join(KINDS)} (K is 1 or more)")

@@ -1,22 +1,42 @@
 """Gymnasium environments that publish their transition table."""
 
+import ast
+import re
 import warnings
-from functools import lru_cache
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
+from tracetui import limits
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.tasks.grids import MAPS
+from tracetui.tasks.named import Move, build_process
+from tracetui.tasks.process import Process
 from tracetui.tasks.world import Layout, World
 
 HOLE = "H"
 DEFAULT_CAP = 2000
+STEPS_TRIED = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class GivenWorld(World):
+    """An environment from Python, where a prediction method may be used on it too."""
+
+    @cached_property
+    def under_random_policy(self) -> Process:
+        return _under_random_policy(self)
 
 
 @lru_cache(maxsize=8)
 def gym_world(name: str) -> World:
-    env_id = name.removeprefix("gym:")
+    """gym:ID or gym:module:ID, and then any arguments, as in ,is_slippery=False."""
+    env_id, *pairs = re.split(r",(?=\s*\w+\s*=)", name.removeprefix("gym:"))
+    arguments = {key.strip(): _value(text) for key, _, text in (p.partition("=") for p in pairs)}
+    arguments.pop("render_mode", None)  # nothing is rendered, and "human" would open a window
     try:
         import gymnasium
     except ImportError:
@@ -26,21 +46,51 @@ def gym_world(name: str) -> World:
         ) from None
     try:
         with warnings.catch_warnings(action="ignore"):
-            spec = gymnasium.spec(env_id)
-            env: Any = gymnasium.make(spec).unwrapped
-    except (gymnasium.error.Error, ImportError) as error:
-        raise Refusal(f"{quoted(name)}: {inert(str(error))[:200]}") from None
+            env = gymnasium.make(env_id, **arguments)
+    except Exception as error:  # the environment's own code may raise anything
+        cause = str(error).partition(" was raised from")[0]
+        kind = "" if isinstance(error, gymnasium.error.Error) else f"{type(error).__name__}: "
+        raise Refusal(f"{quoted(name)}: {inert(kind + cause)[:200]}") from None
+    return _world(World, name, env, tried=bool(pairs) or ":" in env_id)
+
+
+def _value(text: str) -> Any:
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text.strip(), text.strip()))
+    except (ValueError, SyntaxError):
+        return text.strip()
+
+
+def world_of_env(env: Any) -> World:
+    name = getattr(env.unwrapped.spec, "id", type(env.unwrapped).__name__)
+    return _world(GivenWorld, name, deepcopy(env), tried=True)
+
+
+def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
+    env = wrapped.unwrapped
     if not (hasattr(env, "P") and hasattr(env, "initial_state_distrib")):
         raise Refusal(f"{quoted(name)} has no transition table; try gym:FrozenLake-v1")
-
-    outcomes = max(len(each) for actions in env.P.values() for each in actions.values())
-    table = np.zeros((len(env.P), len(env.P[0]), outcomes, 4))
-    for state, actions in env.P.items():
-        for action, each in actions.items():
-            table[state, action, : len(each)] = each
+    if len(env.P) > limits.MAP_CELLS:
+        raise Refusal(f"{quoted(name)} is over the limit of {limits.MAP_CELLS:,} states")
+    try:
+        listed = [[env.P[s][a] for a in range(len(env.P[0]))] for s in range(len(env.P))]
+        outcomes = max(len(each) for actions in listed for each in actions)
+        table = np.zeros((len(listed), len(listed[0]), outcomes, 4))
+        for state, action in np.ndindex(table.shape[:2]):
+            table[state, action, : len(listed[state][action])] = listed[state][action]
+        faithful = not tried or _follows_its_table(wrapped, listed)
+    except Exception as error:
+        raise Refusal(
+            f"{quoted(name)} cannot be read as a table: {inert(repr(error))[:200]}"
+        ) from None
+    if not faithful:
+        raise Refusal(
+            f"{quoted(name)} takes steps that are not in its transition table, which is all "
+            "that tracetui reads; leave out the argument or wrapper that changes them"
+        )
     probability, arrival, reward, ends = np.moveaxis(table, -1, 0).copy()
     letters, layout = _picture(env)
-    return World(
+    return kind(
         name,
         probability,
         arrival.astype(np.intp),
@@ -49,10 +99,21 @@ def gym_world(name: str) -> World:
         start=np.asarray(env.initial_state_distrib, float),
         # Where steps cost nothing, only a discount makes a short path better than a long one.
         gamma=1.0 if reward.min() < 0 else 0.99,
-        cap=spec.max_episode_steps or DEFAULT_CAP,
+        cap=getattr(wrapped.spec, "max_episode_steps", None) or DEFAULT_CAP,
         letters=letters,
         layout=layout,
     )
+
+
+def _follows_its_table(env: Any, table: list[list[Any]]) -> bool:
+    """Over some random steps, with fixed luck."""
+    state, _ = env.reset(seed=0)
+    for action in np.random.default_rng(0).integers(len(table[0]), size=STEPS_TRIED).tolist():
+        arrival, reward, terminated, truncated, _ = env.step(action)
+        if (arrival, reward, terminated) not in [tuple(each[1:]) for each in table[state][action]]:
+            return False
+        state = env.reset()[0] if terminated or truncated else arrival
+    return True
 
 
 def _picture(env: Any) -> tuple[str, Layout | None]:
@@ -64,3 +125,22 @@ def _picture(env: Any) -> tuple[str, Layout | None]:
         case _:
             return "", None
     return letters, Layout(tuple(rows))
+
+
+def _under_random_policy(world: World) -> Process:
+    """Its states are those that can be reached, named by their numbers."""
+    reached, moves = set(np.flatnonzero(world.start).tolist()), []
+    for state in (frontier := list(reached)):
+        for at in zip(*np.nonzero(world.probability[state]), strict=True):
+            there, ends = world.arrival[state].item(at), world.ends[state].item(at)
+            amounts = (
+                world.probability[state].item(at) / world.actions,
+                world.reward[state].item(at),
+            )
+            moves.append(Move(str(state), "end" if ends else str(there), *amounts, "its table"))
+            if not ends and there not in reached:
+                reached.add(there)
+                frontier.append(there)
+    process = build_process(world.name, sorted(moves, key=lambda move: int(move.origin)))
+    starts = np.pad(world.start[sorted(reached)], 1)
+    return replace(process, starts=starts, gamma=world.gamma)

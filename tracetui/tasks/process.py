@@ -111,6 +111,14 @@ class Process(Shared):
     def expected_steps(self) -> float:
         return float(self.starts[1 : self.states + 1] @ _solve(self, 1.0)[2])
 
+    @property
+    def longest_expected(self) -> float:
+        """The expected steps from the state that is farthest from an end."""
+        try:
+            return float(np.abs(_solve(self, 1.0)[2]).max())
+        except np.linalg.LinAlgError:
+            return np.inf
+
 
 @lru_cache(maxsize=32)
 def _solve(process: Process, gamma: float) -> Floats:
