@@ -1,6 +1,7 @@
 """Plots as pure functions."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,12 +60,17 @@ def test_every_curve_colour_has_a_mark_of_its_own():
 )
 def test_a_sweep_under_way_is_drawn_with_the_cursor_on_any_cell(options):
     grid = make_sweep(None, read_options(options | {"runs": 2, "episodes": 2}, sweep=True))
-    results = []
-    run_sweep(grid, 1, progress=lambda _, so_far: so_far and results.append(so_far()))
+    whole = run_sweep(grid)
+    begun = np.indices(whole.runs.shape)[0] == 0
+    unknown = {
+        name: np.where(begun.T, getattr(whole, name).T, np.nan).T
+        for name in ("score", "stderr", "curves", "curve_stderr")
+    }
+    result = replace(whole, runs=whole.runs * begun, **unknown)
     for view in grid.views:
         for cursor, said in [((0, 0), "±"), ((len(grid.series) - 1, 3), "not run yet")]:
             canvas = Canvas(100, 30)
-            draw_sweep(canvas, results[0], view, False, cursor)
+            draw_sweep(canvas, result, view, False, cursor)
             assert any("●" in row and said in row for row in canvas.plain().split("\n"))
 
 

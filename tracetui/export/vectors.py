@@ -8,11 +8,14 @@ from tracetui.arrays import Floats
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
 from tracetui.settings.settings import Settings
+from tracetui.tasks.chain import Chain
+from tracetui.tasks.process import Process
 
 
 def state_name(settings: Settings, state: Any) -> Any:
     """A state as the user knows it: by its name, or else by its number."""
-    return state
+    named = isinstance(task := settings.task, Process) and not isinstance(task, Chain)
+    return settings.process.names[state] if named else state
 
 
 def state_names(settings: Settings) -> list[str]:

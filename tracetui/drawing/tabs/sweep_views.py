@@ -8,11 +8,14 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.plot import Curve, Plot, robust_range
-from tracetui.drawing.tabs.sweep_wording import KINDS, alpha_name, averaging, horizon, score_name
-from tracetui.drawing.tabs.sweep_wording import cell_label as cell_label
-from tracetui.drawing.tabs.sweep_wording import protocol as protocol
-from tracetui.drawing.tabs.sweep_wording import score_text as score_text
-from tracetui.drawing.tabs.sweep_wording import series_labels as series_labels
+from tracetui.drawing.tabs.sweep_wording import (
+    KINDS,
+    alpha_name,
+    averaging,
+    horizon,
+    score_name,
+    series_labels,
+)
 from tracetui.drawing.wording import MEASURES, SYMBOLS, learner_names
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.results import Cell, SweepResult
@@ -70,7 +73,7 @@ def make_view(result: SweepResult, name: str, log: bool, cursor: Cell | None) ->
 
 
 def untaught_error(settings: Settings) -> float:
-    return float(np.sqrt(np.mean((settings.true_values - settings.initial) ** 2)))
+    return float(np.sqrt(np.mean((settings.true_values - settings.initial_values) ** 2)))
 
 
 def _scores(result: SweepResult, index: int, x: Floats, cells: Sequence[Cell], name: str) -> Curve:
@@ -142,8 +145,11 @@ def _learning_curves(result: SweepResult, cursor: Cell | None, by_cost: bool = F
     cost = result.cost if by_cost else None
     plot = Plot(
         [
-            Curve.numbered(
-                index, episodes if cost is None else cost[cell], result.curves[cell], name
+            replace(
+                Curve.numbered(
+                    index, episodes if cost is None else cost[cell], result.curves[cell], name
+                ),
+                error=result.curve_stderr[cell],
             )
             for index, (cell, name) in enumerate(
                 zip(cells, series_labels(result, rows), strict=True)

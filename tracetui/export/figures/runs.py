@@ -40,6 +40,9 @@ def run_sheet(*frames: Frame) -> Sheet:
     runs = [errors_of(frame) for frame in frames]
     span = 0, max(1, *(frame.finished for frame in frames))
     if first.settings.control:
+        caption += ". Arrows: the action with the largest z or Q." * bool(
+            getattr(first.settings.task, "layout", None)
+        )
         rows = [world_panels(frame, name) for frame, name in zip(frames, names, strict=True)]
         plot = replace(episodes_plot(*runs), y_label=first.settings.world.measure, x_range=span)
         rows.append({"episodes": partial(draw_lines, plot=plot)})
@@ -103,7 +106,10 @@ def _draw_by_state(
         left = x - 0.4 + (index + 0.5) * width
         fill = colour if alone else SERIES[index]
         heights = np.where(finite, vector, 0)
-        keys.append(ax.bar(left, heights, width, color=fill, alpha=0.75, hatch=HATCHES[index]))
+        keys.append(ax.bar(left, heights, width, color=fill, alpha=0.6, hatch=HATCHES[index]))
+        if len(states) * len(vectors) <= 8:
+            texts = [f"{each:z.4g}" * (not np.isnan(each)) for each in vector]
+            ax.bar_label(keys[-1], texts, fontsize=9, label_type="center")
         if np.isinf(vector).any() or (finite.any() and not finite.all()):
             ax.plot(left[~finite], heights[~finite], "x", color=fill)
     lines = [

@@ -66,7 +66,8 @@ def _draw_map(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: 
     for y, x in np.argwhere(~np.isin(symbols, [FLOOR, WALL]))[:MOST_CELLS_WITH_ARROWS].tolist():
         ground = {"facecolor": "white", "linewidth": 0, "pad": 0.5, "alpha": 0.8}
         style = {"fontsize": max(0.8 * size, 4), "weight": "bold", "bbox": ground}
-        ax.text(x, y, symbols[y, x], style, ha="center", va="center_baseline")
+        corner = 0.28 * floor[y, x]  # clear of the arrows
+        ax.text(x - corner, y - corner, symbols[y, x], style, ha="center", va="center_baseline")
     wind = world.layout.wind
     ax.set_xticks(range(len(wind)), map(str, wind), fontsize=8)
     ax.set(yticks=[], xlabel="wind" * bool(wind))
