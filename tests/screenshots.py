@@ -1,65 +1,90 @@
-"""Redraws screenshots/ from the real app. It needs the fonts Fira Code and DejaVu."""
+"""Redraws screenshots/ from the real app. It needs the font DejaVu Sans Mono."""
 
 import asyncio
-import io
+import sys
+from functools import cache
 from pathlib import Path
 
-import resvg_py
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from tests.harness import use
-from tracetui.app.dialogs.export import as_svg
 
-FOLDER = Path(__file__).parent.parent / "screenshots"
 STILLS = {
-    "walk": ("--step 600", "e", (120, 40)),
+    "walk": ("--episode 3", "", (120, 40)),
     "sweep": ("", "2", (120, 32)),
-    "compare": ("--step 600", "3ce", (120, 40)),
-    "returns": ("--step 505 --alpha 0.1 --lambda 0.8 --trace accumulating", "4", (120, 32)),
+    "compare": ("--episode 3 --tab compare", "", (120, 40)),
+    "returns": ("--tab returns --lambda 0.8 --alpha 0.1 --trace accumulating", "", (120, 40)),
     "control": ("--task maze --lambda 0.8", "e" * 11 + "s" * 11, (120, 40)),
-    "tour": ("", "T]]]]]", (80, 24)),
+    "car": ("--task car --episode 12", "b" * 30, (120, 40)),
+    "tour": ("--lesson 4", "]", (80, 24)),
 }
-FILM_STARTS_AT = 486
+FILM_SIZE, FILM_EPISODES, FILM_FRAMES, FRAME_SECONDS = (100, 34), 3, 200, 0.1
+WIDE, HIGH, FONT_SIZE = 11, 21, 18
+
+# Fonts leave seams between these, so they are drawn as rectangles: left, top, right, bottom.
+SHAPES = {
+    **{char: (0, 1 - eighths / 8, 1, 1) for eighths, char in enumerate("▁▂▃▄▅▆▇█", 1)},
+    **{char: (0, 0, eighths / 8, 1) for eighths, char in enumerate("▏▎▍▌▋▊▉", 1)},
+    "▀": (0, 0, 1, 1 / 2),
+    "▔": (0, 0, 1, 1 / 8),
+    "▐": (1 / 2, 0, 1, 1),
+    "─": (0, 0.48, 1, 0.53),
+    "━": (0, 0.43, 1, 0.57),
+}
+BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
-def photograph(canvas, palette, width):
-    png = resvg_py.svg_to_bytes(
-        svg_string=as_svg(canvas, palette), monospace_family="DejaVu Sans Mono", width=width
-    )
-    return Image.open(io.BytesIO(png))
+@cache
+def cell_picture(char, style):
+    ink, ground = (each.get_truecolor() for each in (style.color, style.bgcolor))
+    ink, ground = (ground, ink) if style.reverse else (ink, ground)
+    picture = Image.new("RGB", (WIDE, HIGH), ground)
+    pen = ImageDraw.Draw(picture)
+    if char in SHAPES:
+        sides = zip(SHAPES[char], (WIDE, HIGH) * 2, strict=True)
+        picture.paste(ink, tuple(round(share * size) for share, size in sides))
+    elif "⠀" <= char <= "⣿":
+        for bit, (x, y) in enumerate(BRAILLE_DOTS):
+            if ord(char) >> bit & 1:
+                pen.circle(((x + 0.4) * WIDE / 2, (y + 0.4) * HIGH / 4), 1.5, ink)
+    else:
+        font = ImageFont.truetype(f"DejaVuSansMono{'-Bold' * style.bold}.ttf", FONT_SIZE)
+        pen.text((0, -1), char, ink, font)
+    return picture
 
 
-def shoot(user, pixels_a_column=11):
-    picture = user.app.picture
-    return photograph(picture.canvas, picture.palette, pixels_a_column * picture.canvas.width)
+def shoot(user):
+    canvas, palette = user.app.picture.canvas, user.app.picture.palette
+    size = WIDE * (canvas.width + 2), HIGH * canvas.height + 2 * WIDE
+    picture = Image.new("RGB", size, palette.style("text").bgcolor.get_truecolor())
+    for y, (chars, inks) in enumerate(zip(canvas.chars, canvas.inks, strict=True)):
+        for x, (char, ink) in enumerate(zip(chars, inks, strict=True)):
+            picture.paste(cell_picture(char, palette.style(ink)), (WIDE * (x + 1), WIDE + HIGH * y))
+    return picture
 
 
-async def still(name, options, keys, size):
+async def still(file, options, keys, size):
     async with use(f"--paused {options}", size) as user:
         await user.press(*keys)
-        shoot(user).quantize(256).save(FOLDER / f"{name}.png", optimize=True)
+        shoot(user).save(file, optimize=True)
 
 
-async def film():
-    """An episode's last steps, its reward, and the same step again with the other trace."""
+async def film(file):
+    """What a new user sees without a key: the trace fades, and the first rewards flow back."""
     frames = []
-    async with use(f"--step {FILM_STARTS_AT}", (100, 34)) as user:
-        while not user.frame.end:
-            await user.wait(1 / 8)
-            frames.append(shoot(user, 9))
-        await user.press("t")
-        frames.append(shoot(user, 9))
-    flat = [Image.alpha_composite(Image.new("RGBA", f.size, "white"), f) for f in frames]
-    colours = flat[-1].convert("RGB").quantize(128)
-    first, *rest = (f.convert("RGB").quantize(palette=colours, dither=0) for f in flat)
-    milliseconds = [160] * (len(frames) - 2) + [2200, 2200]
-    first.save(
-        FOLDER / "demo.gif", save_all=True, append_images=rest, duration=milliseconds, loop=0
-    )
+    async with use("", FILM_SIZE) as user:
+        while user.frame.finished < FILM_EPISODES and len(frames) < FILM_FRAMES:
+            await user.wait(FRAME_SECONDS)
+            frames.append(shoot(user))
+    colours = frames[-1].quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (each.quantize(palette=colours, dither=Image.Dither.NONE) for each in frames)
+    milliseconds = [1000 * FRAME_SECONDS] * len(rest) + [3000]
+    first.save(file, save_all=True, append_images=rest, duration=milliseconds, loop=0)
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
+    folder = Path(*sys.argv[1:2] or [Path(__file__).parent.parent / "screenshots"])
+    folder.mkdir(exist_ok=True)
+    asyncio.run(film(folder / "demo.gif"))
     for name, shot in STILLS.items():
-        asyncio.run(still(name, *shot))
-    asyncio.run(film())
+        asyncio.run(still(folder / f"{name}.png", *shot))
