@@ -10,6 +10,7 @@ from tracetui.drawing.marks.glyphs import cells
 from tracetui.drawing.marks.theme import PALETTE, Theme
 
 LETTERS = ascii_letters + digits + punctuation
+NAMES = {Theme().style(name).color.get_truecolor(): name for name in reversed(PALETTE)}
 SMALL, LARGE = (80, 24), (120, 40)
 SCREENS = {
     "walk": ("--step 560", "e", LARGE),
@@ -38,8 +39,7 @@ SCREENS = {
 def colour_name(colour):
     if colour is None or colour.is_default:
         return "default"
-    names = (name for name in PALETTE if Theme().style(name).color == colour)
-    return next(names, colour.name)
+    return NAMES.get(colour.get_truecolor(), colour.get_truecolor().hex)
 
 
 def describe(style, char):
