@@ -1,4 +1,4 @@
-"""The Control tab: Sarsa(λ) or Watkins's Q(λ) in a gridworld, which can be edited in place."""
+"""The Control tab: Sarsa(λ) or Watkins's Q(λ) on the car, or in a gridworld that can be edited."""
 
 from collections.abc import Sequence
 from typing import Any, cast
@@ -10,14 +10,14 @@ from tracetui.app.pages.page import FileKind
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
+from tracetui.drawing.tabs.car import car_legend
 from tracetui.drawing.tabs.control import draw_control, draw_episodes, learner_mark
-from tracetui.drawing.tabs.control_wording import advice, is_example, narrate_control
+from tracetui.drawing.tabs.control_wording import Shown, advice, is_example, narrate_control
 from tracetui.drawing.tabs.editor import describe_draft, draw_editor
 from tracetui.drawing.tabs.grid import map_legend
 from tracetui.drawing.tabs.walk import draw_settings
 from tracetui.drawing.wording import TELLING, differing
 from tracetui.errors import Refusal
-from tracetui.runs.control import GridFrame
 from tracetui.settings.settings import Settings
 from tracetui.tasks.grids import EXAMPLE_PATH, map_lines
 from tracetui.tasks.world import Layout, World
@@ -35,8 +35,8 @@ class ControlPage(PlayingPage):
         super().__init__(Player([self._alone]), transport)
 
     @property
-    def frames(self) -> list[GridFrame]:
-        return cast(list[GridFrame], self.player.frames)
+    def frames(self) -> list[Shown]:
+        return cast(list[Shown], self.player.frames)
 
     @property
     def _map(self) -> Layout | None:
@@ -80,9 +80,13 @@ class ControlPage(PlayingPage):
         for index in reversed(range(len(frames))):
             if said := narrate_control(frames[index]):
                 return [learner_mark(index), *said] if frames[1:] else said
-        layout = frames[0].settings.world.layout
+        if not self._shows_maps:
+            return []
+        task = frames[0].settings.task
+        if not isinstance(task, World) or task.layout is None:
+            return car_legend()
         editing = [("   E", "key bold"), (" edits", "dim")] * bool(self._map)
-        return [*map_legend(layout), *editing] if layout and self._shows_maps else []
+        return [*map_legend(task.layout), *editing]
 
     def ending(self) -> str:
         """It covers the note, so it repeats any advice."""
@@ -125,7 +129,8 @@ class ControlPage(PlayingPage):
     def do_steer(self, letter: str) -> None:
         if len(set(self.player.steps)) > 1:
             raise Refusal("the two learners are at different steps; r restarts them together")
-        super().do_steer(letter)
+        coasts = letter in "UD" and "N" in self.settings.arena.letters
+        super().do_steer("N" if coasts else letter)
 
     def do_example(self) -> None:
         if len(self.player.runs) > 1:

@@ -1,6 +1,6 @@
 """The Control tab's picture: two panes, the lines under them, and the results by episode."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import isfinite, prod
 
 import numpy as np
@@ -16,10 +16,11 @@ from tracetui.drawing.marks.plot import (
     series_style,
     steady_end,
 )
-from tracetui.drawing.tabs import grid
+from tracetui.drawing.tabs import car, grid
 from tracetui.drawing.tabs.board import board_height, cell_size
 from tracetui.drawing.tabs.control_wording import (
     RECENT,
+    Shown,
     is_example,
     result_wordings,
     update_wordings,
@@ -27,45 +28,91 @@ from tracetui.drawing.tabs.control_wording import (
 from tracetui.drawing.tabs.ramps import STRONG, glow_ink, glow_legend
 from tracetui.drawing.tabs.walk import Errors
 from tracetui.drawing.wording import count, learner_names
-from tracetui.runs.control import GridFrame
+from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.tasks.planning import optimal_level
-from tracetui.tasks.world import Layout
+from tracetui.tasks.world import Layout, World
 
 TEXT_ROWS = 2
 CHART_ROWS = 8
 TALL = 28
 
 
-def draw_control(canvas: Canvas, frames: Sequence[GridFrame], with_chart: bool) -> Canvas:
-    """Returns the rows that the maps leave for the chart."""
-    layout = frames[0].settings.world.layout
+def draw_control(canvas: Canvas, frames: Sequence[Shown], with_chart: bool) -> Canvas:
+    """Returns the room that is left for the chart."""
+    if cars := [frame for frame in frames if isinstance(frame, CarFrame)]:
+        return (_draw_cars if cars[1:] else _draw_car)(canvas, cars, with_chart)
+    grids = [frame for frame in frames if isinstance(frame, GridFrame)]
+    layout, scale = grids[0].settings.world.layout, grid.value_scale(grids)
     assert layout is not None
     first, second, below = _arrange(canvas, layout, with_chart)
-    update, last, rest = below.rows(1, 1)
-    scale = grid.value_scale(frames)
     ramp = [("max Q ", "dim"), *scale.legend()]
-    if len(frames) == 1:
-        part = grid.board_of(first.view(0, 1), frames[0]).part
-        title = [("trace z(s,a)", "moved bold")]
-        whole = f"part of {len(layout.rows)}×{len(layout.rows[0])}"
+    if len(grids) == 1:
+        grid.draw_traces(_head_traces(first, grids[0]), grids[0])
+        moved = [("→", glow_ink(STRONG)), (" just moved   ", "dim")] * grid.has_paid(grids[0])
+        remarks = [*(moved or [("→ greedy   ", "dim")]), *ramp], ramp
+        grid.draw_values(second.heading([("value Q", "key bold")], *remarks), grids[0], scale)
+    else:
+        for pane, frame in zip(_head_learners([first, second], grids), grids, strict=True):
+            grid.draw_values(pane, frame, scale, with_trail=True)
+    return _draw_text(below, grids, glow_legend(), ramp)
+
+
+def _draw_car(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> Canvas:
+    """The chart goes under the hill, so that the plane has the whole height."""
+    panes, below = canvas.rows(canvas.height - TEXT_ROWS)
+    left, right = panes.split(panes.width // 2 - 1)
+    spare = max(left.height * 9 // 20, CHART_ROWS) * (with_chart and left.height >= 2 * CHART_ROWS)
+    hill, chart = left.rows(left.height - spare)
+    frame, scale = frames[0], car.cost_scale(frames)
+    trace, cost = car.ramp_legends(scale)
+    car.draw_hill(
+        hill.heading([("the hill", "text bold")], [("◄ ►", "text"), (" the car's push", "dim")]),
+        frame,
+    )
+    remarks = [*cost, ("   trace ", "moved bold"), *trace], cost
+    car.draw_plane(right.heading([("cost-to-go", "key bold")], *remarks), frame, scale)
+    _draw_text(below, frames, trace, cost)
+    return chart
+
+
+def _draw_cars(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> Canvas:
+    height = canvas.height - TEXT_ROWS - CHART_ROWS * (with_chart and canvas.height >= TALL)
+    panes, below = canvas.rows(height)
+    scale, halves = car.cost_scale(frames), panes.split((panes.width - 1) // 2)
+    for pane, frame in zip(_head_learners(halves, frames), frames, strict=True):
+        hill, plane = pane.rows(pane.height * 2 // 5)
+        car.draw_hill(hill, frame)
+        car.draw_plane(plane, frame, scale)
+    trace, cost = car.ramp_legends(scale)
+    return _draw_text(below, frames, trace, [("cost-to-go ", "dim"), *cost])
+
+
+def _head_traces(pane: Canvas, frame: GridFrame) -> Canvas:
+    board, remarks = grid.board_of(pane.view(0, 1), frame), [glow_legend()]
+    if part := board.part:
+        whole = f"part of {len(board.layout.rows)}×{len(board.layout.rows[0])}"
         remarks = [[(f"{part}   ", "dim"), *glow_legend()], [(part, "dim")], [(whole, "dim")]]
-        remarks = remarks if part else [glow_legend()]
-        grid.draw_traces(first.heading(title, *remarks), frames[0])
-        moved = [("→", glow_ink(STRONG)), (" just moved   ", "dim")] * grid.has_paid(frames[0])
-        remarks = [[*(moved or [("→ greedy   ", "dim")]), *ramp], ramp]
-        grid.draw_values(second.heading([("value Q", "key bold")], *remarks), frames[0], scale)
-        _say(update, update_wordings(frames[0]))
-        _say(last, result_wordings(frames[0]))
-        return rest
+    return pane.heading([("trace z(s,a)", "moved bold")], *remarks)
+
+
+def _head_learners(panes: Sequence[Canvas], frames: Sequence[Shown]) -> Iterator[Canvas]:
     names = learner_names([frame.settings for frame in frames])
-    for index, (pane, frame) in enumerate(zip((first, second), frames, strict=True)):
+    for index, (pane, frame) in enumerate(zip(panes, frames, strict=True)):
         results = result_wordings(frame)
         if is_example(frames):
             results = [[(f"{count(strengthened(frame), 'action')} strengthened", "moved")]]
-        pane = pane.heading([learner_mark(index), (names[index], "text bold")], *results)
-        grid.draw_values(pane, frame, scale, with_trail=True)
-    _say(update, [[(f"{names[-1]}: ", "text"), *each] for each in update_wordings(frames[-1])])
-    last.line(1, 0, [("trace ", "moved bold"), *glow_legend(), ("     ", "dim"), *ramp])
+        yield pane.heading([learner_mark(index), (names[index], "text bold")], *results)
+
+
+def _draw_text(canvas: Canvas, frames: Sequence[Shown], trace: Line, values: Line) -> Canvas:
+    """Side by side, the headings have the results, and so the ramps' legends go here."""
+    update, last, rest = canvas.rows(1, 1)
+    if len(frames) == 1:
+        _say(update, update_wordings(frames[0]))
+        _say(last, result_wordings(frames[0]))
+    else:
+        _say(update, [[learner_mark(1), *each] for each in update_wordings(frames[1])])
+        _say(last, [[("trace ", "moved bold"), *trace, ("     ", "dim"), *values]])
     return rest
 
 
@@ -101,7 +148,7 @@ def _arrange(canvas: Canvas, layout: Layout, with_chart: bool) -> list[Canvas]:
     return [panes.view(0, 0, beside[0]), panes.view(beside[0] + 1, 0, beside[0]), below]
 
 
-def strengthened(frame: GridFrame) -> int:
+def strengthened(frame: Shown) -> int:
     return int(np.count_nonzero(frame.values > frame.settings.initial_values))
 
 
@@ -115,7 +162,7 @@ def running_mean(values: Floats) -> Floats:
 def episodes_plot(*runs: Errors) -> Plot:
     """Steps or return by episode, and their running mean, against the optimum."""
     learners = [settings for settings, _, _ in runs]
-    by_steps = learners[0].world.measure == "steps"
+    by_steps = learners[0].arena.measure == "steps"
     names = learner_names(learners) if len(runs) > 1 else [f"mean of last {RECENT}"]
     each, means = [], []
     for index, (_, history, finished) in enumerate(runs):
@@ -123,7 +170,9 @@ def episodes_plot(*runs: Errors) -> Plot:
         each.append(Curve(x, y, "faint", label="each episode" * (index == 0)))
         means.append(Curve.numbered(index, x, running_mean(y), names[index]))
     end = steady_end(max(finished for _, _, finished in runs))
-    levels = {optimal_level(learner.world, learner.cap or 0) for learner in learners}
+    levels = {
+        optimal_level(one.task, one.cap or 0) for one in learners if isinstance(one.task, World)
+    }
     # Under different caps there may be no one optimum.
     known = [level for level in levels if len(levels) == 1 and isfinite(level)]
     best = [Curve(np.array([0.0, end]), np.full(2, y), "truth", label="optimum") for y in known]
@@ -135,7 +184,12 @@ def episodes_plot(*runs: Errors) -> Plot:
 
 def draw_episodes(canvas: Canvas, *runs: Errors) -> None:
     plot = episodes_plot(*runs)
-    title = "steps by episode, log scale" if plot.log_y else "return by episode"
+    measure, scale = runs[0][0].arena.measure, ", log scale" * plot.log_y
     named = [curve for curve in plot.curves if curve.label]
     key = [*legend(named), (f" (means of last {RECENT})" * (len(runs) > 1), "dim")]
-    draw_plot(canvas.heading([(title, "text bold")], key, key[:-1], legend(named[1:])), plot)
+    keys = key, key[:-1], legend(named[1:]), legend(named[-len(runs) :])
+    titles = [
+        [(text, "text bold")] for text in (f"{measure} by episode{scale}", measure + scale, measure)
+    ]
+    title = canvas.fitting(titles, canvas.width - canvas.measure(keys[-1]) - 7)
+    draw_plot(canvas.heading(title, *keys), plot)

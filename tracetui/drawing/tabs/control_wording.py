@@ -9,9 +9,11 @@ from tracetui.drawing.marks.canvas import Line, Span
 from tracetui.drawing.tabs.grid import ARROWS, has_paid
 from tracetui.drawing.tabs.walk import still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, differing, exact, number, term
-from tracetui.runs.control import GridFrame
+from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.tasks.grids import EXAMPLE_PATH, FALL, WORKING_SETTINGS, built_in
 from tracetui.tasks.planning import Performance
+
+Shown = GridFrame | CarFrame
 
 RECENT = 10
 """The episodes in a running mean."""
@@ -19,7 +21,7 @@ PATIENCE = 20
 """The episodes after which a learner should have something to show."""
 
 
-def is_example(frames: Sequence[GridFrame]) -> bool:
+def is_example(frames: Sequence[Shown]) -> bool:
     """Example 12.1: Sarsa on its first path, without a trace and then with one."""
     first, last = frames[0].settings, frames[-1].settings
     return (
@@ -31,26 +33,29 @@ def is_example(frames: Sequence[GridFrame]) -> bool:
     )
 
 
-def update_wordings(frame: GridFrame) -> Sequence[Line]:
-    if not frame.step:
-        return [[("No step yet. Each step's update is worked out here.", "dim")]]
+def _q(frame: Shown, onward: bool, action: int | None) -> str:
+    if isinstance(frame, CarFrame):
+        return f"Q(s{'′' * onward},{'·' if action is None else '←○→'[action]})"
     world = frame.settings.world
     assert world.layout is not None
-    width = len(world.layout.rows[0])
+    row, column = divmod(frame.next_state if onward else frame.state, len(world.layout.rows[0]))
+    return f"Q({row},{column},{'·' if action is None else ARROWS[world.letters[action]]})"
 
-    def q(state: int, action: int | None) -> str:
-        row, column = divmod(state, width)
-        return f"Q({row},{column},{'·' if action is None else ARROWS[world.letters[action]]})"
 
-    there = q(frame.next_state, frame.next_action)
+def update_wordings(frame: Shown) -> Sequence[Line]:
+    if not frame.step:
+        return [[("No step yet. Each step's update is worked out here.", "dim")]]
+    settings, there = frame.settings, _q(frame, True, frame.next_action)
     if frame.end == "terminal":
         there = "Q(end)"
-    elif frame.settings.method == "watkins":
-        there = f"max {q(frame.next_state, None)}"
-    errors = td_error_wordings(frame, q(frame.state, frame.action), there)
-    effect = f"    every Q(s,a) moves by {exact(frame.alpha)}·δ·z(s,a)"
-    effect += ", plus the dutch correction" * (frame.settings.trace == "dutch")
-    return [[*errors[0], (effect, "dim")], *errors]
+    elif settings.method == "watkins":
+        there = f"max {_q(frame, True, None)}"
+    errors = td_error_wordings(frame, _q(frame, False, frame.action), there)
+    effect = f"every Q(s,a) moves by {exact(frame.alpha)}·δ·z(s,a)"
+    if isinstance(frame, CarFrame):
+        effect = f"every weight moves by ({exact(frame.alpha)}/{settings.coding.active})·δ·z"
+    effect += ", plus the dutch correction" * (settings.trace == "dutch")
+    return [[*errors[0], (f"    {effect}", "dim")], *errors]
 
 
 def _performance(result: Performance) -> str:
@@ -65,14 +70,12 @@ def _performance(result: Performance) -> str:
     )
 
 
-def result_wordings(frame: GridFrame) -> Sequence[Line]:
+def result_wordings(frame: Shown) -> Sequence[Line]:
     """ε-greedy is what the learner gets while it explores, and greedy is what it has learned."""
-    measure, episodes = frame.settings.world.measure, frame.episodes
+    measure, episodes = frame.settings.arena.measure, frame.episodes
     recent = episodes[-RECENT:, int(measure == "return")]
     mean = number(recent.mean(), 1 + (abs(recent.mean()) < 2)) if len(recent) else "none yet"
     cut = int(episodes[:, 2].sum())
-    greedy = "greedy", _performance(frame.greedy)
-    optimum = "optimum", _performance(frame.optimum)
 
     def line(gap: str, *figures: tuple[str, str]) -> list[Span]:
         spans = [(f"{measure}:", "dim")]
@@ -80,6 +83,17 @@ def result_wordings(frame: GridFrame) -> Sequence[Line]:
             spans += [(f"{gap}{name} ", "dim"), (figure, "text bold")]
         return [*spans, (f"{gap}{cut:,} cut" * (cut > 0), "alarm")]
 
+    if isinstance(frame, CarFrame):
+        figures = [("this episode", f"{frame.age:,}")]
+        if len(recent):
+            figures += [("latest", f"{recent[-1]:,.0f}")] * (not frame.end)
+            figures += [(f"mean of last {len(recent)}", mean)] * (len(recent) > 1)
+        least = ("mean", mean) if len(recent) > 1 else figures[-1]
+        return [line("   ", *figures), line("  ", *figures[-2:]), line(" ", least)]
+    greedy, optimum = (
+        ("greedy", _performance(frame.greedy)),
+        ("optimum", _performance(frame.optimum)),
+    )
     window = f" (mean of last {len(recent)})" * (len(recent) > 1)
     return [
         line("   ", (f"ε-greedy{window}", mean), greedy, optimum),
@@ -90,18 +104,18 @@ def result_wordings(frame: GridFrame) -> Sequence[Line]:
     ]
 
 
-def narrate_control(frame: GridFrame) -> Line:
+def narrate_control(frame: Shown) -> Line:
     if frame.end == "cut":
         return [
             (f"Cut at the cap of {count(frame.age, 'step')}: bootstrap, clear traces.", "alarm")
         ]
     if frame.end:
-        reached = count(int(np.count_nonzero(frame.traces)), "action")
+        car = isinstance(frame, CarFrame)
+        reached = count(int(np.count_nonzero(frame.traces)), "weight" if car else "action")
+        over = "At the flag" if car else "Episode over"
         idle = "was about 0" if frame.alpha else "moved nothing, as α is 0"
         said = f"went to {reached}" if has_paid(frame) else idle
-        return [
-            (f"Episode over after {count(frame.age, 'step')}. Its last δ {said}.", "moved bold")
-        ]
+        return [(f"{over} after {count(frame.age, 'step')}. Its last δ {said}.", "moved bold")]
     if frame.traces_cut:
         return [("The next action is not greedy, so Watkins's Q(λ) cuts all traces.", "alarm bold")]
     if frame.reward == FALL:
@@ -109,12 +123,12 @@ def narrate_control(frame: GridFrame) -> Line:
     return still_waiting(frame)
 
 
-def advice(frame: GridFrame) -> Line:
+def advice(frame: Shown) -> Line:
     """Where the policy is still poor, the settings that are known to do better."""
     settings = frame.settings
     working = WORKING_SETTINGS.get(settings.task.name, {})
     unlike = {name: value for name, value in working.items() if getattr(settings, name) != value}
-    if not unlike or frame.finished < PATIENCE:
+    if not (unlike and isinstance(frame, GridFrame)) or frame.finished < PATIENCE:
         return []
     got, best = frame.greedy.score, frame.optimum.score
     if not frame.optimum.finished or not best or 0.5 <= got / best <= 2:

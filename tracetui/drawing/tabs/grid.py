@@ -9,7 +9,7 @@ from tracetui.drawing.marks.canvas import Canvas, Line, Span
 from tracetui.drawing.tabs.board import NAMES, TERRAIN, WIDE, Board, swatch
 from tracetui.drawing.tabs.ramps import STRONG, Scale, glow, glow_ink
 from tracetui.drawing.wording import brief
-from tracetui.runs.control import GridFrame
+from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.tasks.grids import DIRECTIONS, FALL, GOAL, START
 from tracetui.tasks.world import Layout, World
 
@@ -53,7 +53,7 @@ def draw_values(canvas: Canvas, frame: GridFrame, scale: Scale, with_trail: bool
     _draw_agent(board, frame)
 
 
-def has_paid(frame: GridFrame) -> bool:
+def has_paid(frame: GridFrame | CarFrame) -> bool:
     """An episode's last step stays on screen, so it can show the values that it visibly moved."""
     return bool(frame.end and frame.alpha and abs(frame.delta) >= NEARLY_ZERO)
 

@@ -1,5 +1,6 @@
 """The Control tab's two ramps, and their legends: orange for traces, blue for what is learned."""
 
+from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import NamedTuple
 
@@ -26,8 +27,8 @@ def glow_ink(shade: int) -> str:
     return f"contrast{' bold' if shade >= STRONG else ''} on glow{shade}"
 
 
-def glow_legend(faint: str = "→", strong: str = "►") -> list[Span]:
-    marks = [((faint, strong)[shade >= STRONG], glow_ink(shade)) for shade in range(GLOWS)]
+def glow_legend() -> list[Span]:
+    marks = [("→►"[shade >= STRONG], glow_ink(shade)) for shade in range(GLOWS)]
     return [("faded ", "dim"), *marks, (" fresh", "dim")]
 
 
@@ -54,7 +55,7 @@ class Scale(NamedTuple):
         share = (np.nan_to_num(values).clip(*self) - self.low) / (self.high - self.low)
         return np.asarray(share * HEATS, int).clip(max=HEATS - 1)
 
-    def legend(self) -> list[Span]:
+    def legend(self, swatches: Sequence[Span] = ()) -> list[Span]:
         low, high = (f"{end:z.7g}".replace("-", "−") for end in self)
-        swatches = [(" ", f"contrast on heat{shade}") for shade in range(HEATS)]
+        swatches = swatches or [(" ", f"contrast on heat{shade}") for shade in range(HEATS)]
         return [(f"{low} ", "dim"), *swatches, (f" {high}", "dim")]
