@@ -116,7 +116,7 @@ async def test_the_agent_does_not_hide_the_goal():
         ("--task room --cap 1", "greedy never finishes   optimum never finishes"),
         ("--task cliff --steer R --step 1", "Off the cliff: −100"),
         ("--task room --step 1 --trace dutch", "plus the dutch correction"),
-        (f"{METHODS} --steer R --step 1", "Watkins's Q(λ): δ = r + γ·max Q(3,0,·)"),
+        (f"{METHODS} --steer R --step 1", "■ δ = r + γ·max Q(3,0,·)"),
         ("--task cliff --alpha 2 --lambda 1 --trace accumulating --step 3000", "diverged"),
     ],
 )

@@ -41,7 +41,7 @@ PALETTE = {
     "moved": Shades(214, 166, 11, 3),
     "alarm": Shades(213, 127, 13, 5),
     "floor": Shades(235, 255),
-    "wall": Shades(242, 246),
+    "wall": Shades(242, 246, 8, 7),
     "pit": Shades(53, 225),
     "goal": Shades(35, 35, 2, 2),
     "black": Shades(16, 16),
@@ -75,7 +75,7 @@ PALETTE = {
     **_ramp(
         "glow",
         (238, 230),
-        (94, 223),
+        (94, 223, 3, 11),
         (130, 222, 3, 11),
         (172, 215, 3, 11),
         (214, 208, 11, 3),

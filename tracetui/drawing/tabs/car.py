@@ -17,8 +17,8 @@ from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED
 
 POSITIONS, VELOCITIES = (LEFT_WALL, FLAG), (-TOP_SPEED, TOP_SPEED)
 PUSHES = " ◄◄◄ ", "     ", " ►►► "
-SKY = 3
-"""The rows over the hilltop, for the car and the flag."""
+SKY, SUMMIT = 3, 5
+"""The rows over the hilltop and the columns past it, for the car and the flag."""
 HEAT_LETTERS, GLOW_LETTERS = " .:-=+%", "oooOOO"
 """For terminals without colour. On others a letter in the colour of its ground is not seen."""
 TILES = [
@@ -62,20 +62,20 @@ def ramp_legends(scale: Scale) -> tuple[Line, Line]:
 
 def draw_hill(canvas: Canvas, frame: CarFrame) -> None:
     canvas = canvas.view(1, 0, canvas.width - 2)
-    if canvas.width < 8 or canvas.height <= SKY:
+    length = canvas.width - SUMMIT
+    if length < 8 or canvas.height <= SKY:
         return
-    rise = min(canvas.height - SKY - 0.5, canvas.width / 4)
-    eighths = (4 + 4 * rise * (1 + np.sin(3 * _middles(POSITIONS, canvas.width)))).astype(int)
+    heights = np.pad(1 + np.sin(3 * _middles(POSITIONS, length)), (0, SUMMIT), "edge")
+    eighths = (4 + 4 * min(canvas.height - SKY - 0.5, length / 4) * heights).astype(int)
     for y in range(canvas.height):
         filled = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8)
         canvas.text(0, y, "".join(RISING[each] for each in filled.tolist()), "wall")
     road = (canvas.height - 1 - (eighths + 5) // 8).tolist()
-
-    x = min(max(int(_cells(frame.next_state[0], POSITIONS, canvas.width)), 2), canvas.width - 4)
-    canvas.text(x - 2, road[x] - 1, PUSHES[frame.action if frame.step else 1], AGENT_INK)
+    canvas.line(length + 2, road[-1] - 1, [("│", "text"), ("##", "goal on goal")])
+    canvas.text(length + 2, road[-1], "│")
+    x = max(int(_cells(frame.next_state[0], POSITIONS, length)), 2)
+    canvas.text(x - 2, road[x] - 1, PUSHES[frame.action if frame.step else 1], "truth reverse")
     canvas.text(x - 2, road[x], "●───●", "truth")
-    canvas.text(canvas.width - 1, road[-1], "│", "text")
-    canvas.line(canvas.width - 3, road[-1] - 1, [("##", "goal on goal"), ("│", "text")])
 
 
 def draw_plane(canvas: Canvas, frame: CarFrame, scale: Scale) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracetui.drawing.marks.canvas import Line, Span
 from tracetui.drawing.tabs.grid import ARROWS, has_paid
-from tracetui.drawing.tabs.walk import still_waiting, td_error_wordings
+from tracetui.drawing.tabs.narration import still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, differing, exact, number, term
 from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.tasks.grids import EXAMPLE_PATH, FALL, WORKING_SETTINGS, built_in
@@ -84,12 +84,11 @@ def result_wordings(frame: Shown) -> Sequence[Line]:
         return [*spans, (f"{gap}{cut:,} cut" * (cut > 0), "alarm")]
 
     if isinstance(frame, CarFrame):
-        figures = [("this episode", f"{frame.age:,}")]
-        if len(recent):
-            figures += [("latest", f"{recent[-1]:,.0f}")] * (not frame.end)
-            figures += [(f"mean of last {len(recent)}", mean)] * (len(recent) > 1)
-        least = ("mean", mean) if len(recent) > 1 else figures[-1]
-        return [line("   ", *figures), line("  ", *figures[-2:]), line(" ", least)]
+        latest = "latest episode", f"{recent[-1]:,.0f}" if len(recent) else "none yet"
+        if len(recent) < 2:
+            return [line("   ", latest), line(" ", ("latest", latest[1]))]
+        means = f"mean of last {len(recent)}", mean
+        return [line("   ", latest, means), line("  ", means), line(" ", ("mean", mean))]
     greedy, optimum = (
         ("greedy", _performance(frame.greedy)),
         ("optimum", _performance(frame.optimum)),
