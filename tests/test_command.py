@@ -71,15 +71,17 @@ def test_returns(command):
     assert command("returns --step 300")[1].count("zero") == 2
 
 
-@pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_in_every_view(preset, view, command):
-    line = f"sweep {preset} --view {view} --runs 2 --episodes 2 --alpha 0.1,0.5 --glyphs ascii"
-    status, out, _ = command(line)
-    if (preset, view) == ("control", "cost"):
-        assert status == 2
-    else:
-        assert status == 0 and out.isascii() and "Best" in out and "?" not in out
+def test_every_preset_in_every_view(preset, command):
+    sweep = make_sweep(preset, {})
+    line = f"sweep {preset} --runs 2 --episodes 2 --glyphs ascii"
+    line += " --alpha 0.1,0.5" * sweep.base.applies("alpha") + " --cap 50" * sweep.base.control
+    for view in VIEWS:
+        status, out, _ = command(f"{line} --view {view}")
+        if view not in sweep.views:
+            assert status == 2
+        else:
+            assert status == 0 and out.isascii() and "Best" in out and "?" not in out
 
 
 def test_help_and_version(command):
@@ -206,6 +208,10 @@ def test_a_csv_sweep_works_out_neither_the_command_nor_the_lead(command, monkeyp
         ("--lambda 0.7,0.8 --runs 30", "too close to call"),
         ("--lambda 0 --trace replacing,accumulating", "It ties with accumulating."),
         ("--episodes 7", "RMS error against α, mean over 7 episodes"),
+        ("--score last", "RMS error against α, after episode 10"),
+        ("--method td,n-step,batch --runs 2", "TD(λ), n-step TD and batch TD(λ) on walk19"),
+        ("--task car --runs 1 --episodes 1 --cap 9", "steps against α×tilings, in episode 1"),
+        ("--task example6.4", "RMS error from the implied values"),
         ("--view heat", "RMS error, mean over 10 episodes"),
         ("--lambda 0:1:0.05 --runs 2", "of 21 curves)"),
         ("--trace accumulating --lambda 1 --alpha 1", "No cell learned."),

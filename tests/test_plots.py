@@ -13,6 +13,7 @@ from tracetui.drawing.marks.canvas import Canvas, Look
 from tracetui.drawing.marks.plot import MARKS, Curve, Plot, draw_plot
 from tracetui.drawing.marks.theme import SERIES
 from tracetui.drawing.tabs.sweep import draw_sweep
+from tracetui.drawing.tabs.sweep_views import nearby_rows
 from tracetui.settings.options import read_options
 from tracetui.sweeps.grid import make_sweep
 from tracetui.sweeps.runner import run_sweep
@@ -113,3 +114,14 @@ def test_the_heat_map_fills_its_panel_and_its_cursor_hides_nothing(size, preset)
     assert seen(here) == seen(away)
     assert any(here.inks[y][x] != away.inks[y][x] for x, y in own)
     assert re.search(r"RMS.*0\.3.*0\.4.*0\.5", here.plain())
+
+
+def test_a_page_of_curves_holds_as_many_whole_groups_as_fit():
+    options = {"method": "td,n-step,batch", "alpha": 0.1, "runs": 1, "episodes": 1}
+    result = run_sweep(make_sweep(None, read_options(options, sweep=True)))
+    assert [nearby_rows(result, row, 12) for row in (0, 8, 9)] == [range(9), range(9), range(9, 13)]
+    assert [nearby_rows(result, row, 3) for row in (3, 4, 7)] == [
+        range(3, 4),
+        range(4, 7),
+        range(7, 9),
+    ]

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 import tracetui
 from tests.test_command import rows, strict_json
@@ -127,3 +128,40 @@ def test_each_lambda_gives_what_it_gives_alone(command):
 def test_bare_returns_has_a_blend_to_show(command):
     table = rows(command("returns --format csv")[1])
     assert len({round(float(row["return"]), 2) for row in table[:8]}) >= 5
+
+
+def test_states_keep_their_names_and_the_names_stay_text(command):
+    Path("own.csv").write_text("from,to,probability,reward\n=A1,名_2,1,1\n名_2,end,1,2\n", "utf-8")
+    line = "steps --task own.csv --episodes 1 --vectors --format"
+    last = rows(command(f"{line} csv")[1])[-1]
+    assert (last["state"], last["next_state"], last["z(=A1)"]) == ("名_2", "end", "0.9")
+    assert rows(command(f"{line} csv")[1])[0]["state"] == "'=A1"
+    assert markdown_rows(command(f"{line} markdown")[1])[-1][r"V(名\_2)"] == "0.8"
+    assert strict_json(command(f"{line} json")[1])["states"] == ["=A1", "名_2"]
+    assert len({cell_len(each) for each in command(f"{line} table")[1].split("\n")[:3]}) == 1
+    assert tracetui.steps(task="own.csv", episodes=1).next_state.tolist() == ["名_2", "end"]
+    assert "from state =A1" in command("returns --task own.csv")[1]
+
+
+def test_batch_updating_has_no_alpha(command):
+    table = rows(command("sweep --method td,batch --lambda 0 --alpha 0.1 --runs 2 --format csv")[1])
+    assert [row["alpha"] for row in table] == ["0.1", ""]
+    for format in ("table", "markdown"):
+        assert "α" not in command(f"sweep sutton88-3 --runs 2 --format {format}")[1]
+
+
+def test_the_car_s_state_takes_two_columns(command):
+    options = {"task": "car", "episodes": 1, "cap": 5}
+    table = rows(command("steps --task car --episodes 1 --cap 5 --vectors --format csv")[1])
+    log = tracetui.steps(**options)
+    assert [[float(row["position"]), float(row["velocity"])] for row in table] == log.state.tolist()
+    assert float(table[-1]["next_velocity"]) == log.next_state[-1, 1] and "w(0,2)" in table[0]
+
+
+@pytest.mark.parametrize("option", ["--task episodes:own.csv", "--trace own.py:mine"])
+def test_a_file_named_within_an_option_is_never_overwritten(option, command):
+    Path("own.csv").write_text("A,1\n")
+    Path("own.py").write_text("def mine(z, x, decay, alpha):\n    return decay * z + x\n")
+    name = re.search(r"own\.\w+", option)[0]
+    for line in ("steps", "sweep", "returns"):
+        assert "is an input" in command(f"{line} {option} --output {name}")[2]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser, input_files, typed_options
+from tracetui.drawing.wording import state_names
 from tracetui.export.captions import describe_moment, looking_ahead
 from tracetui.export.endings import ENDINGS
 from tracetui.export.records import return_records
@@ -25,6 +26,7 @@ examples:
   tracetui returns --task walk5 --steer RRR --lambda 0:1:0.1
   tracetui returns --output weights.pdf
 """
+MOST_TERMS = 14
 
 
 def run(words: list[str]) -> int:
@@ -52,13 +54,22 @@ def run(words: list[str]) -> int:
 
 
 def _table(output: Output, frame: WalkFrame) -> Iterator[str]:
-    from tracetui.drawing.tabs.returns import draw_forward, gap_table
+    from tracetui.drawing.tabs.agreement import gap_table
+    from tracetui.drawing.tabs.returns import draw_forward, terms_of
 
     view = look_ahead(frame)
     yield output.paragraph(looking_ahead(frame)) + "\n"
-    canvas = output.canvas(min(len(view.weights), 14) + 4)
-    draw_forward(canvas, view)
-    yield output.picture(canvas)
+    rows = [
+        {"n": term.name, "return": term.value, "weight": term.weight}
+        for term in terms_of(view, MOST_TERMS)
+    ]
+    rows.append(
+        {"n": "λ-return" if view.blended else "target", "return": view.lambda_return, "weight": 1}
+    )
+    yield from as_plain(rows, [{name: name for name in rows[0]}], output.width, output.glyphs)
+    canvas = output.canvas(18)
+    draw_forward(canvas, view, state_names(frame.settings))
+    yield "\n" + output.picture(canvas)
     if found := agreements(frame):
         yield "\n" + output.table(gap_table(found, "too long"))
 

@@ -9,7 +9,7 @@ from time import perf_counter
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser, given_options, input_files
 from tracetui.export.endings import ENDINGS
-from tracetui.export.records import implied_in_steps, step_row, step_rows
+from tracetui.export.records import implied_in_steps, step_rows
 from tracetui.export.saving import run_report, written
 from tracetui.export.tables import as_plain
 from tracetui.export.vectors import vector_heads
@@ -76,7 +76,8 @@ def _table(output: Output, every: Iterator[Frame], vectors: bool | None) -> Iter
             yield (last := frame)
 
     room = output.columns or ROOM_IN_A_FILE
-    usual = {name: name for name in step_row(first)}
+    [row] = step_rows([first], False, False)
+    usual = {name: name for name in row if row["action"] is not None or "action" not in name}
     named = {name: name for name in vector_heads(first)}
     if vectors is False or (vectors is None and 5 * len(named) > room):
         named = {}

@@ -6,7 +6,6 @@ from tracetui.cli.output import Output
 from tracetui.drawing.marks.canvas import Line
 from tracetui.drawing.tabs.sweep import draw_view
 from tracetui.drawing.tabs.sweep_wording import (
-    alpha_name,
     describe_sweep,
     findings,
     percent,
@@ -16,7 +15,7 @@ from tracetui.drawing.tabs.sweep_wording import (
     score_text,
     series_labels,
 )
-from tracetui.drawing.wording import MEASURES, exact, number
+from tracetui.drawing.wording import MEASURES, alpha_name, exact, number
 from tracetui.errors import inert
 from tracetui.sweeps.results import SweepResult
 
@@ -59,12 +58,18 @@ def _every_cell(result: SweepResult, labels: list[str]) -> list[list[Line]]:
 
 def _best_cells(result: SweepResult, labels: list[str]) -> list[list[Line]]:
     alpha = alpha_name(result.sweep.base)
-    heads = ["", f"best {alpha}", MEASURES[result.measure], "diverged runs, all α"]
+    tuned = [series.applies("alpha") for series in result.series]
+    heads = ["", f"best {alpha}" * any(tuned), MEASURES[result.measure]]
+    heads.append("diverged runs" + ", all α" * any(tuned))
     heads += ["cuts"] * bool(result.extras)
     heads += [f"greedy {result.measure}"] * ("greedy_finished" in result.extras)
     rows: list[list[Line]] = [[[(head, "dim")] for head in heads]]
     for cell in enumerate(result.best.tolist()):
-        texts = [labels[cell[0]], exact(result.alpha[cell]), score_text(result, cell)]
+        texts = [
+            labels[cell[0]],
+            exact(result.alpha[cell]) * tuned[cell[0]],
+            score_text(result, cell),
+        ]
         texts.append(f"{result.diverged[cell[0]].sum():,}")
         if extras := result.extras:
             texts.append(f"{extras['cuts'][cell]:,}")

@@ -9,6 +9,7 @@ import numpy as np
 from tracetui.drawing.tabs import sweep_wording
 from tracetui.export.captions import describe_moment
 from tracetui.export.vectors import state_name, state_names, vector_heads, vectors_of
+from tracetui.runs.control import CarFrame
 from tracetui.runs.forward_view import agreements, look_ahead
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
@@ -57,15 +58,17 @@ def sweep_records(result: SweepResult, vectors: bool) -> Records:
                 "trace": series.trace,
                 "lambda": series.lam,
                 "n": series.n,
-                "alpha": result.alpha.item(cell),
+                "alpha": result.alpha.item(cell) if series.applies("alpha") else None,
                 **{name: scores[name].item(cell) for name in scores if name in MAIN_SCORES},
                 "stderr": result.stderr.item(cell),
                 "diverged": result.diverged.item(cell),
                 "runs": result.runs.item(cell),
                 **{name: scores[name].item(cell) for name in scores if name not in MAIN_SCORES},
             }
+            if series.features:
+                row["features"] = series.features
             if result.cost is not None:
-                row |= {"features": series.features, "weights_updated": result.cost[cell].item(-1)}
+                row["weights_updated"] = result.cost[cell].item(-1)
             if vectors:
                 row["curve"] = result.curves[cell]
                 if result.cost is not None:
@@ -86,6 +89,7 @@ def sweep_records(result: SweepResult, vectors: bool) -> Records:
     kinds = (*sweep_wording.KINDS, "lam", "n")
     alike = [name for name in kinds if len({getattr(each, name) for each in sweep.series}) == 1]
     implied = [*describe(dict.fromkeys(alike)), "runs", "weights_updated"]
+    implied += ["alpha"] * ("alpha" not in values)
     return Records("cells", rows(), about, caption, implied, digits=4)
 
 
@@ -113,11 +117,23 @@ def step_rows(every: Iterable[Frame], vectors: bool, by_name: bool) -> Iterator[
     heads: list[str] = []
     for frame in every:
         row = step_row(frame, vectors)
+        if isinstance(frame, CarFrame):
+            row = dict(_split_states(row))
         if by_name:
             heads = heads or vector_heads(frame)
             entries = np.concatenate([each.ravel() for each in vectors_of(frame).values()])
             row.update(zip(heads, entries.tolist(), strict=True))
         yield row
+
+
+def _split_states(row: Row) -> Iterator[tuple[str, Any]]:
+    """The car's state takes two columns."""
+    for name, value in row.items():
+        if name.endswith("state"):
+            names = (name.replace("state", part) for part in ("position", "velocity"))
+            yield from zip(names, value, strict=True)
+        else:
+            yield name, value
 
 
 def implied_in_steps(settings: Settings) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ def vectors_of(frame: Frame) -> dict[str, Floats]:
     """By symbol. With features, the weights stand in for the values."""
     vectors = {} if frame.traces is None else {"z": frame.traces}
     if not isinstance(frame, WalkFrame):
-        return vectors | {"Q": frame.values}
+        return vectors | {"w" if frame.settings.features else "Q": frame.values}
     if frame.settings.features == "table":
         return vectors | {"V": frame.values}
     return vectors | {"w": frame.weights.ravel()[: frame.settings.feature_set.size]}

@@ -31,7 +31,7 @@ def moments(
     given = read_options({**options, "lam": lams[0] if lams else None})
     settings = resolve(given, {"episodes": limits.EPISODES})
     if settings.control:
-        raise Refusal("the forward view is for prediction; choose a walk as the task")
+        raise Refusal("the forward view is for prediction; choose a walk or a process as the task")
     learners = [replace(settings, lam=lam) for lam in lams] or [settings]
     if step is not None:
         goal = read_named("--step", whole(0, limits.STEPS), step)

@@ -9,7 +9,6 @@ from tracetui.app.sweeps import Job, Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.chrome import draw_choices, job_status
 from tracetui.drawing.tabs.sweep import draw_sweep
-from tracetui.drawing.tabs.sweep_views import groups
 from tracetui.drawing.tabs.sweep_wording import describe_sweep
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, sweep_records
@@ -169,7 +168,7 @@ class SweepPage(Page):
 
     def do_down(self, direction: int) -> None:
         if self.view == "lambda":  # to the same place on the next curve
-            row, every = self.cursor[0], groups(self.result)
+            row, every = self.cursor[0], self.sweep.groups
             own = next(index for index, rows in enumerate(every) if row in rows)
             rows = every[(own + direction) % len(every)]
             direction = rows[min(every[own].index(row), len(rows) - 1)] - row

@@ -10,8 +10,8 @@ from tracetui.drawing.marks.axes import Axis
 from tracetui.drawing.marks.canvas import Action, Canvas
 from tracetui.drawing.marks.plot import CURSOR, robust_range
 from tracetui.drawing.tabs.sweep_views import nearby_rows, untaught_error
-from tracetui.drawing.tabs.sweep_wording import alpha_name, series_labels, short_measure
-from tracetui.drawing.wording import brief, number
+from tracetui.drawing.tabs.sweep_wording import series_labels, short_measure
+from tracetui.drawing.wording import alpha_name, brief, number
 from tracetui.sweeps.results import Cell, SweepResult
 
 TEXTURES = "@#%*+=~-:."
@@ -88,8 +88,8 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
     area.clickable(partial(_cell_at, rows, columns, xs, ys))
 
     below = canvas.view(0, height)
-    below.text(1, 0, corner, "dim")
     if alphas > 1:
+        below.text(1, 0, corner, "dim")
         ticks = [
             ((start + end) / 2, f"{result.alpha[0, column]:.3g}")
             for column, start, end in zip(columns, xs, xs[1:], strict=False)
@@ -136,7 +136,7 @@ def _draw_scale(canvas: Canvas, result: SweepResult, scale: Axis, hundredths: bo
             bar.text(x, 0, char, f"{_pen(grounds[len(grounds) // 2])} on level{level}")
 
 
-def _cell_at(rows: list[int], columns: range, xs: Ints, ys: Ints, x: int, y: int) -> Action:
+def _cell_at(rows: range, columns: range, xs: Ints, ys: Ints, x: int, y: int) -> Action:
     return "open_cell", (
         rows[ys.searchsorted(y, "right") - 1],
         columns[xs.searchsorted(x, "right") - 1],

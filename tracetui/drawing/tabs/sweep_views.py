@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -10,13 +9,13 @@ from tracetui.arrays import Floats
 from tracetui.drawing.marks.plot import Curve, Plot, robust_range
 from tracetui.drawing.tabs.sweep_wording import (
     KINDS,
-    alpha_name,
     averaging,
     horizon,
+    measure_name,
     score_name,
     series_labels,
 )
-from tracetui.drawing.wording import MEASURES, SYMBOLS, learner_names
+from tracetui.drawing.wording import SYMBOLS, alpha_name, learner_names
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.results import Cell, SweepResult
 
@@ -41,19 +40,18 @@ class View:
         return self.title + ", log scale" * self.plot.log_y + page
 
 
-def groups(result: SweepResult) -> list[list[int]]:
-    """Rows that differ in λ or n alone."""
-    kinds = [[getattr(each, name) for name in KINDS] for each in result.series]
-    return [list(rows) for _, rows in groupby(range(len(kinds)), kinds.__getitem__)]
-
-
-def nearby_rows(result: SweepResult, row: int, most: int) -> list[int]:
-    """All rows if they are few, else the page of the row's own group that holds it."""
-    if len(result.series) <= most:
-        return list(range(len(result.series)))
-    group = next(group for group in groups(result) if row in group)
-    first = (row - group[0]) // max(most, 1) * most
-    return group[first : first + most]
+def nearby_rows(result: SweepResult, row: int, most: int) -> range:
+    """The page that holds the row. Pages have `most` rows, and split a group only if they must."""
+    page = range(0)
+    for group in result.sweep.groups:
+        for part in (group[first : first + most] for first in range(0, len(group), max(most, 1))):
+            if len(page) + len(part) <= most:
+                page = range(page.start, part.stop)
+            elif row in page:
+                return page
+            else:
+                page = part
+    return page
 
 
 def make_view(result: SweepResult, name: str, log: bool, cursor: Cell | None) -> View:
@@ -62,7 +60,8 @@ def make_view(result: SweepResult, name: str, log: bool, cursor: Cell | None) ->
     if log and result.measure != "return":
         return replace(view, plot=replace(view.plot, log_y=True))
     if result.sweep.base.control:
-        y_range = robust_range(heights, result.measure == "steps")
+        sound = [c.y if c.diverged is None else c.y[~c.diverged] for c in view.plot.curves]
+        y_range = robust_range(np.concatenate(sound), result.measure == "steps")
     else:
         # A learner that does worse than none at all is left to run off the top.
         finite = heights[np.isfinite(heights)]
@@ -101,12 +100,12 @@ def _against_alpha(result: SweepResult, cursor: Cell | None) -> View:
         on_click=lambda curve, point: ("open_cell", (rows[curve], point)),
     )
     cells = [(row, curve.best or 0) for row, curve in zip(rows, curves, strict=True)]
-    title = f"{MEASURES[result.measure]} against {plot.x_label}, {averaging(result)}"
+    title = f"{measure_name(result.sweep.base)} against {plot.x_label}, {averaging(result)}"
     return View(title, plot, cells, cursor and rows.index(cursor[0]), len(result.series))
 
 
 def _against_horizon(result: SweepResult, cursor: Cell | None) -> View:
-    series, best, every = result.series, result.best, groups(result)
+    series, best, every = result.series, result.best, result.sweep.groups
     here = (cursor or result.ranking()[0])[0]
     name = horizon(series[here])
     reach = np.array([getattr(each, name) for each in series], float)
@@ -132,7 +131,7 @@ def _against_horizon(result: SweepResult, cursor: Cell | None) -> View:
         cursor=cursor and (reach[cursor[0]], result.score[cursor]),
         on_click=lambda curve, point: ("open_cell", shown[curve][point]),
     )
-    title = f"{MEASURES[result.measure]}{tuned} against {plot.x_label}, {averaging(result)}"
+    title = f"{measure_name(result.sweep.base)}{tuned} against {plot.x_label}, {averaging(result)}"
     cells = [each[curve.best or 0] for each, curve in zip(shown, curves, strict=True)]
     return View(title, plot, cells, cursor and own % MOST_CURVES, len(every))
 
@@ -156,16 +155,18 @@ def _learning_curves(result: SweepResult, cursor: Cell | None, by_cost: bool = F
             )
         ],
         "weights updated" if by_cost else "episode",
-        y_label=MEASURES[result.measure],
+        y_label=measure_name(result.sweep.base),
         log_x=by_cost,
         whole_x=True,
         on_click=lambda curve, _: ("open_cell", cells[curve]),
     )
-    title = f"{MEASURES[result.measure]} {'against computation' if by_cost else 'by episode'}"
+    title = (
+        f"{measure_name(result.sweep.base)} {'against computation' if by_cost else 'by episode'}"
+    )
     return View(title, plot, cells, cursor and rows.index(cursor[0]), len(result.series))
 
 
-def _rows(result: SweepResult, cursor: Cell | None) -> list[int]:
+def _rows(result: SweepResult, cursor: Cell | None) -> range:
     return nearby_rows(result, (cursor or result.ranking()[0])[0], MOST_CURVES)
 
 

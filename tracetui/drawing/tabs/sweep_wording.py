@@ -6,7 +6,15 @@ from math import isfinite
 
 import numpy as np
 
-from tracetui.drawing.wording import MEASURES, count, learner_names, number, task_name, term
+from tracetui.drawing.wording import (
+    MEASURES,
+    alpha_name,
+    count,
+    learner_names,
+    number,
+    task_name,
+    term,
+)
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep, make_sweep
 from tracetui.sweeps.presets import PRESETS
@@ -21,22 +29,27 @@ def horizon(series: Settings) -> str:
     return "lam" if series.n is None else "n"
 
 
-def alpha_name(settings: Settings) -> str:
-    return "α"
-
-
 def describe_learners(learners: Sequence[Settings], alpha: bool = True) -> str:
     """What they all have in common."""
     first = learners[0]
     names = ("trace", "features", "lam", "n", *["alpha"] * alpha, "tau", "gamma", "epsilon")
+    having = {name: [each for each in learners if each.applies(name)] for name in names}
     shared = [
-        term(first, name)
-        for name in names
-        if len(values := {getattr(each, name) for each in learners}) == 1
+        term(some[0], name)
+        for name, some in having.items()
+        if len(values := {getattr(each, name) for each in some}) == 1
         and not values & {None, "table"}
     ]
-    methods = " and ".join(dict.fromkeys(term(each, "method") for each in learners))
-    source = "recorded walks" if first.walks else f"seed {first.seed}"
+    shared += [f"from {first.start}"] * bool(first.start)
+    if (
+        {each.initial for each in learners}
+        == {first.initial}
+        != {getattr(first.task, "initial", 0)}
+    ):
+        shared.append(term(first, "initial"))
+    *others, last = dict.fromkeys(term(each, "method") for each in learners)
+    methods = f"{', '.join(others)} and {last}" if others else last
+    source = "recorded episodes" if first.walks else f"seed {first.seed}"
     steered = ["steered"] * bool(first.steer)
     return ", ".join([f"{methods} on {task_name(first)}", *shared, source, *steered])
 
@@ -63,7 +76,9 @@ def series_labels(result: SweepResult, rows: Iterable[int]) -> list[str]:
 
 
 def alpha_text(result: SweepResult, cell: Cell) -> str:
-    """Such as " at α 0.4", to follow a name or a score."""
+    """Such as " at α 0.4", to follow a name or a score. Batch updating has none."""
+    if not result.series[cell[0]].applies("alpha"):
+        return ""
     return f" at {alpha_name(result.sweep.base)} {result.alpha[cell]:.4g}"
 
 
@@ -78,11 +93,18 @@ def short_measure(result: SweepResult) -> str:
 def averaging(result: SweepResult) -> str:
     """Which episodes a score is of."""
     episodes = result.sweep.base.episodes
-    return f"mean over {episodes:,} episodes" if episodes > 1 else "episode 1"
+    if result.sweep.score == "mean" and episodes > 1:
+        return f"mean over {episodes:,} episodes"
+    return f"{'in' if result.sweep.base.control else 'after'} episode {episodes:,}"
+
+
+def measure_name(settings: Settings) -> str:
+    implied = not settings.control and settings.process.implied
+    return MEASURES[settings.task.measure] + " from the implied values" * implied
 
 
 def score_name(result: SweepResult) -> str:
-    return f"{MEASURES[result.measure]}, {averaging(result)}"
+    return f"{measure_name(result.sweep.base)}, {averaging(result)}"
 
 
 def score_text(result: SweepResult, cell: Cell) -> str:

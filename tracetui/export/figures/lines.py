@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,12 +32,15 @@ CELL_POINTS = 3.5
 def draw_lines(ax: "Axes", plot: Plot) -> None:
     x_axis, y_axis = plot.axes()
     x_axis = x_axis.padded(0.015)
-    if not y_axis.log and y_axis.low:  # room under the lowest minimum for its label
-        y_axis = Axis(y_axis.low - 0.05 * (y_axis.high - y_axis.low), y_axis.high)
+    if not y_axis.log:
+        y_axis = _with_room(y_axis, plot.curves)
     _set_axes(ax, x_axis, y_axis)
     ax.grid(color="0.93", linewidth=0.6)
     ax.set_axisbelow(True)
-    ax.set(xlabel=literal(plot.x_label), ylabel=literal(plot.y_label))
+    ax.set(
+        xlabel=literal(plot.x_label),
+        ylabel=literal(fill(plot.y_label, max(int(ax.bbox.height / ax.figure.dpi * 13), 16))),
+    )
     lines = [
         _draw_curve(ax, curve, y_axis, (index + 0.5) / len(plot.curves))
         for index, curve in enumerate(plot.curves)
@@ -46,13 +50,25 @@ def draw_lines(ax: "Axes", plot: Plot) -> None:
         _label_curves(ax, plot.curves, lines, x_axis, y_axis)
 
 
+def _with_room(axis: Axis, curves: Sequence[Curve]) -> Axis:
+    """For the bands of the points in view, and for a name under the lowest minimum."""
+    span = axis.high - axis.low
+    errors = [
+        c.error[(c.y >= axis.low) & (c.y <= axis.high)] for c in curves if c.error is not None
+    ]
+    band = min(np.nanmax(np.concatenate([[0.0], *errors])), span / 8)
+    return Axis(axis.low and axis.low - max(band, span / 20), axis.high + band / 2)
+
+
 def _set_axes(ax: "Axes", x_axis: Axis, y_axis: Axis) -> None:
     ax.set(xscale="log" if x_axis.log else "linear", yscale="log" if y_axis.log else "linear")
     for axis, limit, own in ((ax.xaxis, ax.set_xlim, x_axis), (ax.yaxis, ax.set_ylim, y_axis)):
         limit(*own.value(np.array([0.0, 1.0])))
         if own.log or own.whole:
             ticks = own.ticks(9)
-            axis.set_ticks(own.value(np.array([at for at, _ in ticks])), [_power(text) for _, text in ticks])
+            axis.set_ticks(
+                own.value(np.array([at for at, _ in ticks])), [_power(text) for _, text in ticks]
+            )
             axis.set_ticks([], minor=True)
 
 
@@ -110,7 +126,9 @@ def _mark_diverged(ax: "Axes", curves: Sequence[Curve]) -> None:
 def _label_curves(
     ax: "Axes", curves: Sequence[Curve], lines: Sequence["Line2D"], x_axis: Axis, y_axis: Axis
 ) -> None:
-    """In place. A curve that lies too close to others all along gets a legend instead."""
+    """In place. If a curve lies too close to others all along, there is a legend as well."""
+    from matplotlib.transforms import ScaledTranslation
+
     cell = CELL_POINTS * ax.figure.dpi / 72
     width, height = (max(int(side / cell), 1) for side in (ax.bbox.width, ax.bbox.height))
     taken = np.zeros((height, width), bool)
@@ -127,10 +145,10 @@ def _label_curves(
         # A pale curve is background, which other curves' names may cover.
         trail = trail_of(x, y, width, height) & (COLOURS.get(curve.ink) != GREY)
         labels.append(Label(across, 3, trail, near))
-    left_over = []
-    for line, label, place in zip(lines, labels, place_labels(labels, taken, clearance=1), strict=True):
+    places = place_labels(labels, taken, clearance=1)
+    named = [each for each in zip(lines, labels, places, strict=True) if each[1].width]
+    for line, label, place in named:
         if place is None:
-            left_over += [line] * bool(label.width)
             continue
         ax.text(
             (place[0] + label.width / 2) / width,
@@ -143,6 +161,18 @@ def _label_curves(
             transform=ax.transAxes,
             bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0},
         )
-    if left_over:
-        names = [str(line.get_label()) for line in left_over]
-        ax.legend(left_over, names, fontsize=9, edgecolor="none", loc="best")
+    if any(place is None for _, _, place in named):
+        names = [str(line.get_label()) for line, _, _ in named]
+        abreast = max(int(width * CELL_POINTS / (5 * max(map(len, names)) + 35)), 1)
+        below = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
+        ax.legend(
+            [line for line, _, _ in named],
+            names,
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            bbox_transform=below,
+            ncols=abreast,
+            columnspacing=1,
+            fontsize=9,
+            frameon=False,
+        )

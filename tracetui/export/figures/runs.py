@@ -9,15 +9,17 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.axes import LARGEST
+from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.plot import Curve, Plot
 from tracetui.drawing.tabs.control import episodes_plot
-from tracetui.drawing.tabs.sweep_wording import describe_learners
+from tracetui.drawing.tabs.sweep_wording import describe_learners, measure_name
 from tracetui.drawing.tabs.walk import error_plot, errors_of
-from tracetui.drawing.wording import learner_names
+from tracetui.drawing.wording import LONGEST_NAME, learner_names, truth_name
 from tracetui.export.figures.lines import BLUE, ORANGE, SERIES, draw_lines
 from tracetui.export.figures.sheet import Panel, Sheet, literal
 from tracetui.export.figures.worlds import world_panels
 from tracetui.export.vectors import state_names
+from tracetui.runs.control import CarFrame
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
 
@@ -40,22 +42,23 @@ def run_sheet(*frames: Frame) -> Sheet:
     runs = [errors_of(frame) for frame in frames]
     span = 0, max(1, *(frame.finished for frame in frames))
     if first.settings.control:
-        caption += ". Arrows: the action with the largest z or Q." * bool(
-            getattr(first.settings.task, "layout", None)
-        )
+        if isinstance(first, CarFrame):
+            caption += ". The line is the car's path."
+        elif first.settings.world.layout:
+            caption += ". Arrows: the action with the largest z or Q."
         rows = [world_panels(frame, name) for frame, name in zip(frames, names, strict=True)]
-        plot = replace(episodes_plot(*runs), y_label=first.settings.world.measure, x_range=span)
+        plot = replace(episodes_plot(*runs), y_label=measure_name(first.settings), x_range=span)
         rows.append({"episodes": partial(draw_lines, plot=plot)})
         return Sheet(caption, rows, (8, 0.5 + 2.8 * len(rows)))
     walks = [frame for frame in frames if isinstance(frame, WalkFrame)]
-    plot = replace(error_plot(*runs), y_label="RMS error", x_range=span)
+    plot = replace(error_plot(*runs), y_label=measure_name(first.settings), x_range=span)
     panels: dict[str, Panel] = {}
     if any(frame.traces is not None for frame in walks):
         panels["traces"] = partial(_draw_traces, frames=walks, names=names)
     panels["values"] = partial(_draw_values, frames=walks, names=names)
     panels["error"] = partial(draw_lines, plot=plot)
     rows = [{name: panel} for name, panel in panels.items()]
-    return Sheet(caption, rows, (6.4, 0.5 + 2.1 * len(rows)))
+    return Sheet(caption, rows, (6.4, 0.5 + 2.2 * len(rows)))
 
 
 def _draw_traces(ax: "Axes", frames: Sequence[WalkFrame], names: Sequence[str]) -> None:
@@ -74,7 +77,7 @@ def _draw_traces(ax: "Axes", frames: Sequence[WalkFrame], names: Sequence[str]) 
 def _draw_values(ax: "Axes", frames: Sequence[WalkFrame], names: Sequence[str]) -> None:
     settings = frames[0].settings
     truths = {frame.settings.gamma: frame.settings.true_values for frame in frames}
-    name = "true value"
+    name = f"{truth_name(settings)} value"
     truth = {name + f", γ {gamma:g}" * (len(truths) > 1): each for gamma, each in truths.items()}
     values = [frame.values for frame in frames]
     _draw_by_state(
@@ -107,9 +110,6 @@ def _draw_by_state(
         fill = colour if alone else SERIES[index]
         heights = np.where(finite, vector, 0)
         keys.append(ax.bar(left, heights, width, color=fill, alpha=0.6, hatch=HATCHES[index]))
-        if len(states) * len(vectors) <= 8:
-            texts = [f"{each:z.4g}" * (not np.isnan(each)) for each in vector]
-            ax.bar_label(keys[-1], texts, fontsize=9, label_type="center")
         if np.isinf(vector).any() or (finite.any() and not finite.all()):
             ax.plot(left[~finite], heights[~finite], "x", color=fill)
     lines = [
@@ -118,7 +118,9 @@ def _draw_by_state(
     ax.axhline(0, color="0.5", linewidth=0.6)
     stride = len(states) // 26 + 1
     crowded = sum(len(state) + 1 for state in states[::stride]) > 60
-    ticks = [literal(state) for state in states[::stride]]
+    ticks = [literal(Canvas(0, 0).shorten(state, LONGEST_NAME)) for state in states[::stride]]
+    if alone and len(states) <= 8 and not crowded:  # few enough to read the answer off
+        ticks = [f"{tick}\n{number:z.4g}" for tick, number in zip(ticks, vectors[0], strict=True)]
     ax.set_xticks(x[::stride], ticks, rotation=45 * crowded, ha="right" if crowded else "center")
     ax.set(xlabel="state", xlim=(0.4, len(states) + 0.6))
     if len(labels := [literal(name) for name in (*names, *levels)]) > 1:

@@ -34,7 +34,7 @@ class Sheet:
     caption: str
     rows: Sequence[Mapping[str, Panel]]
     """Panels side by side, by name. The last of all is the one to show if only one is."""
-    size: tuple[float, float] = (6.4, 4.4)
+    size: tuple[float, float] = (6.4, 4.8)
     """In inches."""
 
 
@@ -45,7 +45,7 @@ def need_matplotlib() -> None:
 
 def literal(text: str) -> str:
     """Text that matplotlib will not take for a formula."""
-    return inert(text).replace("$", r"\$")
+    return "\n".join(map(inert, text.split("\n"))).replace("$", r"\$")
 
 
 def render(sheet: Sheet, format: str) -> bytes:
@@ -57,8 +57,9 @@ def render(sheet: Sheet, format: str) -> bytes:
         # Those of letters that no font has, or of names too long for their panel.
         warnings.simplefilter("ignore", UserWarning)
         figure = Figure(sheet.size, layout="constrained")
-        caption = fill(sheet.caption, int(sheet.size[0] * 13), break_on_hyphens=False)
-        figure.suptitle("\n".join(map(literal, caption.split("\n"))), fontsize=9.5, color="0.25")
+        lines = len(sheet.caption) // int(sheet.size[0] * 12) + 1
+        caption = fill(sheet.caption, len(sheet.caption) // lines + 8, break_on_hyphens=False)
+        figure.suptitle(literal(caption), fontsize=9.5, color="0.25")
         grid = figure.add_gridspec(len(sheet.rows), 2)
         for y, row in enumerate(sheet.rows):
             for x, panel in enumerate(row.values()):

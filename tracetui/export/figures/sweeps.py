@@ -9,7 +9,6 @@ import numpy as np
 from tracetui.drawing.tabs.heatmap import heat_scale
 from tracetui.drawing.tabs.sweep_views import make_view, nearby_rows
 from tracetui.drawing.tabs.sweep_wording import (
-    alpha_name,
     alpha_text,
     describe_sweep,
     preset_note,
@@ -17,6 +16,7 @@ from tracetui.drawing.tabs.sweep_wording import (
     score_name,
     series_labels,
 )
+from tracetui.drawing.wording import alpha_name
 from tracetui.export.figures.lines import draw_lines
 from tracetui.export.figures.sheet import Sheet, literal
 from tracetui.sweeps.results import Cell, SweepResult
@@ -54,7 +54,7 @@ def sweep_sheet(result: SweepResult, name: str, log: bool, cursor: Cell | None =
     return Sheet(caption, [{name: partial(draw_lines, plot=replace(view.plot, curves=curves))}])
 
 
-def _draw_heat(ax: "Axes", result: SweepResult, rows: list[int]) -> None:
+def _draw_heat(ax: "Axes", result: SweepResult, rows: range) -> None:
     scale, rising = heat_scale(result), result.measure == "return"
     diverged, score = result.diverged[rows] > 0, result.score[rows]
     # Viridis runs from dark to light, so it reads in greyscale. The best is lightest.
@@ -82,3 +82,4 @@ def _draw_heat(ax: "Axes", result: SweepResult, rows: list[int]) -> None:
     alike = (result.alpha == result.alpha[0]).all()
     ax.set_xticks(columns, [f"{result.alpha[0, k]:.3g}" if alike else "best" for k in columns])
     ax.set_xlabel(alpha_name(result.sweep.base))
+    ax.xaxis.set_visible(any(series.applies("alpha") for series in result.series))

@@ -1,5 +1,6 @@
 """A control learner's traces and values, over its world."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,20 +11,32 @@ from tracetui.drawing.marks.axes import LARGEST
 from tracetui.drawing.marks.plot import Curve, Plot
 from tracetui.export.figures.lines import draw_lines
 from tracetui.export.figures.sheet import Panel, literal
-from tracetui.runs.control import GridFrame
+from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.runs.run import Frame
+from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED
 from tracetui.tasks.grids import DIRECTIONS, FLOOR, START, WALL
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.image import AxesImage
 
 MOST_CELLS_WITH_ARROWS = 900
 
 
 def world_panels(frame: Frame, name: str) -> dict[str, Panel]:
+    lead = f"{name}: " * bool(name)
+    if isinstance(frame, CarFrame):
+        plane = partial(_draw_plane, path=frame.path)
+        return {
+            "traces": partial(
+                plane, height=frame.trace_at, title=f"{lead}trace z", colours="Oranges"
+            ),
+            "values": partial(
+                plane, height=frame.cost_to_go, title=f"{lead}cost to go, −max Q", colours="Blues"
+            ),
+        }
     assert isinstance(frame, GridFrame)
     draw = _draw_map if frame.settings.world.layout else _draw_by_state
-    lead = f"{name}: " * bool(name)
     return {
         "traces": partial(
             draw, frame=frame, table=frame.traces, title=f"{lead}trace z", colours="Oranges"
@@ -32,6 +45,39 @@ def world_panels(frame: Frame, name: str) -> dict[str, Panel]:
             draw, frame=frame, table=frame.values, title=f"{lead}value max Q", colours="Blues"
         ),
     }
+
+
+def _draw_plane(
+    ax: "Axes", path: Floats, height: Callable[[Floats, Floats], Floats], title: str, colours: str
+) -> None:
+    """The car's states, with the way that it came."""
+    across, up = np.linspace(LEFT_WALL, FLAG, 160), np.linspace(-TOP_SPEED, TOP_SPEED, 160)
+    with np.errstate(all="ignore"):
+        heights = height(across[None, :], up[:, None])
+    image = ax.imshow(
+        np.where(np.abs(heights) <= LARGEST, heights, np.nan),
+        cmap=colours,
+        origin="lower",
+        extent=(LEFT_WALL, FLAG, -TOP_SPEED, TOP_SPEED),
+        aspect="auto",
+    )
+    _add_scale(ax, image, title)
+    ax.plot(
+        *path.T,
+        color="black",
+        linewidth=0.8,
+        marker="o",
+        markevery=[-1],
+        scalex=False,
+        scaley=False,
+    )
+    ax.set(xlabel="position", ylabel="velocity")
+
+
+def _add_scale(ax: "Axes", image: "AxesImage", title: str) -> None:
+    ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1))).ax.tick_params(labelsize=8)
+    ax.set_title(literal(title), fontsize=10)
+    ax.spines[:].set(visible=True, color="0.6")
 
 
 def _draw_by_state(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: str) -> None:
@@ -50,7 +96,7 @@ def _draw_map(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: 
     table = np.where(np.abs(table) <= LARGEST, table, np.nan)
     most = table.max(1).reshape(symbols.shape)
     image = ax.imshow(np.where(floor, most, np.nan), cmap=colours, interpolation="nearest")
-    ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1))).ax.tick_params(labelsize=8)
+    _add_scale(ax, image, title)
     walls = np.where(symbols == WALL, 0.7, np.nan)
     ax.imshow(walls, cmap="Greys", vmin=0, vmax=1, interpolation="nearest")
     size = min(11, 130 / max(width, 1.4 * height))
@@ -71,5 +117,3 @@ def _draw_map(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: 
     wind = world.layout.wind
     ax.set_xticks(range(len(wind)), map(str, wind), fontsize=8)
     ax.set(yticks=[], xlabel="wind" * bool(wind))
-    ax.set_title(literal(title), fontsize=10)
-    ax.spines[:].set(visible=True, color="0.6")
