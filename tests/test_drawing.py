@@ -107,7 +107,7 @@ def test_wide_and_accented_letters_keep_their_columns():
     canvas.text(1, 0, "a")
     canvas.text(3, 0, "b")
     assert canvas.plain() == " ae\u0301b x\n"
-    assert canvas.shorten("漢字漢字漢字 2", 7) == "漢字… 2"
+    assert canvas.shorten("漢字漢字漢字 2", 7) == "漢字…2"
     assert canvas.wrap("漢字 漢字 ab") == ["漢字", "漢字", "ab"]
 
 

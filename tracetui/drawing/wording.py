@@ -56,9 +56,11 @@ def visible(value: float, sign: bool = False, whole: bool = False) -> str:
 
 
 def decimals_for(values: Floats) -> int:
-    """Two, or as many more as it takes to show two digits of the largest."""
-    largest = float(abs(values).max())
-    return min(1 - floor(log10(largest)), 12) if 1e-12 < largest < 0.1 else 2
+    """Two for usual sizes. More for small values, and fewer for large ones."""
+    if not 1e-12 < (largest := float(abs(values).max())) < 1e300:
+        return 2
+    digits = floor(log10(largest))
+    return 1 - digits if digits < -1 else min(max(3 - digits, 0), 2)
 
 
 def tick(value: float) -> str:
@@ -82,6 +84,14 @@ def brief(value: float, width: int, sign: bool = False, decimals: int = 2) -> st
         if len(short) <= width and float(text) != 0:
             return short
     return ""
+
+
+def fitted(value: float, width: int, sign: bool = False, decimals: int = 2) -> str:
+    """In full where there is room, and otherwise briefly."""
+    text = number(value, decimals, sign)
+    if len(text) <= width:
+        return text
+    return brief(value, width, sign, decimals) or ("0" if abs(value) < 1 else "…")
 
 
 def exact(value: float) -> str:

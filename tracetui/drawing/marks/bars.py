@@ -137,6 +137,8 @@ def draw_bar(
             break
         elif eighths > 0:
             char, shade = RISING[filled], f"{ink} on {behind}" if behind else ink
+        elif filled == 1 and not behind:
+            char, shade = "▔", ink
         elif plain:
             char, shade = "▀" if filled < 5 else "█", ink
         else:  # there are no upper eighths, so draw the lower part and swap the colours

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
+from string import digits
 from typing import NamedTuple
 
 from tracetui.drawing.marks.glyphs import cells, spell
@@ -95,11 +96,11 @@ class Canvas:
         return x + len(shown)
 
     def shorten(self, text: str, width: int) -> str:
-        """Without its middle, if it is too long: names often differ only at the end."""
+        """If it is too long, it loses its end. A number there stays, as it tells names apart."""
         shown, dots = self._cells(text), "~" if self.look.glyphs == "ascii" else "…"
         if len(shown) <= width:
             return "".join(shown)
-        tail = max(width - 1, 0) // 3
+        tail = min(len(text) - len(text.rstrip(digits)), max(width - 1, 0) // 2)
         head = width - 1 - tail
         head -= head > 0 and not shown[head]
         return "".join([*shown[: max(head, 0)], dots, *shown[len(shown) - tail :]])

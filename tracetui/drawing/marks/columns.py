@@ -62,6 +62,11 @@ class Columns:
         if (x := self.left - 1 - canvas.measure([(text, ink)])) >= 0:
             canvas.text(x, y, text, ink)
 
+    def write_row(self, canvas: Canvas, y: int, name: str, texts: Sequence[str], ink: str) -> None:
+        self.write_gutter(canvas, y, name)
+        for column, text in enumerate(texts):
+            self.write(canvas, column, y, canvas.shorten(text, self.pitch - 1), ink)
+
     def write_names(self, canvas: Canvas, y: int, names: Sequence[str]) -> None:
         """Under each column, its first state's. Where they would touch, only every so many."""
         shown = [names[first] for first in self.first_states.tolist()]

@@ -14,6 +14,7 @@ from tracetui.drawing.wording import (
 )
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
+from tracetui.settings.own_trace import OwnTrace
 
 ROUNDING = 1e-12
 """A change below this share of the largest value is the arithmetic's, not the learner's."""
@@ -83,6 +84,8 @@ def narrate(frame: WalkFrame) -> list[Line]:
         moves = " follows the recording" if frame.settings.walks else " moves at random"
         rest = [f"{moves}, and each state learns what reward to expect from there on."]
         rest += [f"{moves}, and each state learns what to expect."]
+    elif isinstance(frame.settings.trace, OwnTrace):
+        rest = [" leaves a trace by your own rule, and rewards flow back along it."]
     elif not frame.settings.gamma * (frame.settings.lam or 0):
         rest = [" leaves a trace, which with γλ = 0 lasts for only one step."]
     elif frame.settings.gamma == frame.settings.lam == 1:

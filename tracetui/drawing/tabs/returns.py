@@ -13,7 +13,14 @@ from tracetui.drawing.marks.columns import Columns
 from tracetui.drawing.tabs.agreement import gap_table as gap_table
 from tracetui.drawing.tabs.agreement import gap_text as gap_text
 from tracetui.drawing.tabs.strips import key_line
-from tracetui.drawing.wording import LONGEST_NAME, brief, decimals_for, number, signed_tick, visible
+from tracetui.drawing.wording import (
+    LONGEST_NAME,
+    decimals_for,
+    fitted,
+    number,
+    signed_tick,
+    visible,
+)
 from tracetui.runs.forward_view import ForwardView
 
 MOST_COLUMNS = 9
@@ -66,12 +73,6 @@ def draw_forward(canvas: Canvas, view: ForwardView, names: Sequence[str] = ()) -
     _draw_weights(lower, columns, view, terms, summed)
 
 
-def _draw_row(canvas: Canvas, columns: Columns, name: str, texts: Sequence[str], ink: str) -> None:
-    columns.write_gutter(canvas, 0, name)
-    for column, text in enumerate(texts):
-        columns.write(canvas, column, 0, canvas.shorten(text, columns.pitch - 1), ink)
-
-
 def _draw_returns(
     canvas: Canvas,
     columns: Columns,
@@ -96,25 +97,21 @@ def _draw_returns(
     body = canvas.heading(title, [*blend, was], blend)
     horizons, states, rewards, rest = body.rows(1, reached, paid)
     picture, numbers = rest.rows(rest.height - 1)
-    _draw_row(horizons, columns, "n", [term.name for term in terms], "text bold")
+    columns.write_row(horizons, 0, "n", [term.name for term in terms], "text bold")
     last = [view.moment + term.steps[0] if len(term.steps) == 1 else None for term in terms]
     if reached:
         stops = ["" if step is None else names[view.path[step + 1]] for step in last]
-        _draw_row(states, columns, "reaches", stops, "dim")
+        columns.write_row(states, 0, "reaches", stops, "dim")
     pay = ["" if step is None else visible(view.rewards[step], True, True) for step in last]
-    _draw_row(rewards, columns, "reward", pay, "dim")
+    columns.write_row(rewards, 0, "reward", pay, "dim")
     bars = Bars(picture, columns, ends_of(values, (1, 2, 5, 10)))
     bars.draw_scale(signed_tick)
     bars.draw_zero()
     for column, term in enumerate(terms):
         bars.draw(column, term.value, "value")
         bars.draw_level(column, view.lambda_return, term.value, dodge=False)
-    texts = [number(term.value, places, sign=True) for term in terms]
-    room = columns.pitch - 1
-    texts = [
-        t if len(t) <= room else brief(v, room, True) for t, v in zip(texts, values, strict=True)
-    ]
-    _draw_row(numbers, columns, "return", texts, "text")
+    texts = [fitted(term.value, columns.pitch - 1, True, places) for term in terms]
+    columns.write_row(numbers, 0, "return", texts, "text")
 
 
 def _draw_weights(
@@ -139,5 +136,5 @@ def _draw_weights(
     bars = Bars(picture, columns, (0, heaviest := float(weights.max())))
     for column, weight in enumerate(weights.tolist()):
         bars.draw(column, weight, trace_ink(weight / heaviest))
-    _draw_row(numbers, columns, "weight", [number(each, 3) for each in weights], "text")
-    _draw_row(sums, columns, "sum", [number(each, 3) for each in weights.cumsum()], "dim")
+    columns.write_row(numbers, 0, "weight", [number(each, 3) for each in weights], "text")
+    columns.write_row(sums, 0, "sum", [number(each, 3) for each in weights.cumsum()], "dim")

@@ -10,13 +10,13 @@ from tracetui.arrays import Floats
 from tracetui.drawing.marks.bars import SLACK, Bars, Ends, ends_of, is_beyond, trace_ink
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.marks.columns import Columns
-from tracetui.drawing.wording import brief, decimals_for, signed_tick, tick, truth_name
+from tracetui.drawing.wording import brief, decimals_for, fitted, signed_tick, tick, truth_name
 from tracetui.runs.prediction import WalkFrame
 from tracetui.tasks.chain import Chain
 
 FAINTEST = 0.005
 ROOM_TO_PILE = 3
-"""Traces that can pass 1 get this scale from the start, so that it seldom jumps."""
+"""On a walk, traces that can pass 1 get this scale from the start, so that it seldom jumps."""
 HEADROOM = 1.1
 """So that values can wander about the true ones without moving the scale."""
 PILED = "series4"
@@ -33,7 +33,7 @@ def trace_ends(frames: Sequence[WalkFrame]) -> Ends:
         settings = frame.settings
         if (traces := state_traces(frame)) is not None:
             reach.append(traces)
-            if settings.trace != "replacing":
+            if settings.trace != "replacing" and isinstance(settings.process, Chain):
                 fading = max(1 - settings.gamma * (settings.lam or 0), 1 / ROOM_TO_PILE)
                 reach.append(np.array([1 / fading]))
     return ends_of(np.concatenate(reach), (1, 2, 3, 5, 10))
@@ -119,12 +119,13 @@ def key_line(marks: Sequence[tuple[str, str, str]], gap: str = "   ") -> Line:
     return [*chain.from_iterable(parts)][1:]
 
 
-def draw_numbers(canvas: Canvas, columns: Columns, name: str, values: Floats, ink: str) -> None:
-    columns.write_gutter(canvas, 0, name)
-    places = decimals_for(values)
-    for column, value in enumerate(columns.means(values)):
-        text = brief(value, columns.pitch - 1, decimals=places) or "0"
-        columns.write(canvas, column, 0, text, ink)
+def draw_numbers(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:
+    """Each state's value, over the one that it should be."""
+    truth = frame.settings.true_values
+    rows = ("V", frame.values, "key bold"), (truth_name(frame.settings), truth, "text")
+    for y, (name, values, ink) in enumerate(rows):
+        texts = [fitted(each, columns.pitch - 1, False, decimals_for(truth)) for each in values]
+        columns.write_row(canvas, y, name, texts, ink)
 
 
 def draw_changes(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:

@@ -19,7 +19,6 @@ from tracetui.drawing.wording import (
     learner_names,
     number,
     settings_line,
-    truth_name,
 )
 from tracetui.runs.history import History
 from tracetui.runs.prediction import WalkFrame
@@ -79,10 +78,7 @@ def draw_walk(canvas: Canvas, frame: WalkFrame, shows: Shows = STRIPS.__contains
     _draw_traces(traces, columns, frame, roomy)
     _draw_values(values, columns, frame, roomy)
     if written:
-        learned, true = numbers.rows(1)
-        strips.draw_numbers(learned, columns, "V", frame.values, "key bold")
-        truth = truth_name(frame.settings)
-        strips.draw_numbers(true, columns, truth, frame.settings.true_values, "text")
+        strips.draw_numbers(numbers, columns, frame)
     strips.draw_changes(changes, columns, frame)
     if update:
         equation.line(1, 0, equation.fitting(update_wordings(frame), equation.width - 1))
