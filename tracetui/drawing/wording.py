@@ -212,7 +212,7 @@ def truth_name(settings: Settings) -> str:
 
 def alpha_name(settings: Settings) -> str:
     """With tile coding, α is the book's axis."""
-    return "α×tilings" if (settings.features or "").startswith("tiles") else "α"
+    return "α×tilings" if settings.control and settings.features else "α"
 
 
 def task_name(settings: Settings) -> str:

@@ -13,6 +13,7 @@ from tracetui.drawing.tabs.strips import value_ends, value_keys
 from tracetui.drawing.tabs.walk import draw_errors, draw_settings
 from tracetui.errors import Refusal
 from tracetui.runs.prediction import WalkFrame
+from tracetui.settings.own_trace import OwnTrace
 from tracetui.settings.settings import Settings
 
 Lineup = Sequence[dict[str, Any]]
@@ -30,6 +31,13 @@ def _line_up(base: Settings, lineup: Lineup) -> list[Settings]:
         return [base.change(method="td", **each) for each in lineup]
 
 
+def _opening_pair(base: Settings) -> Lineup:
+    if isinstance(base.trace, OwnTrace):
+        return [{"trace": base.trace}, PAIR[0]]
+    # Batch updating is TD at one end of λ, and Monte Carlo at the other.
+    return PAIR if base.applies("alpha") else [LAMBDAS[0], LAMBDAS[-1]]
+
+
 class ComparePage(PlayingPage):
     """It opens on the Walk tab's learner, and does so again when that tab changes task."""
 
@@ -38,14 +46,14 @@ class ComparePage(PlayingPage):
     def __init__(self, walk: Player, transport: Transport) -> None:
         self._walk = walk
         self._base = self._seen = walk.learners[0]
-        self._lineup: Lineup | None = PAIR
-        super().__init__(Player(_line_up(self._base, PAIR)), transport)
+        self._lineup: Lineup | None = None
+        super().__init__(Player(_line_up(self._base, _opening_pair(self._base))), transport)
         self.player.go(walk.steps[0])
 
     def open(self, opening: Opening) -> None:
         self._base, self._seen = opening.settings, self._walk.learners[0]
-        self._lineup = None if opening.learners else PAIR
-        learners = opening.learners or tuple(_line_up(opening.settings, PAIR))
+        self._lineup = None
+        learners = opening.learners or tuple(_line_up(self._base, _opening_pair(self._base)))
         super().open(replace(opening, learners=learners))
 
     def enter(self) -> None:
@@ -76,7 +84,7 @@ class ComparePage(PlayingPage):
             chart.reuse(draw_errors, *self.charted())
 
     def _switch(self, lineup: Lineup) -> None:
-        lineup = PAIR if self._lineup is lineup else lineup
+        lineup = _opening_pair(self._base) if self._lineup is lineup else lineup
         self.show(_line_up(self._base.change(**walk_options(self.settings)), lineup))
         self._lineup = lineup
 

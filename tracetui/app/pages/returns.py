@@ -30,6 +30,8 @@ AGREEMENT_NEEDS = 6
 
 
 class Detour(NamedTuple):
+    """Where the Walk tab was when this one was entered, and where this one went."""
+
     step: int
     to: int
     playing: bool
@@ -45,7 +47,7 @@ class ReturnsPage(PlayingPage):
         self._work: Iterator[None] | None = None
         self._chosen: dict[object, str | None] = {}
         self._asked_for = False
-        self._moved_from: Detour | None = None
+        self._came_from: Detour | None = None
 
     @property
     def frame(self) -> WalkFrame:
@@ -67,8 +69,9 @@ class ReturnsPage(PlayingPage):
     def open(self, opening: Opening) -> None:
         if opening.step is None:
             opening = replace(opening, step=telling_step(opening.settings))
+            self._hold_still()
         super().open(opening)
-        self._moved_from, self._asked_for = None, True
+        self._came_from, self._asked_for = None, True
         self._choose(opening.pair, opening.settings)
 
     def opening(self) -> Opening:
@@ -78,19 +81,29 @@ class ReturnsPage(PlayingPage):
     def enter(self) -> None:
         """The Walk tab is often at a step with nothing to blend, and then this finds a better."""
         asked_for, self._asked_for = self._asked_for, False
-        if asked_for or self.player.seeking or has_blend(look_ahead(self.frame)):
+        if asked_for or self.player.seeking:
             return
-        if (step := step_near(self.frame)) != self.frame.step:
-            self._moved_from = Detour(self.frame.step, step, self.transport.playing)
-            self.transport.set(False)
-            self.player.go(step)
+        frame = self.frame
+        step = frame.step if has_blend(look_ahead(frame)) else step_near(frame)
+        self._came_from = Detour(frame.step, step, self.transport.playing)
+        self._hold_still()
+        self.player.go(step)
 
     def leave(self) -> None:
         """A detour that the user did not follow up is undone."""
-        detour, self._moved_from = self._moved_from, None
-        if detour is not None and self.player.steps[0] == detour.to:
+        detour, self._came_from = self._detour, None
+        if detour is not None:
             self.player.go(detour.step)
-            self.transport.set(detour.playing)
+            self.transport.set(self.transport.playing if self.transport.steady else detour.playing)
+
+    def _hold_still(self) -> None:
+        """A moment takes reading, so only a speed that the user chose plays on."""
+        self.transport.set(self.transport.playing and self.transport.steady)
+
+    @property
+    def _detour(self) -> Detour | None:
+        still_there = self._came_from and self._came_from.to == self.player.steps[0]
+        return self._came_from if still_there else None
 
     def _follow_frame(self) -> None:
         frame = self.frame
@@ -109,9 +122,9 @@ class ReturnsPage(PlayingPage):
         return True
 
     def note(self) -> Line:
-        if self._moved_from is not None and self.player.steps[0] == self._moved_from.to:
-            said = f"Step {self._moved_from.step:,} has no blend to show, so this is another."
-            return [(f"{said} ← and → pick the moment.", "dim")]
+        if (detour := self._detour) and detour.step != detour.to:
+            said = f"Step {detour.step:,} has no blend to show, so this is step {detour.to:,}."
+            return [(f"{said} ← and → pick another.", "dim")]
         if not self._has_two_views:
             lacks = "λ" if self.settings.lam is None else "α"
             said = f"{self.settings.learning.title} has no {lacks}, and so no backward view."

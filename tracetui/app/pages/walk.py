@@ -56,35 +56,33 @@ class WalkPage(PlayingPage):
         self._width = canvas.width
         top, body = canvas.rows(canvas.height > 4)
         draw_settings(top, self.frame, error_status(self.frame))
-        error, sweep = self.shows("error"), self.shows("sweep")
-        if self.chart_only or not any(map(self.shows, STRIPS)):
-            lower = body.height
-        elif (error or sweep) and body.height >= STRIPS_NEED + CHARTS_NEED:
-            lower = min(body.height * 3 // 8, body.height - STRIPS_NEED)
-        else:
-            lower = 0
-        if not lower and self.panels is not None and (error or sweep):  # a lesson speaks of them
-            lower = body.height // 2
-        if self.chart_only and not (error or sweep):
-            error = sweep = True
-        wide = sweep and lower > 0 and (body.width >= BOTH_CHARTS_NEED or not error)
-        told = sweep and not wide and body.height >= VERDICT_NEEDS
-        strips, charts, verdict = body.rows(
-            body.height - lower - (told and not lower), lower - told
-        )
+        error, sweep = (self.chart_only or self.shows(each) for each in ("error", "sweep"))
+        lower = self._chart_rows(body.height) * (error or sweep)
+        both_fit = body.width >= BOTH_CHARTS_NEED
+        plotted = sweep and lower > 0 and (both_fit or not error)
+        told = sweep and not plotted and body.height >= VERDICT_NEEDS
+        body, verdict = body.rows(body.height - told)
+        strips, charts = body.rows(body.height - lower)
         if strips.height:
             draw_walk(strips, self.frame, self.shows)
-        errors, panel = (
-            charts.split(charts.width * 2 // 5 * error, error) if wide else (charts, None)
+        errors, panel = charts.split(
+            charts.width * 2 // 5 * error if plotted else body.width, error
         )
         if errors.height and errors.width:
             errors.reuse(draw_errors, *self.charted())
-        if panel is not None:
+        if plotted:
             self._draw_panel(panel)
         elif told:
-            self._draw_verdict(verdict, "v" if body.width >= BOTH_CHARTS_NEED else "2")
+            self._draw_verdict(verdict, "v" if both_fit else "2")
         else:
             self.leave()
+
+    def _chart_rows(self, rows: int) -> int:
+        if self.chart_only or not any(map(self.shows, STRIPS)):
+            return rows
+        if rows >= STRIPS_NEED + CHARTS_NEED:
+            return min(rows * 3 // 8, rows - STRIPS_NEED)
+        return 0 if self.panels is None else rows // 2  # a lesson has what it asks for
 
     def _draw_verdict(self, canvas: Canvas, key: str) -> None:
         """In place of the panel: its result, and the key that shows it."""
@@ -98,12 +96,13 @@ class WalkPage(PlayingPage):
         if grid.share < 1 or grid.result is None:
             wordings = [job_status(grid.share, grid.stopped)]
         else:
-            wordings = sweep_verdicts(grid.result)
+            wordings = _verdicts(grid.result)
         canvas.heading([("sweep", "text bold")], *([*each, *shown] for each in wordings), shown[1:])
         canvas.clickable(("view",) if key == "v" else ("tab", 1))
 
     def _draw_panel(self, canvas: Canvas) -> None:
-        title = [("sweep: mean RMS error against α", "text bold")]
+        axis = "α" if self.frame.settings.applies("alpha") else "λ"
+        title = [(f"sweep: mean RMS error against {axis}", "text bold")]
         if not (sweeps := sweeps_around(self.frame.settings)):
             self.leave()
             canvas.heading(title).paragraph(1, TOO_LONG, "dim")
@@ -124,8 +123,10 @@ class WalkPage(PlayingPage):
 
 
 @lru_cache(maxsize=1)
-def sweep_verdicts(result: SweepResult) -> list[Line]:
+def _verdicts(result: SweepResult) -> list[Line]:
     best = result.ranking()[0]
+    if (result.diverged == result.runs).all():
+        return [[("every run diverged", "alarm")]]
     cell, score = (cell_label(result, best), "text bold"), score_text(result, best).split()[0]
     said = [("best ", "dim"), cell, (": RMS ", "dim"), (score, "text")]
     return [[*said, (f", {averaging(result)}", "dim")], said[:2]]
