@@ -113,7 +113,7 @@ def draw_plane(canvas: Canvas, frame: CarFrame, scale: Scale) -> None:
 def cost_scale(frames: Sequence[CarFrame]) -> Scale:
     """It starts some way up, or the first steps would redraw the whole plane again and again."""
     places = np.meshgrid(_middles(POSITIONS, 16), _middles(VELOCITIES, 16))
-    least = [0, 1 / max(1 - frames[0].settings.gamma, 0.05)]
+    least = [0, 1 / max(1 - frames[0].settings.gamma, 0.02)]
     return Scale.over(
         np.concatenate([least, *(each.cost_to_go(*places).ravel() for each in frames)])
     )

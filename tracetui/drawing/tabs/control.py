@@ -164,10 +164,12 @@ def episodes_plot(*runs: Errors) -> Plot:
     learners = [settings for settings, _, _ in runs]
     by_steps = learners[0].arena.measure == "steps"
     names = learner_names(learners) if len(runs) > 1 else [f"mean of last {RECENT}"]
-    each, means = [], []
+    each: list[Curve] = []
+    means = []
     for index, (_, history, finished) in enumerate(runs):
         x, y = np.arange(1.0, finished + 1), history.until(finished)[1:, int(not by_steps)]
-        each.append(Curve(x, y, "faint", label="each episode" * (index == 0)))
+        if not np.isin(y, (0, 1)).all():  # wins and losses would only scribble over their mean
+            each.append(Curve(x, y, "faint", label="" if each else "each episode"))
         means.append(Curve.numbered(index, x, running_mean(y), names[index]))
     end = steady_end(max(finished for _, _, finished in runs))
     levels = {
@@ -187,7 +189,12 @@ def draw_episodes(canvas: Canvas, *runs: Errors) -> None:
     measure, scale = runs[0][0].arena.measure, ", log scale" * plot.log_y
     named = [curve for curve in plot.curves if curve.label]
     key = [*legend(named), (f" (means of last {RECENT})" * (len(runs) > 1), "dim")]
-    keys = key, key[:-1], legend(named[1:]), legend(named[-len(runs) :])
+    keys = (
+        key,
+        key[:-1],
+        legend([each for each in named if each.ink != "faint"]),
+        legend(named[-len(runs) :]),
+    )
     titles = [
         [(text, "text bold")] for text in (f"{measure} by episode{scale}", measure + scale, measure)
     ]
