@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from tracetui import __version__
 from tracetui.cli import COMMANDS
+from tracetui.drawing.marks.glyphs import spell
 from tracetui.errors import Refusal, quoted
 from tracetui.export.endings import ENDINGS
 from tracetui.settings.options import OPTIONS, read_named, read_options
@@ -25,6 +26,9 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
         self.add_argument("--version", action="version", version=f"tracetui {__version__}")
+
+    def format_help(self) -> str:
+        return spell(super().format_help(), "ascii")
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):

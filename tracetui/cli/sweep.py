@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from tracetui import limits
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser, given_options, input_files
-from tracetui.drawing.marks.glyphs import spell
 from tracetui.errors import Refusal
 from tracetui.export.endings import ENDINGS
 from tracetui.export.saving import sweep_report, written
@@ -36,7 +35,7 @@ examples:
 
 def run(words: list[str]) -> int:
     presets = "".join(f"  {name:<13}{preset.summary}\n" for name, preset in PRESETS.items())
-    parser = Parser("sweep", "[PRESET] [options]", spell(DESCRIPTION + presets, "ascii"), EXAMPLES)
+    parser = Parser("sweep", "[PRESET] [options]", DESCRIPTION + presets, EXAMPLES)
     parser.add_argument("preset", nargs="?", metavar="PRESET", help="see above")
     parser.add_options(SWEEP_OPTIONS, lists=True)
     parser.add_argument(

@@ -107,16 +107,21 @@ def _readouts(result: SweepResult, cell: Cell) -> Sequence[Line]:
 def draw_sweep_panel(
     canvas: Canvas, result: SweepResult, live: Settings, own: SweepResult | None
 ) -> None:
-    """The U-curves, with the live learner marked. `own` has its curve, if `result` has not."""
-    plot, name = make_view(result, "alpha", False, None).plot, horizon(live)
+    """The U-curves, with the live learner marked. `own` has its curve, if `result` has not.
+
+    A learner that has no α gets the one curve against λ.
+    """
+    tuned, name = live.applies("alpha"), horizon(live)
+    plot = make_view(result, "alpha" if tuned else "lambda", False, None).plot
     curves = list(plot.curves)
-    if own is not None:
+    if own is not None and tuned:
         curves.append(Curve(own.alpha[0], own.score[0], "truth", label=term(live, name)))
     cursor = None
     for source in filter(None, (result, own)):
         for row, series in enumerate(source.series):
             if getattr(series, name) == getattr(live, name):
-                cursor = live.alpha, np.interp(live.alpha, source.alpha[row], source.score[row])
+                score = np.interp(live.alpha, source.alpha[row], source.score[row])
+                cursor = live.alpha if tuned else live.lam or 0.0, score
     picture, key = canvas.rows(canvas.height - 1)
     draw_plot(picture, replace(plot, curves=curves, cursor=cursor, on_click=None))
     this: list[Span] = [(f"  {CURSOR}", "truth bold"), (" this learner", "dim")]

@@ -1,6 +1,7 @@
 """A figure's panels, and their way to a file or to a notebook's axes."""
 
 import io
+import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -57,8 +58,7 @@ def render(sheet: Sheet, format: str) -> bytes:
         # Those of letters that no font has, or of names too long for their panel.
         warnings.simplefilter("ignore", UserWarning)
         figure = Figure(sheet.size, layout="constrained")
-        lines = len(sheet.caption) // int(sheet.size[0] * 12) + 1
-        caption = fill(sheet.caption, len(sheet.caption) // lines + 8, break_on_hyphens=False)
+        caption = _balanced(sheet.caption, int(sheet.size[0] * 12))
         figure.suptitle(literal(caption), fontsize=9.5, color="0.25")
         grid = figure.add_gridspec(len(sheet.rows), 2)
         for y, row in enumerate(sheet.rows):
@@ -67,6 +67,13 @@ def render(sheet: Sheet, format: str) -> bytes:
         _add_fonts(figure)
         figure.savefig(file := io.BytesIO(), format=format, metadata=UNDATED.get(format))
     return file.getvalue()
+
+
+def _balanced(text: str, width: int) -> str:
+    """In lines of like length, which do not part a name from its number."""
+    tied = re.sub(r"(?<=\w) (?=[\d−])", "\xa0", text)
+    lines = len(text) // width + 1
+    return fill(tied, len(text) // lines + 10, break_on_hyphens=False).replace("\xa0", " ")
 
 
 def draw_panel(sheet: Sheet, ax: "Axes | None", name: str | None = None) -> "Axes":
