@@ -8,8 +8,8 @@ import pytest
 
 import tracetui
 from tests.harness import learners, use
+from tracetui.drawing.marks.bars import PILED
 from tracetui.drawing.tabs.returns import terms_of
-from tracetui.drawing.tabs.strips import PILED
 from tracetui.runs.forward_view import look_ahead
 
 

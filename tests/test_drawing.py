@@ -9,7 +9,7 @@ import pytest
 
 import tracetui
 from tracetui.drawing.marks.ansi import patch, printable
-from tracetui.drawing.marks.bars import Bars, ends_of
+from tracetui.drawing.marks.bars import PILED, Bars, ends_of
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.columns import Columns
 from tracetui.drawing.marks.theme import PALETTE, Theme
@@ -91,6 +91,17 @@ def test_a_full_cell_is_sent_as_background_but_stays_a_block_in_text(colours):
     assert not gap.reverse and canvas.plain() == "▄ ██\n"
     if colours:
         assert on_screen(printable(canvas, theme), 5, 2)[0][3].reverse
+
+
+@pytest.mark.parametrize("inks", [("moved", "value"), (PILED, "trace3")])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_without_colours_a_bar_of_two_inks_has_no_hole(inks, sign):
+    bars = Bars(canvas := Canvas(8, 3), COLUMNS, (min(sign, 0), max(sign, 0)))
+    bars.draw(0, sign, inks[0], (sign / 2, inks[1]))
+    screen = on_screen(patch(None, canvas, Theme("dark", 0)), 8, 3)
+    assert "▄" in canvas.plain() and {(row[5].data, row[5].reverse) for row in screen} == {
+        (" ", True)
+    }
 
 
 def test_the_blanks_beside_a_glyph_that_goes_are_wiped_of_its_overhang():

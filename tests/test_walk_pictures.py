@@ -27,6 +27,7 @@ def said(wordings):
     [
         ({}, 1, "Reward +1 moved 14 values at once, V(19) the most, by +0.40."),
         ({"lam": 0}, 1, "Reward +1 moved only V(19), by +0.40."),
+        ({"lam": 1}, 1, "Reward +1 moved 14 values at once, by up to +0.40."),
         ({"alpha": 0.001}, 1, "V(19) the most, by +0.001."),
         ({"alpha": 0}, 1, "Reward +1 ended the episode, and no value moved."),
         ({"alpha": 1, "trace": "accumulating"}, 3, "ended the episode, and no value moved."),

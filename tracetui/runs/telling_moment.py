@@ -12,6 +12,7 @@ from tracetui.runs.walk import walk_of
 from tracetui.settings.settings import Settings
 
 FEWEST_AHEAD, MOST_AHEAD = 8, 100
+LEAST_VARIETY = 3
 EPISODES_TRIED = 12
 STEPS_TRIED = 3_000
 """Moments up to here are judged by learning up to them, which keeps a key waiting."""
@@ -28,18 +29,15 @@ def variety(view: ForwardView) -> int:
 
 
 def has_blend(view: ForwardView) -> bool:
-    return variety(view) >= 3
+    return variety(view) >= LEAST_VARIETY
 
 
 def step_near(frame: WalkFrame) -> int:
-    """A telling step in the frame's own episode, if by then there has been some learning."""
-    if frame.episode <= 2:
+    """A telling step in the frame's own episode, unless that is too early or too short."""
+    length = walk_of(frame.settings).length(frame.episode - 1)
+    if frame.episode <= 2 or length < LEAST_VARIETY:
         return telling_step(frame.settings)
-    return (
-        frame.step
-        - frame.age
-        + telling_age(frame.settings, walk_of(frame.settings).length(frame.episode - 1))
-    )
+    return frame.step - frame.age + telling_age(frame.settings, length)
 
 
 def telling_step(settings: Settings) -> int:

@@ -22,6 +22,7 @@ TRACES: Lineup = [*PAIR, {"trace": "dutch"}]
 LAMBDAS: Lineup = [{"lam": lam} for lam in (0.0, 0.5, 0.9, 1.0)]
 MOST = 4
 SETTINGS_NEED = 44
+CHART_NEEDS = 8
 
 
 def _line_up(base: Settings, lineup: Lineup) -> list[Settings]:
@@ -70,13 +71,15 @@ class ComparePage(PlayingPage):
         top, body = canvas.rows(canvas.height > 4)
         keys = value_keys(frames, value_ends(frames)) * self.shows("value") * (not self.chart_only)
         draw_settings(top, frames[selected], top.fitting([*keys, []], top.width - SETTINGS_NEED))
-        spare = body.height - 2 - 2 * (ROWS_EACH + 3)
+        # The chart has what the learners leave: one above another if they fit so, else in two rows.
+        spares = (body.height - 2 - down * (ROWS_EACH + 3) for down in (len(frames), 2))
+        spare = next((each for each in spares if each >= CHART_NEEDS), 0)
         if self.chart_only or not (self.shows("trace") or self.shows("value")):
             lower = body.height
         elif self.panels is not None:  # a lesson that speaks of the chart has it at any size
             lower = body.height * 2 // 5 * self.shows("error")
         else:
-            lower = min(spare, body.height // 4 + 1) * (spare >= 8)
+            lower = min(spare, body.height // 4 + 1)
         learners, chart = body.rows(body.height - lower)
         if learners.height:
             draw_compare(learners, frames, selected, self.shows)

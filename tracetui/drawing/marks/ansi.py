@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
 
+from tracetui.drawing.marks.bars import JOINED
 from tracetui.drawing.marks.canvas import Canvas, Span
-from tracetui.drawing.marks.theme import SOLID, Theme
+from tracetui.drawing.marks.theme import Theme
 
 RESET = "\x1b[0m"
 BRIDGE = 4
@@ -24,8 +25,8 @@ def painted(theme: Theme, char: str, ink: str) -> Span:
     unseen = name == ground and theme.number(ground) is not None  # a texture for want of colour
     if unseen or (char == "█" and "reverse" in words):
         return " ", f"text on {ground}"
-    # Without colours, a block of one solid ink on another is a full cell too.
-    if char == "█" or ("▁" <= char <= "▏" and not theme.colours and {name, ground} <= {*SOLID}):
+    # Without colours, where two inks meet in a bar, that is a full cell too.
+    if char == "█" or ("▁" <= char <= "▏" and not theme.colours and {name, ground} <= JOINED):
         return " ", f"{name} reverse"
     return char, ink
 

@@ -13,6 +13,10 @@ RISING = " ▁▂▂▄▅▆▆█"
 """By eighths. Fonts leave a seam under ▃ and ▇, which shows as a stray line below a bar."""
 WIDENING = " ▏▎▍▌▋▊▉█"
 TRACE_SHADES = 4
+PILED = "series4"
+"""The ink of the part of a trace that is past 1."""
+JOINED = {"value", "moved", "trace3", PILED}
+"""Inks that meet inside one bar."""
 ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 LARGEST = 1e300
 SLACK = 1.005

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracetui.drawing.marks.bars import SLACK
+from tracetui.drawing.marks.bars import PILED, SLACK
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.marks.plot import series_style
 from tracetui.drawing.tabs import strips
@@ -55,5 +55,5 @@ def _statuses(frame: WalkFrame) -> list[Line]:
     error = error_status(frame)
     if frame.traces is None or not (peak := float(np.abs(frame.traces).max())) > SLACK:
         return [error]
-    size = (f"{number(peak, 1)}  ", f"{strips.PILED} bold")
-    return [[("■", strips.PILED), (" z past 1, up to ", "dim"), size, *error], error]
+    size = (f"{number(peak, 1)}  ", f"{PILED} bold")
+    return [[("■", PILED), (" z past 1, up to ", "dim"), size, *error], error]

@@ -106,6 +106,8 @@ def _outcomes(frame: WalkFrame) -> list[str]:
     most = int(sizes.argmax())
     name, by = state_name(frame.settings, most + 1), visible(frame.change[most], sign=True)
     what = f"{moved:,} values at once, V({name}) the most," if moved > 1 else f"only V({name}),"
+    if np.count_nonzero(sizes >= (1 - ROUNDING) * sizes[most]) > 1:
+        what, by = f"{moved:,} values at once,", f"up to {by}"
     if frame.traces is not None and not frame.settings.learning.frozen:
         return [f"{reward} moved {what} by {by}."]
     # The other methods apply, at the end, what they had put off from earlier steps too.

@@ -7,7 +7,7 @@ from math import isfinite
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.drawing.marks.bars import SLACK, Bars, Ends, ends_of, is_beyond, trace_ink
+from tracetui.drawing.marks.bars import PILED, SLACK, Bars, Ends, ends_of, is_beyond, trace_ink
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.marks.columns import Columns
 from tracetui.drawing.wording import brief, decimals_for, fitted, signed_tick, tick, truth_name
@@ -19,7 +19,6 @@ ROOM_TO_PILE = 3
 """On a walk, traces that can pass 1 get this scale from the start, so that it seldom jumps."""
 HEADROOM = 1.1
 """So that values can wander about the true ones without moving the scale."""
-PILED = "series4"
 
 
 def state_traces(frame: WalkFrame) -> Floats | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tracetui.drawing.marks.bars import SLACK
+from tracetui.drawing.marks.bars import PILED, SLACK
 from tracetui.drawing.marks.canvas import Canvas, Line, Span
 from tracetui.drawing.marks.columns import Columns
 from tracetui.drawing.marks.plot import Curve, Plot, draw_plot, steady_end
@@ -90,7 +90,7 @@ def _draw_traces(canvas: Canvas, columns: Columns, frame: WalkFrame, titled: boo
         whose = "state" if frame.settings.features == "table" else "feature"
         title = [("trace z", "moved bold"), (", each column's largest" * columns.shared, "dim")]
         meaning = [(f"how much of this step's surprise δ each {whose} gets", "dim")]
-        piled = [("■", strips.PILED), (" past 1", "dim")] * (max(-ends[0], ends[1]) > SLACK)
+        piled = [("■", PILED), (" past 1", "dim")] * (max(-ends[0], ends[1]) > SLACK)
         remarks = [[*meaning, ("   " * bool(piled), "dim"), *piled], piled]
         canvas = canvas.heading(title, *remarks * (frame.traces is not None))
     strips.draw_traces(canvas, columns, frame, ends, named=not titled)
