@@ -14,8 +14,8 @@ STILLS = {
     "sweep": ("", "2", (120, 32)),
     "compare": ("--episode 3 --tab compare", "", (120, 40)),
     "returns": ("--tab returns --lambda 0.8 --alpha 0.1 --trace accumulating", "", (120, 40)),
-    "control": ("--task maze --lambda 0.8", "e" * 11 + "s" * 11, (120, 40)),
-    "car": ("--task car --episode 12", "b" * 30, (120, 40)),
+    "control": ("--task maze --step 2505", "", (120, 40)),
+    "car": ("--task car --step 9030", "", (120, 40)),
     "tour": ("--lesson 4", "]", (80, 24)),
 }
 FILM_SIZE, FILM_EPISODES, FILM_FRAMES, FRAME_SECONDS = (100, 34), 3, 200, 0.1

@@ -44,6 +44,8 @@ def test_an_episodes_end_is_told_as_it_was(options, episode, sentence):
 @pytest.mark.parametrize(
     ("method", "step", "effect"),
     [
+        ("td", 100, "no surprise, so nothing moves"),
+        ("td", 242, "every V(s) moves by 0.40·1.00·z"),
         ("n-step", 100, "moves toward its return"),
         ("n-step", 242, "the states of the last 4 steps move toward their returns"),
         ("lambda-return", 100, "waiting for the return"),

@@ -71,6 +71,8 @@ def _effects(frame: WalkFrame, places: int) -> list[str]:
     what = "V(s)" if settings.features == "table" else "weight"
     if settings.trace == "dutch":
         return [f"every {what} moves by {product}, plus the dutch correction", f"Δ ≈ {alpha}·δ·z"]
+    if not frame.delta:
+        return ["no surprise, so nothing moves", "nothing moves"]
     return [f"every {what} moves by {product}", f"Δ = {alpha}·δ·z"]
 
 

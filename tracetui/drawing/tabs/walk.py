@@ -9,8 +9,6 @@ from tracetui.drawing.marks.canvas import Canvas, Line, Span
 from tracetui.drawing.marks.columns import Columns
 from tracetui.drawing.marks.plot import Curve, Plot, draw_plot, steady_end
 from tracetui.drawing.tabs import strips
-from tracetui.drawing.tabs.narration import still_waiting as still_waiting
-from tracetui.drawing.tabs.narration import td_error_wordings as td_error_wordings
 from tracetui.drawing.tabs.narration import update_wordings
 from tracetui.drawing.tabs.sweep_views import untaught_error
 from tracetui.drawing.tabs.walker import FEW_STATES, draw_walker, state_columns
