@@ -1,5 +1,6 @@
 """Drives the real app without a terminal: a fake clock, and sweeps that finish at once."""
 
+import asyncio
 import shlex
 from contextlib import asynccontextmanager
 from functools import cache
@@ -32,7 +33,12 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
-        await self.app.typeahead.join()
+        delivered, give_up = (
+            asyncio.ensure_future(self.app.typeahead.join()),
+            monotonic() + PATIENCE,
+        )
+        while not (await asyncio.wait([delivered], timeout=0.2))[0]:
+            assert self.app.return_code is None and monotonic() < give_up, "a key never arrived"
         await self.settle()
 
     async def fill(self, **fields):

@@ -30,23 +30,46 @@ STARTS = [
     "--task walk1000 --features groups:7 --glyphs blocks",
     "--task cliff --alpha 2 --lambda 1 --trace accumulating --cap 300 --step 2000",
     "--states 1 --episodes 2 --gamma 0",
+    "--task car --cap 200 --alpha 2 --trace accumulating --step 300",
+    "--task student --method batch",
+    "--task example6.4",
+    "--task own.csv --initial é=2,[b]=-1e6",
+    "--trace own.py:fragile",
+    "tour",
 ]
 TYPED = {
-    "task": "walk19 walk5 drift walk1000 maze cliff gym:FrozenLake-v1 gym:Taxi-v4 nowhere",
-    "method": "td offline-td lambda-return n-step sarsa watkins",
-    "features": "table groups:5 recent cumulative",
+    "task": "walk19 walk5 drift walk1000 maze cliff gym:FrozenLake-v1 gym:Taxi-v4 nowhere "
+    "car car student example6.4 own.csv",
+    "start": "é anywhere",
+    "method": "td offline-td lambda-return n-step batch sarsa watkins",
+    "features": "table groups:5 recent cumulative tiles:3",
     "trace": "dutch clearing accumulating",
-    "initial": "1e6 -3",
+    "initial": "1e6 -3 é=2,[b]=1",
     "walks": "walks.txt",
     "steer": "R 5:LL U",
 }
 
 
+@pytest.fixture(autouse=True)
+def own_files():
+    Path("walks.txt").write_text("10 9 8 7 6 5 4 3 2 1 0\n" * 2)
+    rows = "from,to,probability,reward é,[b],1,1e4 [b],é,0.9,-3 [b],終,0.1,0"
+    Path("own.csv").write_text("\n".join(rows.split()), "utf-8")
+    Path("own.py").write_text(
+        "def fragile(z, x, decay, alpha):\n    assert z.max() < 2\n    return decay * z + x\n"
+    )
+
+
 class SmallSweeps(InstantSweeps):
     def _start(self, job):
-        series = tuple(replace(each, episodes=1) for each in job.sweep.series)
-        small = replace(job.sweep, series=series, alphas=job.sweep.alphas[::9], runs=2)
-        self._report(job, 1.0, sweep_result(small))
+        series = tuple(replace(each, episodes=1, cap=each.cap and 50) for each in job.sweep.series)
+        small = replace(
+            job.sweep, series=series, alphas=job.sweep.alphas[::9], runs=min(job.sweep.runs, 2)
+        )
+        try:
+            self._report(job, 1.0, sweep_result(small))
+        except Refusal:
+            job.stopped = "it failed"
 
 
 def random_size(luck):
@@ -76,7 +99,6 @@ async def test_the_tabs(options):
 
 @pytest.mark.parametrize("seed", range(3))
 async def test_the_form_among_the_keys_and_the_command_that_results(seed):
-    Path("walks.txt").write_text("10 9 8 7 6 5 4 3 2 1 0\n" * 2)
     luck = random.Random(seed)
     written = []
     async with use("--paused", sweeps=SmallSweeps) as user:

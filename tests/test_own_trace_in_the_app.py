@@ -55,6 +55,13 @@ async def test_a_failure_in_play_gives_a_message_and_the_app_goes_on(options):
         assert user.frame.finished == 1
 
 
+async def test_the_trace_keys_come_back_to_it():
+    async with use("--paused --trace mine.py:capped") as user:
+        for keys in ("dd", "ttt"):
+            await user.press(*keys)
+            assert user.frame.settings.trace == "mine.py:capped"
+
+
 async def test_a_failure_in_a_replay_leaves_the_screen_as_it_was():
     async with use("--paused --tab compare --step 300") as user:
         before = user.text

@@ -83,7 +83,11 @@ KEYS = (
     Key(
         {",": ("steer", "L"), ".": ("steer", "R")}, "steer left and right", PLAYING, "steer", ",/."
     ),
-    Key({"up": ("steer", "U"), "down": ("steer", "D")}, "steer up and down", ("control",)),
+    Key(
+        {"up": ("steer", "U"), "down": ("steer", "D")},
+        "steer up and down; the car coasts",
+        ("control",),
+    ),
     Key(_same("d", "switch_trace", "dutch"), "dutch traces on or off", TABS, "dutch"),
     Key(_same("k", "switch_trace", "clearing"), "clearing traces on or off", ("control", "sweep")),
     Key(_same("m", "next_method"), "next method", TABS, "method"),

@@ -12,6 +12,7 @@ from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
 from tracetui.errors import Refusal, quoted
 from tracetui.settings.options import (
     OPTIONS,
+    RUN_OPTIONS,
     Values,
     command_line,
     read_named,
@@ -36,11 +37,9 @@ PANELS = {
 """The tabs, and the parts of each that can be shown without the others."""
 TABS = tuple(PANELS)
 APP_DEFAULTS = {"episodes": 100}
-OF_THE_WALK = ("task", "states", "episodes", "seed", "walks", "steer")
+OF_THE_WALK = ("task", "states", "start", "episodes", "seed", "walks", "steer")
 """Options that learners side by side have in common."""
-OF_A_LEARNER = {
-    OPTIONS[name].flag[2:]: name for name in OPTIONS if name not in (*OF_THE_WALK, "runs")
-}
+OF_A_LEARNER = {OPTIONS[name].flag[2:]: name for name in RUN_OPTIONS if name not in OF_THE_WALK}
 ONLY_FOR = {
     "step": ("walk", "compare", "returns", "control"),
     "episode": ("walk", "compare", "returns", "control"),
@@ -161,7 +160,7 @@ def _read_part(opening: Opening, name: str, text: Any) -> Any:
 def _sweep_opening(grid: Values, preset: str | None) -> Opening:
     """The other tabs take the options that name one value, if those make a learner."""
     make_sweep(preset, grid)
-    single = {name: grid[name] for name in grid if name not in (*AXES, "runs")}
+    single = {name: grid[name] for name in grid if name not in AXES and name in RUN_OPTIONS}
     single |= {name: grid[name][0] for name in AXES if len(grid.get(name, ())) == 1}
     settings = resolve({}, APP_DEFAULTS)
     with suppress(Refusal):
@@ -229,9 +228,12 @@ def need_picture(settings: Settings) -> None:
 
 
 def _learner(base: Settings, text: str, run_code: bool) -> Settings:
-    given = {}
+    given: dict[str, str] = {}
     for item in filter(None, re.split(r",\s*|\s+(?=\w+=)", text.strip())):
         flag, _, value = item.partition("=")
+        if flag not in OF_A_LEARNER and "=" in given.get("initial", ""):
+            given["initial"] += f",{item}"  # as in initial=A=0.5,B=1
+            continue
         if flag not in OF_A_LEARNER:
             raise Refusal(f"--learner: {quoted(flag)} is not one of {', '.join(OF_A_LEARNER)}")
         given[OF_A_LEARNER[flag]] = value
@@ -244,6 +246,6 @@ def write_learner(base: Settings, learner: Settings) -> str:
     return ",".join(
         f"{flag}={write_option(name, value)}"
         for flag, name in OF_A_LEARNER.items()
-        if (value := getattr(learner, name)) is not None
+        if (value := learner.values().get(name)) is not None
         and (name == "method" or value != getattr(usual, name))
     )

@@ -41,7 +41,8 @@ class Workspace:
         self._last_tour = launch.tour
         self.stale = True
         """The picture has changed since it was last drawn."""
-        self._invitation = None if launch.paused or launch.tour else INVITATION
+        watching = not (launch.paused or launch.tour or self.tab == "sweep")
+        self._invitation = INVITATION if watching else None
         """It stays until the first key."""
         self.open(launch.opening)
         if launch.tour:

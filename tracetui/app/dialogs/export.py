@@ -18,6 +18,7 @@ from tracetui.app.dialogs.dialog import Dialog
 from tracetui.app.pages.page import FileKind
 from tracetui.app.status import sentence
 from tracetui.app.workspace import Workspace
+from tracetui.drawing.marks.ansi import painted_spans
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
@@ -30,7 +31,7 @@ QUICK_SAVE_SECONDS = 0.5
 def as_svg(canvas: Canvas, theme: Theme) -> str:
     console = Console(width=canvas.width, height=canvas.height, file=io.StringIO(), record=True)
     for y in range(canvas.height):
-        spans = ((text, theme.style(ink)) for text, ink in canvas.spans(y))
+        spans = ((text, theme.style(ink)) for text, ink in painted_spans(canvas, y, theme))
         console.print(Text.assemble(*spans), no_wrap=True)
     return console.export_svg(title="tracetui")
 

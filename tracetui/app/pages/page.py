@@ -13,7 +13,9 @@ from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
 from tracetui.export.records import Records
 from tracetui.settings.methods import METHODS
+from tracetui.settings.own_trace import OwnTrace
 from tracetui.settings.settings import Settings
+from tracetui.tasks.car import Car
 
 if TYPE_CHECKING:
     from tracetui.export.figures.sheet import Sheet
@@ -26,6 +28,8 @@ STOPS: dict[str, Sequence[float]] = {
     "gamma": [*_TWENTIETHS[:19:2], 0.95, 0.99, 1.0],
     "epsilon": [0.0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1.0],
 }
+TILED_ALPHAS = [tenths / 10 for tenths in range(1, 21)]
+"""The book's axis for the car, α × tilings, goes past 1."""
 
 
 class FileKind(NamedTuple):
@@ -40,7 +44,8 @@ class Page(ABC):
     """The only ones to draw, as a lesson asks. None is all of them."""
 
     def __init__(self) -> None:
-        self._plain_trace = "replacing"
+        self._plain_trace: str | None = "replacing"
+        self._own_trace: str | None = None
 
     @property
     @abstractmethod
@@ -139,13 +144,16 @@ class Page(ABC):
         return []
 
     def do_toggle_trace(self) -> str | Opening | None:
-        trace = self.settings.trace
-        other = "accumulating" if trace == "replacing" else "replacing"
-        return self.change(trace=other)
+        """A user's own trace joins the round, so that it is not lost."""
+        if isinstance(trace := self.settings.trace, OwnTrace):
+            self._own_trace = trace
+        after_accumulating = self._own_trace or "replacing"
+        following = {"replacing": "accumulating", "accumulating": after_accumulating}
+        return self.change(trace=following.get(trace or "", "replacing"))
 
     def do_switch_trace(self, trace: str) -> str | Opening | None:
         current = self.settings.trace
-        if current in ("replacing", "accumulating"):
+        if current not in (None, "dutch", "clearing"):
             self._plain_trace = current
         return self.change(trace=self._plain_trace if current == trace else trace)
 
@@ -164,9 +172,10 @@ class Page(ABC):
     def do_adjust(self, name: str, direction: int) -> str | Opening | None:
         name = "n" if name == "lam" and self.settings.lam is None else name
         symbol, value = SYMBOLS.get(name, name), getattr(self.settings, name)
-        if value is None:
+        if not self.settings.applies(name):
             raise Refusal(f"{symbol} has no meaning for {METHODS[self.settings.method].title}")
-        if (moved := next_stop(STOPS[name], value, direction)) == value:
+        tiled = name == "alpha" and isinstance(self.settings.task, Car)
+        if (moved := next_stop(TILED_ALPHAS if tiled else STOPS[name], value, direction)) == value:
             raise Refusal(f"{symbol} is as {'high' if direction > 0 else 'low'} as this key goes")
         return self.change(**{name: moved})
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tracetui.app.opening import Opening
+from tracetui.drawing.tabs.agreement import gap_text
 from tracetui.drawing.tabs.control import strengthened
-from tracetui.drawing.tabs.returns import gap_text
 from tracetui.drawing.tabs.sweep_wording import cell_label, score_text, series_labels
-from tracetui.drawing.wording import number
+from tracetui.drawing.wording import number, state_name
 from tracetui.errors import Refusal, quoted
 from tracetui.runs.forward_view import PAIRINGS, look_ahead
 
@@ -57,10 +57,6 @@ def _of_a_curve(best: bool, read: Callable[[Any, Any], object]) -> Number:
     return Number(("sweep",), of_page)
 
 
-def _state_name(frame: Any, state: int) -> str:
-    return str(state)
-
-
 CURVE: dict[str, Callable[[Any, Any], object]] = {
     "label": lambda result, cell: series_labels(result, [cell[0]])[0],
     "cell": cell_label,
@@ -78,8 +74,10 @@ NUMBERS = {
     "traced": _of_a_learner(lambda frame: np.count_nonzero(frame.traces)),
     "peak": _of_a_learner(lambda frame: frame.traces.max()),
     "strengthened": _of_a_learner(strengthened, ("control",)),
-    "state": _of_a_learner(lambda frame: _state_name(frame, frame.state), PREDICTION),
-    "next_state": _of_a_learner(lambda frame: _state_name(frame, frame.next_state), PREDICTION),
+    "state": _of_a_learner(lambda frame: state_name(frame.settings, frame.state), PREDICTION),
+    "next_state": _of_a_learner(
+        lambda frame: state_name(frame.settings, frame.next_state), PREDICTION
+    ),
     "rms": _of_a_learner("rms", PREDICTION),
     "moved": _of_a_learner(lambda frame: np.count_nonzero(frame.change), PREDICTION),
     "state_value": _of_a_learner(lambda frame: frame.values[frame.state - 1], PREDICTION),
@@ -170,8 +168,8 @@ def _read_field(text: str, opening: Opening) -> tuple[Number, object]:
         count = len(opening.learners) or 1 + (opening.tab == "compare")
         names, index = [str(each + 1) for each in range(count)], index or "1"
     elif found.takes == "state":
-        states = range(1, opening.settings.process.states + 1)
-        names = [_state_name(opening, state) for state in states]
+        process = opening.settings.process
+        names = process.names[1 : process.states + 1]
     if index not in names:
         raise Refusal(f"needs a {found.takes} that this slide has, in square brackets")
     return found, names.index(index)
