@@ -87,7 +87,7 @@ def test_a_function_is_checked_without_a_file_and_harms_nothing():
 
 def test_sarsa_must_choose_its_action_in_the_state_that_it_reached():
     found = verdict(SARSA, {"env.policy(s2)": "env.policy(s)"})
-    assert "given state 3, but the agent is in state 2 at line 12" in found.summary
+    assert "given state 0, but the agent is in state 1 at line 12" in found.summary
 
 
 def test_a_demanded_trace():

@@ -68,6 +68,8 @@ LISTED = {
 CURRENT = {UPDATE: "V[s] += alpha * delta * z[s]"}
 OF_ANY_TRACE = [
     *((source, *mistake) for source in (TD, SARSA) for mistake in IN_BOTH),
+    (TD, {"v2 - v": "v2 - V"}, "δ from each state's own value"),
+    (TD, {"s, old = s2, v2": "pass"}, "the state never advanced"),
     (TD, CURRENT, "only the current state updated"),
     (TD, {"z[s] +": "z[s2] +"}, "the next state tagged"),
     (TD, {"z[s] +": "z[s2] +", "0.0 if done else ": ""}, "the next state tagged"),

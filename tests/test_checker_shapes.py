@@ -1,7 +1,10 @@
 """Right programs pass in the shapes that people give them, and a slip in each is still caught."""
 
+from textwrap import dedent
+
 import pytest
 
+import tracetui
 from tests.programs import DECAY, GYM, NAIVE, SARSA, TD, UPDATE, WATKINS, verdict, write
 
 TD_RIGHT, SARSA_RIGHT = "TD(λ) with accumulating traces", "Sarsa(λ) with accumulating traces"
@@ -238,6 +241,101 @@ SHAPES = {
     ),
 }
 
+INDENT = "\n        "
+SCORING = """
+def test_policy(env):
+    env.reset()
+    while not env.step(0)[2]: pass
+    return env.P
+"""
+HEIR = """
+class Heir(Agent):
+    def __init__(self, *args, var_lambda=0.3, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.lmbda = var_lambda
+"""
+OWN_AGENT = OUTER_LOOP.replace(
+    "agent, env, episodes):", "env, episodes):\n    agent = Agent(env.nS, env.nA)"
+)
+SCRIPT = (
+    "import gym, numpy as np\nenv = gym.make('Taxi-v3')\nn_episodes, lr, discount_factor, lambda_, epsilon = 900, 0.1, 0.9, 0.7, 0.3\n"
+    + dedent(GYM.split("\n", 3)[3].replace("return V", ""))
+)
+SHAPES |= {
+    "a schedule that needs many episodes": (
+        GYM,
+        {"z[:] = 0": "z[:] = 0; alpha = lr * np.linspace(1, 0.5, n_episodes // 9)[episode]"},
+        DECAYING,
+    ),
+    "a start and no reset": (
+        GYM,
+        {
+            "s, info = env.reset()": "s = env.start",
+            " or truncated": "",
+            "env.step(a)": "env.take_action(s, a, np.random.default_rng())",
+        },
+        SARSA_RIGHT,
+    ),
+    "tests between episodes": (
+        GYM + SCORING,
+        {"s, info =": f"test_policy(env){INDENT}s, info ="},
+        SARSA_RIGHT,
+    ),
+    "cells for states": (
+        GYM,
+        {
+            "env.observation_space.n,": "env.height, env.width,",
+            "V[s]": "V[s[0], s[1]]",
+            "[s, a]": "[s][a]",
+            "[s2, a2]": "[s2][a2]",
+        },
+        SARSA_RIGHT,
+    ),
+    "a policy from a missing package": (
+        GYM,
+        {
+            "import numpy": "from course import eps_greedy\nimport numpy",
+            "return env.action_space.sample() if": "return eps_greedy(V[s]) if",
+        },
+        SARSA_RIGHT,
+    ),
+    "a switch": (
+        GYM,
+        {"env, n_ep": "env, replacing, n_ep", "+= 1": "+= 1 - replacing * z[s, a]"},
+        SARSA_RIGHT,
+    ),
+    "a script on a Gym env": (SCRIPT, {}, f"{SARSA_RIGHT}, for γ = 0.9 and λ = 0.7"),
+    "a transition": (
+        AGENT + CLEARING,
+        {"s, a, r, s_, a_):": f"transition):{INDENT}s, a, r, s_, a_ = transition"},
+        SARSA_RIGHT,
+    ),
+    "a loop that makes its agent": (
+        AGENT + OWN_AGENT,
+        {},
+        f"{SARSA_RIGHT}, for γ = 0.9 and λ = 0.5",
+    ),
+    "recorded features": (
+        LINEAR,
+        {
+            "env, phi, ": "",
+            "_ in range(episodes)": "episode in episodes",
+            "s, z, done = env.reset(), np.zeros(n_features), False": "z = 0",
+            "while not done": "for x, r, x_next in episode",
+            "s2, r, done = env.step(0)": "",
+            "phi(s)": "x",
+            "phi(s2)": "x_next",
+            "s = s2": "",
+        },
+        TD_RIGHT,
+    ),
+}
+
+
+def test_a_class_hands_its_settings_on_to_its_parent():
+    [found] = tracetui.check(f"{write(AGENT + CLEARING + HEIR)}:Heir")
+    assert found.summary == SARSA_RIGHT
+
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_right_program_is_named(shape):
@@ -253,13 +351,14 @@ def test_a_right_program_is_named(shape):
         (RECORDED, {"gamma * lmbda": "lmbda"}, "γ missing from the decay"),
         (AGENT + CLEARING, {"self.E[:] = 0": "pass"}, "traces kept between episodes"),
         (AGENT + OUTER_LOOP, {"agent.E[:]": "_"}, "traces kept between episodes"),
+        (AGENT + OWN_AGENT, {"agent.E[:]": "_"}, "traces kept between episodes"),
         (AGENT, {"r + self.gamma *": "r +"}, "γ missing from the target"),
         (FORWARD, {"gamma * (lam": "(lam"}, "γ missing from the target"),
         (GYM, {"alpha * delta": "alpha * alpha * delta"}, None),
         (GYM, {DECAY: f"{DECAY}; z[z < 0.1] = 0"}, None),
         (GYM, WATKINS | {"z *= greedy": "z *= 0"}, "only the current state updated"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
     found = verdict(source, edits)
@@ -286,10 +385,26 @@ def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
             },
             "absent could not be imported",
         ),
+        (
+            GYM,
+            {"import numpy": "from absent import fade\nimport numpy", DECAY: "fade(z, lam)"},
+            "it calls absent.fade, which is missing",
+        ),
+        (GYM, {"delta = ": "r = r - 1; delta = "}, "it changes the rewards"),
+        (
+            LINEAR,
+            {
+                "env, phi,": "env,",
+                "phi(s)": "np.full(n_features, s / 99)",
+                "phi(s2)": "np.full(n_features, s2 / 99)",
+            },
+            "its weights may not be one for each state",
+        ),
+        (FORWARD, {"G, targets = ": "alpha *= 0.9 if _ else 1; G, targets = "}, "does α decay?"),
         ("def mean(xs): pass\ndef plot(): pass", {}, "none of mean, plot learns"),
         ("for episode in range(10**9): pass", {}, "it defines no function or class"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_what_the_checker_is_unsure_of_is_not_blamed(source, edits, cause, command):
     status, out, err = command(f"check {write(source, edits)}")

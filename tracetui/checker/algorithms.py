@@ -82,7 +82,7 @@ class Watkins(Replay):
 
     def survival(self, q: Floats) -> Number:
         """`q` has the next state's action values before the update."""
-        return float(q[self.step.next_action or 0] >= q.max())
+        return watkins(q[[self.step.next_action or 0]], q.max(keepdims=True))[1]
 
 
 class FirstOfTies(Watkins):

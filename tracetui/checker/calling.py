@@ -1,29 +1,35 @@
 """Calls a learner on one case, with its parameters bound by name."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from inspect import Parameter
 from itertools import takewhile
 from numbers import Real
 from re import search
+from traceback import walk_tb
 from typing import Any
 
 import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.checker.candidates import DOCUMENTED, Entry, methods, parameters
+from tracetui.checker.env import ENV, Recording, supply
+from tracetui.checker.fields import TRANSITIONS, Fields
 from tracetui.checker.record import Case
 from tracetui.checker.source import Program
-from tracetui.checker.spellings import fields_of, role_of, roles_of
+from tracetui.checker.spellings import fields_of, is_features, role_of, roles_of
 from tracetui.checker.stand_ins import StandIn
 from tracetui.checker.tables import TABLES, Route, Scopes, read_table
-from tracetui.checker.world import ENV, Exhausted, Recording, Style, World
+from tracetui.checker.world import Exhausted, Style, World
 
 INTERFACE = ("env", "episodes", "alpha", "gamma", "lam")
-LEFT_TO_DEFAULT = ("cap", "seed", "least", "fading", "rng", "settings", "traces", None)
+LEFT_TO_DEFAULT = ("cap", "switch", "seed", "least", "fading", "rng", "settings", "traces", None)
 NUMBERS = ("alpha", "gamma", "lam")
 STARTS_EPISODE = r"^(reset|clear|zero|init|new|start|begin|on)\w*(trace|elig|episode|_[ez]$)"
+RESETS = ("reset", "restart")
+REPORTS = "^(test|evaluate|plot|show|render|print|draw|save)|(loss|rmse?|mse)$"
 CHOOSES = r"^_?(act|policy|(choose|select|get|pick|sample)_?[aA]ction|e\w*_?greedy\w*)$"
 
 
@@ -42,6 +48,7 @@ class Call:
     ) -> None:
         self.entry, self.program, self.case, self.route = entry, program, case, route
         self.world = ENV.world = World(case, style, self._look)
+        self.world.learns_q = case.control and route is not None
         self.labels: list[Any] = list(range(case.actions))
         self.watched: dict[int, Floats | None] = {}
         """The table after so many steps."""
@@ -50,7 +57,8 @@ class Call:
         """α, γ and λ as its variables have them."""
         self.guesses: list[str] = []
         self.tried: list[str] = []
-        self.exhausted = False
+        self.exhausted = self.changes_rewards = False
+        self._reached: list[int] = []
         self._tables: dict[str, Any] = {}
 
     def run(self, seed: int) -> None:
@@ -62,17 +70,20 @@ class Call:
             self._play()
         except Exhausted:
             self.exhausted = True
+        for name in self.world.stood_in[:1]:
+            self._guess(f"it calls {name}, which is missing")
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
+            self._reached = [line for _, line in walk_tb(error.__traceback__)]
             raise Uncallable(self) from error
 
     @property
-    def progress(self) -> tuple[bool, int, int]:
-        return self.route is not None, self.world.steps, len(self.world.shown)
+    def progress(self) -> tuple[bool, int, list[int]]:
+        return self.route is not None, self.world.steps, self._reached
 
     def index_of(self, action: Any) -> int:
         """Its column in the table."""
@@ -81,17 +92,22 @@ class Call:
         return self.labels.index(action)
 
     def read(self, table: Any) -> Floats | None:
-        return read_table(table, self.case, self.labels)
+        return read_table(table, self.case, self.labels, self.world.style.cells)
 
     def tables(self) -> dict[Route, Floats]:
         everything = self.scopes.everything(self.entry.uses)
-        read = ((route, read_table(each, self.case, self.labels[:])) for route, each in everything)
+        cells = self.world.style.cells
+        read = ((r, read_table(each, self.case, self.labels[:], cells)) for r, each in everything)
         return {route: table for route, table in read if table is not None}
 
     def _look(self, steps: int) -> None:
         self.scopes.note_callers()
         if self.route and (not steps or steps not in self.watched):
             self.watched[steps] = self.read(self.scopes.at(self.route))
+        if steps and not self.route and (name := self.world.shown.get("reward")):
+            held = [v for route, v in self.scopes.everything(set()) if route[1:] == (name,)]
+            paid = [step.reward for step in self.case.steps]
+            self.changes_rewards |= any(isinstance(r, Real) and r not in paid for r in held)
         if not steps and not self.route:
             self.first = self.tables()
         if not steps and not self.world.given >= set(NUMBERS):
@@ -108,10 +124,16 @@ class Call:
             if isinstance(value, type):
                 if {"step", "reset"} <= set(methods(value)) and value is not self.entry.owner:
                     namespace[name] = lambda *_, **__: ENV
-            elif role == "env" or (role == "episodes" and isinstance(value, int)):
-                namespace[name] = self.world.supply(role)
+            elif role == "env":
+                namespace[name] = ENV
+            elif self.world.style.in_earnest and callable(value) and search(REPORTS, name.lower()):
+                namespace[name] = lambda *_, **__: 0.0
+            elif self.entry.is_script:
+                continue  # it sets its own variables
+            elif role == "episodes" and isinstance(value, int):
+                namespace[name] = supply(self.world, role)
             elif role in NUMBERS and program and name in program.left_out:
-                namespace[name] = self.world.supply(role)  # it is the variable of some loop
+                namespace[name] = supply(self.world, role)  # it is the variable of some loop
 
     def _play(self) -> None:
         entry, world, held = self.entry, self.world, self.scopes.held
@@ -126,6 +148,7 @@ class Call:
             else:
                 held["result"] = self._call(function)
             lasting = entry.owner or self._tables or (self.route or "?")[0] == "<globals>"
+            lasting = lasting and not entry.is_script
             if not (self.route and lasting and 0 < len(world.to_come) < left) or self._is_counted():
                 return
             self._start_episode()
@@ -144,7 +167,7 @@ class Call:
 
     def starters(self) -> list[str]:
         names = list(methods(self.entry.owner or object))
-        plain = [name for name in names if name == "reset"]
+        plain = [name for name in names if name in RESETS]
         return [name for name in names if search(STARTS_EPISODE, name.lower())] or plain
 
     def _feed(self, update: Callable[..., Any]) -> None:
@@ -153,10 +176,11 @@ class Call:
         chooser = next((name for name in methods(type(agent)) if search(CHOOSES, name)), None)
 
         def choose(state: int) -> Any:
-            chosen = self._call(getattr(agent, chooser), {"state": state}) if chooser else None
+            seen = {"state": world.shown_as(state)}
+            chosen = self._call(getattr(agent, chooser), seen) if chooser else None
             return chosen if isinstance(chosen, int | np.integer | str) else world.action()
 
-        looks_ahead = "next_action" in fields_of(list(parameters(update)))
+        looks_ahead = self.entry.is_told_next_action
         if not world.steps:
             for name in self.starters():
                 self._call(getattr(agent, name))
@@ -165,20 +189,26 @@ class Call:
             step = world.step(action)._replace(action=action, truncated=False)
             if looks_ahead:
                 action = choose(step.next_state)
-            given = self._call(update, step._asdict() | {"next_action": action})
+            fields = Fields.of(world, step._replace(next_action=action), TRANSITIONS)
+            given = self._call(update, fields.by_name | {"transition": fields})
             if not looks_ahead and not step.done:
                 action = given if type(given) in (int, np.int64) else choose(step.next_state)
 
     def _call(self, function: Callable[..., Any], step: dict[str, Any] | None = None) -> Any:
         wanted = parameters(function)
         roles = roles_of(list(wanted))
-        if function is self.entry.function and (ordered := self._documented(wanted, roles)):
+        if (
+            function is self.entry.function
+            and not self.entry.is_method
+            and (ordered := self._documented(wanted, roles))
+        ):
             return function(*ordered)
         fields = dict(zip(wanted, fields_of(list(wanted)), strict=True))
         values = {}
         for name, parameter in wanted.items():
-            if step and fields[name] in step:
-                values[name] = step[fields[name] or ""]
+            if step and (key := fields[name] or roles[name] or "") in step:
+                as_features = key.endswith("state") and is_features(name)
+                values[name] = self.world.features(step[key]) if as_features else step[key]
             elif parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
                 with suppress(LookupError):
                     values[name] = self._value(parameter, roles[name])
@@ -186,7 +216,8 @@ class Call:
             shown = (f"{n}={v}" if isinstance(v, Real) else n for n, v in values.items())
             self.tried.append(f"{getattr(function, '__name__', 'it')}({', '.join(shown)})")
         # A wrapper may take no keywords, so those that can go in their places do.
-        placed = (name for name in wanted if wanted[name].kind < Parameter.KEYWORD_ONLY)
+        own = parameters(function, inherited=False)
+        placed = (name for name in own if own[name].kind < Parameter.KEYWORD_ONLY)
         leading = list(takewhile(values.__contains__, placed))
         return function(*[values.pop(name) for name in leading], **values)
 
@@ -204,7 +235,7 @@ class Call:
         self.tried[:] = [f"{name}({', '.join(INTERFACE)})"]
         if not passes_on and named.count(None) > 1:
             self._guess(f"its parameters were taken to be ({', '.join(INTERFACE)})")
-        return [self.world.supply(role) for role in INTERFACE]
+        return [supply(self.world, role) for role in INTERFACE]
 
     def _value(self, parameter: Parameter, role: str | None) -> Any:
         """It raises LookupError where the default is to stand."""
@@ -228,7 +259,7 @@ class Call:
             return self._tables[name]
         if role == "agent" and self.entry.owner:
             return self.scopes.held["agent"]
-        if (value := world.supply(role)) is not None:
+        if (value := supply(world, role)) is not None:
             return value
         if default is not parameter.empty:
             raise LookupError
@@ -247,6 +278,8 @@ class Call:
         if not style.terminals_hold_values:
             table[case.terminals] = 0
         table = table if paired else table[:, 0].copy()
+        if style.cells:
+            return defaultdict(lambda: np.zeros(case.actions) if paired else 0.0)
         if style.table == "array":
             return table.ravel() if role == "weights" else table
         return dict(

@@ -4,23 +4,31 @@ import inspect
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from types import CodeType
 from typing import Any
 
-from tracetui.checker.source import names_in
+from tracetui.checker.fields import unpacked
+from tracetui.checker.source import Program, names_in
 from tracetui.checker.spellings import fields_of, role_of, roles_of
 
 DOCUMENTED = ("td_lambda", "sarsa_lambda")
 SAYS_LAMBDA = re.compile("lamb|lmb|lamd|λ|trace|elig", re.IGNORECASE)
 
 
-def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+def parameters(
+    function: Callable[..., Any], inherited: bool = True
+) -> dict[str, inspect.Parameter]:
+    """With those that a class's `**kwargs` hands on to its parent."""
+    found: dict[str, inspect.Parameter] = {}
     with suppress(TypeError, ValueError):
-        found = inspect.signature(function).parameters
-        return {name: each for name, each in found.items() if name != "self"}
-    return {}
+        found |= inspect.signature(function).parameters
+    hands_on = any(each.kind == each.VAR_KEYWORD for each in found.values())
+    if inherited and hands_on and isinstance(function, type):
+        found = parameters(function.__mro__[1]) | found
+    found.pop("self", None)
+    return found
 
 
 def methods(owner: type) -> dict[str, Callable[..., Any]]:
@@ -55,7 +63,7 @@ class Entry:
         """Its own code, and that of all that it may call in its file."""
         own = methods(self.owner) if self.owner else {}
         found: list[CodeType] = []
-        waiting = [self.function, own.get("__init__")]
+        waiting = [own.get("__init__"), self.function]
         while waiting:
             each = waiting.pop()
             if isinstance(each, type) and each.__module__ == self.namespace.get("__name__"):
@@ -94,12 +102,27 @@ class Entry:
     def shape(self) -> str | None:
         """`update` is fed a step at a time, `loop` steps an env, and `recorded` reads episodes."""
         fields = set(fields_of(list(parameters(self.function))))
-        if self.is_method and {"reward", "state", "next_state"} <= fields:
+        own = set(roles_of(list(parameters(self.function))).values())
+        if self.is_method and ({"reward", "state", "next_state"} <= fields or "transition" in own):
             return "update"
         if "step" in self.uses or (not self.is_method and "env" in self.roles):
             return "loop"
-        own = set(roles_of(list(parameters(self.function))).values())
         return "recorded" if own & {"episodes", "recordings", "recording"} else None
+
+    @property
+    def is_script(self) -> bool:
+        return getattr(self.function, "__name__", "") == "<module>"
+
+    @cached_property
+    def is_told_next_action(self) -> bool:
+        """As a parameter, or within a transition that it unpacks to five or more."""
+        names = list(parameters(self.function))
+        if "transition" in map(role_of, names):
+            return any(
+                len(each) > 4 and "next_action" in fields_of(list(each))
+                for each in unpacked(self.reach[0])
+            )
+        return "next_action" in fields_of(names)
 
     @property
     def is_whole(self) -> bool:
@@ -112,6 +135,7 @@ class Candidate:
     name: str
     entries: list[Entry]
     """The likeliest first."""
+    is_class: bool = False
 
 
 def candidate(name: str, thing: Any, beside: list[Any], asked_for: bool = False) -> Candidate:
@@ -123,19 +147,32 @@ def candidate(name: str, thing: Any, beside: list[Any], asked_for: bool = False)
     loops = [Entry(each, thing) for each in beside if inspect.isfunction(each)]
     entries = [each for each in own if each.shape]
     entries += [each for each in loops if "agent" in each.roles and each.shape == "loop"]
+    agents = {each.__name__ for each in beside if isinstance(each, type) and _is_agent(each)}
+    entries += [
+        Entry(each.function)
+        for each in loops
+        if "step" in (used := names_in(each.reach[0])) and used & agents == {name}
+    ]
     entries.sort(key=lambda each: (each.shape == "update", not each.is_whole, len(each.reach)))
-    return Candidate(name, entries)
+    return Candidate(name, entries, is_class=True)
 
 
-def find(namespace: dict[str, Any], defined: list[str]) -> list[Candidate]:
-    things = {name: namespace.get(name) for name in dict.fromkeys([*defined, *DOCUMENTED])}
+def _is_agent(owner: type) -> bool:
+    return any(Entry(each, owner, True).shape == "update" for each in methods(owner).values())
+
+
+def find(program: Program) -> list[Candidate]:
+    things = {name: program.namespace.get(name) for name in (*program.defined, *DOCUMENTED)}
     things = {name: thing for name, thing in things.items() if callable(thing)}
     found = []
     for name, thing in things.items():
         each = candidate(name, thing, list(things.values()))
         ways = [entry for entry in each.entries if entry.has_lambda or SAYS_LAMBDA.search(name)]
-        if ways and (isinstance(thing, type) or "agent" not in ways[0].roles):
-            found.append(Candidate(name, ways))
+        if ways and (each.is_class or "agent" not in ways[0].roles):
+            found.append(replace(each, entries=ways))
+    if not found:
+        scripts = [(name, Entry(loop)) for name, loop in program.loops.items()]
+        return [Candidate(name, [entry]) for name, entry in scripts if entry.has_lambda]
     return [each for each in found if each.name in DOCUMENTED or not _serves(each, found)]
 
 
@@ -146,8 +183,8 @@ def _serves(one: Candidate, everyone: list[Candidate]) -> bool:
         theirs = other.entries[0]
         if other is one:
             continue
-        if other.name in entry.uses and not entry.owner and (theirs.is_whole or theirs.owner):
+        if other.name in entry.uses and not one.is_class and (theirs.is_whole or other.is_class):
             return True
-        if one.name in theirs.uses and not (entry.owner or entry.is_whole):
+        if one.name in theirs.uses and not (one.is_class or entry.is_whole):
             return True
     return False

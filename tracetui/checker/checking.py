@@ -18,13 +18,15 @@ import numpy as np
 from tracetui.checker.calling import Uncallable
 from tracetui.checker.candidates import DOCUMENTED, Candidate, candidate, find
 from tracetui.checker.cases import cases
+from tracetui.checker.env import ENV
+from tracetui.checker.fields import OUTCOMES
 from tracetui.checker.judge import Demands, judge
 from tracetui.checker.probe import probe
 from tracetui.checker.record import Evidence
 from tracetui.checker.report import HOW_TO_LOG
 from tracetui.checker.source import Program
 from tracetui.checker.verdict import Verdict
-from tracetui.checker.world import ENV, OUTCOMES, Misuse, Style, World
+from tracetui.checker.world import Misuse, Style, World
 from tracetui.errors import Refusal
 
 OWN_FAULTS = (NameError, ZeroDivisionError, SystemExit, EOFError)
@@ -49,7 +51,7 @@ def check_file(file: str, name: str, demands: Demands, timeout: float) -> list[V
             return [Verdict(file, name, "unusable", _explain(error, str(path)))]
         namespace = program.namespace
         if not name:
-            learners = find(namespace, program.defined)
+            learners = find(program)
         else:
             beside = [namespace.get(each) for each in program.defined]
             found = callable(thing := namespace.get(name))

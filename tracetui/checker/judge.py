@@ -247,6 +247,12 @@ class Judge:
         failures = [record for record in map(self._first_failure, mains) if record]
         if len(failures) < len(mains):
             return self._verdict("unusable", "too many of its next actions are not on record")
+        unwatched = len(self.records) > 1 and not any(r.after_each_step for r in self.records)
+        single = [record for record in self.records if len(record.case.episodes) == 1]
+        for theory in _theories(self.algorithms, (), ()) if unwatched else ():
+            if all(self._agrees(theory, record) for record in single):
+                doubt = f"as called, it is {theory.title} for one episode only; does α decay?"
+                return self._verdict("unusable", doubt)
         # Hold it against the algorithm that it follows longest.
         held = max(zip(mains, failures, strict=True), key=lambda pair: self.records.index(pair[1]))
         summary = "it matches no right algorithm and no known mistake"

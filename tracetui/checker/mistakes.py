@@ -8,7 +8,7 @@ import numpy as np
 from tracetui.arrays import Floats, Number
 from tracetui.checker.record import Record, Step
 from tracetui.checker.replay import Replay
-from tracetui.rules.td import dutch, td_lambda
+from tracetui.rules.td import td_lambda
 
 
 class Mistake(Replay):
@@ -199,6 +199,24 @@ class StaleValue(Mistake):
         return super().error(value if self.old_value is None else self.old_value, next_value)
 
 
+class OwnValueError(Mistake):
+    """There is one delta a step, for the state just left. Compute it before updating."""
+
+    name = "δ from each state's own value"
+
+    def error(self, value: Floats, next_value: Floats) -> Floats:
+        return super().error(self.w, next_value)
+
+
+class StuckState(Mistake):
+    """Set state = next_state at the end of every step."""
+
+    name = "the state never advanced"
+
+    def readings(self, step: Step, last: bool) -> list[Step]:
+        return super().readings(step._replace(state=self.step.state) if self.age else step, last)
+
+
 class ValuesReset(Mistake):
     """Make the values once, before the first episode. Only the traces start afresh."""
 
@@ -306,7 +324,7 @@ class UncorrectedDutch(Mistake):
     def updated(self, drift: Floats) -> tuple[Floats, Floats]:
         if self.kind != "dutch":
             return super().updated(drift)
-        return td_lambda(self.w, self.z, self.x, self.delta, self.alpha(), self.decay(), dutch)
+        return td_lambda(self.w, self.z, self.x, self.delta, self.alpha(), self.decay(), self.trace)
 
 
 class StateTrace(Mistake):
@@ -399,9 +417,12 @@ MISTAKES: tuple[type[Mistake], ...] = (
     NoStepSize,
     WrongWay,
     LastRewardOnly,
+    StaleValue,
+    OwnValueError,
+    RowDelta,
     Brackets,
     BareReward,
-    StaleValue,
+    StuckState,
     ValuesReset,
     FirstEpisodeOnly,
     FirstStepSkipped,
@@ -414,7 +435,6 @@ MISTAKES: tuple[type[Mistake], ...] = (
     RepeatedEntries,
     UncorrectedDutch,
     StateTrace,
-    RowDelta,
     MaxBootstrap,
     NeverCut,
     CutOnLastAction,

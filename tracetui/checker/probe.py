@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.calling import NUMBERS, Call, Uncallable
+from tracetui.checker.calling import NUMBERS, RESETS, Call, Uncallable
 from tracetui.checker.candidates import Candidate, Entry, methods, parameters
 from tracetui.checker.cases import cases, trial_case
+from tracetui.checker.fields import OUTCOMES, TRANSITIONS
 from tracetui.checker.record import Case, Episodes, Evidence, Record, Step
 from tracetui.checker.source import Program
-from tracetui.checker.spellings import fields_of, role_of
+from tracetui.checker.spellings import role_of
 from tracetui.checker.tables import RESULT, TABLES, Route, choose_table
-from tracetui.checker.world import OUTCOMES, TRANSITIONS, Misuse, Style
+from tracetui.checker.world import Hopeless, Misuse, Style
 
 STILL = 1e-12
 """A step size at which values stay where they start."""
@@ -38,28 +39,30 @@ def probe(learner: Candidate, program: Program | None) -> Evidence:
                 break
             except Uncallable as failure:
                 failures.append(failure)
-                if isinstance(failure.__cause__, OwnWorld):
+                if isinstance(failure.__cause__, Hopeless):
                     break
     if idle and not (failures and idle[0].entry.owner):
         return idle[0].evidence()
     raise max(failures, key=lambda failure: failure.call.progress)
 
 
-class OwnWorld(Misuse):
-    pass
-
-
 def _styles(entry: Entry) -> Iterator[Style]:
     def either(role: str) -> tuple[bool, ...]:
         return (False, True) if role in entry.roles else (False,)
 
-    layouts = {"loop": OUTCOMES[:3], "recorded": TRANSITIONS[:4]}.get(entry.shape or "loop", [""])
-    resets = (False, True) if entry.shape == "loop" else (False,)
+    looped = entry.shape in ("loop", None)
+    layouts = OUTCOMES[:3] if looped else TRANSITIONS[:4]
     tables = ("array", "rows", "pairs") if entry.roles & set(TABLES) else ("array",)
-    for table, layout, reset, odds, pairs in product(
-        tables, layouts, resets, either("policy"), either("features")
+    for cells, earnest, table, layout, reset, odds, pairs in product(
+        (False, True),
+        (False, True) if looped else (False,),
+        tables,
+        layouts,
+        (False, True) if looped else (False,),
+        either("policy"),
+        either("features"),
     ):
-        yield Style(layout, reset, odds, pairs, table)
+        yield Style(layout, reset, odds, pairs, table, cells, earnest)
 
 
 class Probe:
@@ -73,7 +76,7 @@ class Probe:
         trial = self.trial = self._call(trial_case())
         with trial.blamed():
             if not trial.world.steps:
-                raise OwnWorld("it took no step of the checker's episodes")
+                raise Hopeless("it took no step of the checker's episodes")
             tables = trial.tables()
             self.route = choose_table(trial.first, tables)
             if self.route is None:
@@ -100,14 +103,28 @@ class Probe:
                     continue
                 raise
             records += [record] if record else []
+        if (self.idles or not _finite(records)) and not self.style.in_earnest:
+            with suppress(Uncallable):
+                again = Probe(self.entry, self.program, self.style._replace(in_earnest=True))
+                if _finite((evidence := again.evidence()).records):
+                    return evidence
         if not self.learns_as_it_goes:
             records = [replace(record, after_each_step=()) for record in records]
         if not self.learns and self.control and self._undoes_a_bump():
             records[0] = replace(records[0], bump_undone=True)
         records.sort(key=lambda record: (not record.case.options, record.case.length))
         evidence = Evidence(records, self.doubts, self.trial.guesses)
-        if self.idles:
-            evidence.guesses.append("it plays more episodes than it is given, some only as tests")
+        if self.idles and not any(r.bump_undone for r in records):
+            evidence.guesses.append(
+                "it plays on past the checker's episodes, and some teach it nothing"
+            )
+        if self.style.cells and not isinstance(self.trial.scopes.at(self.route or RESULT), dict):
+            evidence.guesses.append("its states were taken to be (row, column), from 0")
+        weights = role_of(str((self.route or RESULT)[-1])) not in ("values", "action_values")
+        if weights and not self.trial.world.own_policy_asked and all(map(_strays, records)):
+            evidence.guesses.append("its weights may not be one for each state")
+        if self.trial.changes_rewards:
+            evidence.doubts.append("it changes the rewards that it is given")
         self._weigh_settings(evidence)
         self._weigh_driving(evidence)
         return evidence
@@ -128,7 +145,7 @@ class Probe:
         tables = [np.where(np.isnan(table), initial, table) for table in (*watched, values)]
         moved = {k for k in range(1, len(tables)) if (tables[k] != tables[k - 1]).any()}
         ends = list(accumulate(map(len, episodes)))
-        self.learns_as_it_goes |= bool(moved - set(ends)) and call.watched.get(1) is not None
+        self.learns_as_it_goes |= 1 in moved and 1 not in ends  # and not a step late
         self.idles |= call.exhausted and any(
             not moved & set(range(start + 1, end + 1)) for start, end in pairwise([0, *ends])
         )
@@ -156,7 +173,7 @@ class Probe:
             result = call.scopes.at(RESULT)
             parts = result if isinstance(result, tuple) else [result]
             if not call.exhausted and all(call.read(part) is None for part in parts):
-                raise Misuse(_not_a_table(result, call.case))
+                raise Hopeless(_not_a_table(result, call.case))
             if (values := call.read(result)) is not None and self.control == (values.shape[1] > 1):
                 return values
         if (values := call.read(call.scopes.at(self.route))) is None:
@@ -249,17 +266,27 @@ class Probe:
         entry, starters = self.entry, self.trial.starters()
         if not entry.is_method or (entry.is_whole and entry.shape != "update"):
             return
-        evidence.caller_clears = starters in ([], ["reset"])
-        evidence.caller_resets = starters == ["reset"]
+        evidence.caller_clears = set(starters) <= set(RESETS)
+        evidence.caller_resets = evidence.caller_clears and bool(starters)
         called = entry.uses | {entry.function.__name__, *starters}
         for name in methods(entry.owner or object):
             if name not in called and (search("trace|elig", name) or role_of(name) == "traces"):
                 evidence.guesses.append(f"the checker does not know when to call {name}()")
-        fields = fields_of(list(parameters(entry.function)))
-        if entry.shape == "update" and self.control and "next_action" not in fields:
+        if entry.shape == "update" and self.control and not entry.is_told_next_action:
             evidence.guesses.append("its update is not told the next action")
         elif entry.shape == "update" and not self.learns:
             evidence.guesses.append("its own loop may call more than its update")
+
+
+def _strays(record: Record) -> bool:
+    """Some value moved whose state was never reached, if there is such a state."""
+    met = [state for step in record.case.steps for state in (step.state, step.next_state)]
+    others = np.delete(record.values != record.initial, met, 0)
+    return bool(others.any() or (not others.size and (record.values != record.initial).any()))
+
+
+def _finite(records: list[Record]) -> bool:
+    return all(np.isfinite(record.values).all() for record in records)
 
 
 def _path(episodes: Episodes, control: bool) -> list[tuple[int, ...]]:

@@ -116,7 +116,8 @@ class Replay:
         return self.value(self.step.next_state, self.step.next_action or 0)
 
     def error(self, value: Floats, next_value: Floats) -> Floats:
-        return td_error(self.reward(), self.gamma(), next_value, value)
+        delta: Floats = td_error(self.reward(), self.gamma(), next_value, value)
+        return delta
 
     def reward(self) -> float:
         return self.step.reward

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from tracetui.checker.spellings import field_of, role_of
@@ -39,6 +39,7 @@ class Statement:
 
     def __post_init__(self) -> None:
         self.uses, self.binds = names_in(self.code), set(_bound_by(self.node))
+        self.steps_an_env = isinstance(self.node, ast.For | ast.While) and "step" in self.uses
 
 
 class Program:
@@ -66,6 +67,17 @@ class Program:
     def defined(self) -> list[str]:
         nodes = (statement.node for statement in self.statements)
         return list(dict.fromkeys(node.name for node in nodes if isinstance(node, DEFINITIONS)))
+
+    @property
+    def loops(self) -> dict[str, FunctionType]:
+        """Those at the top level that step an env, each by its place."""
+        return {
+            f"{each.code.co_filename.removeprefix(str(self.path))} line {each.node.lineno}".strip(): FunctionType(
+                each.code, self.namespace
+            )
+            for each in self.statements
+            if each.steps_an_env
+        }
 
     def refresh(self) -> None:
         """Make its variables anew, so that no table or count lasts from one case to the next."""
@@ -97,6 +109,7 @@ class Program:
         ]
         needed = wanted | {"*"} | (self.assigned if whole else set())
         needed |= {name for each in definitions if _may_learn(each.node) for name in each.binds}
+        needed |= {name for each in self.statements if each.steps_an_env for name in each.uses}
         while more := {n for each in safe if each.binds & needed for n in each.uses} - needed:
             needed |= more
         return [each for each in safe if each.binds & needed]

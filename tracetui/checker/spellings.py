@@ -7,14 +7,15 @@ import re
 from functools import cache
 
 COUNT = "(n|nb|nr|no|num|number|max|total|train|training)(of)?"
-STATE = "(s|st|state|obs|observation)"
+FEATURES = "(x|phi|features?)"
+STATE = f"(s|st|state|obs|observation|{FEATURES})"
 ACTION = "(a|act|action)"
 NOW = "(cur|curr|current|old|prev|previous|last|this)"
 NEXT = "(next|new|nxt|n|successor)"
 PRIME = "(2|p|prime|next|new|dash|tp1|t1|plus1)"
 
 SETTINGS = {
-    "lam": "(td|trace|sarsa|elig|eligibility)?"
+    "lam": "(td|trace|sarsa|elig|eligibility|et|var|val|value|param|my)?"
     "(lam|lamb|lambd|lambda+|lambtha|lamda|lamba|lmb|lmbd|lmbda|lmda|lmd|lbd|lbda|ld|llambda|λ)"
     "(val|value|param|parameter|factor|coef|coeff|decay|rate|trace)?"
     "|(e?traces?|elig|eligibility|eligibilitytrace)decay(rate|factor)?",
@@ -22,19 +23,20 @@ SETTINGS = {
     "gamma": "gamma|gama|gam|γ|df|discount(ing)?(factor|rate)?|rewarddecay",
     "epsilon": "(init|initial|start)?(epsilon|eps|ε|exploration(rate)?)(0|init|start)?|egreedy",
     "episodes": f"({COUNT})*(episodes?|iters?|iterations?|epochs?|trials|games)(num|count|s)?"
-    f"|{COUNT}(eps?|epi|epis)",
+    f"|{COUNT}(eps?|epis?)|epis?",
     "cap": f"({COUNT})*((episode|ep)?(time)?steps?|episodelen(gth)?|length)(per(episode|ep))?"
     "|horizon|maxt|tmax|steplimit",
     "n_states": f"{COUNT}(s|states?|obs|observations)|(state|obs)s?(space)?(size|count|num|dim|n)",
     "n_actions": f"{COUNT}(a|acts?|actions?)|actions?(space)?(size|count|num|dim|n)",
     "n_features": f"({COUNT})(features?|weights)|features?(vector)?(size|count|dim|len)|dim",
     "initial": "(init|initial|default|start)(v|q|val|values?|qvalues?)?|(v|q)(0|init)",
+    "switch": "(use|is)?(replac(e|ing)(traces?)?|verbose|render|plot|debug)",
     "seed": "(random)?seed",
     "least": "(min|final|end)(epsilon|eps|alpha|lr)|(epsilon|eps|alpha|lr)(min|final|end)",
     "fading": "(epsilon|eps|alpha|lr)decay(rate|factor)?|decay(epsilon|eps|rate)",
 }
 THINGS = {
-    "env": "env|environment|mdp|mrp|world|game|gridworld|task",
+    "env": "env|environment|mdp|mrp|world|game|gridworld|task|problem|maze",
     "values": "v|vs|(state)?values?(table|function|fn|func|estimates?)?"
     "|v(table|values?|hat|func|function|pi|est)",
     "action_values": "q|qs|qsa|q(table|tab|values?|vals?|matrix|func|function|hat)"
@@ -46,10 +48,21 @@ THINGS = {
     "states": "(all|get)?states|(state|observation)(space|list)",
     "actions": "(all|get|valid|legal|possible|available)*actions|action(space|list|set)",
     "recordings": "trajectories|sequences|walks|data|dataset|rollouts|histories|trainingset",
-    "recording": "trajectory|traj|sequence|transitions|rollout|history|experience",
+    "recording": "trajectory|traj|sequence|transitions|rollout|history",
+    "transition": "transition|experience|sample|sarsa?",
     "agent": "agent|learner",
     "settings": "args|config|cfg|params|hyperparams|hyperparameters|opts|options|settings",
     "rng": "rng|npr|nprandom|randomstate|generator",
+}
+OF_AN_ENV = {
+    "start": "(get|sample)?(start|starting|init|initial)(state|episode|game)?|restart|newepisode",
+    "step": "move|act|(take|do|perform|apply)(action|step)|transition|statereward|interact",
+    "is_terminal": "(is|in)(terminal|final|done|end|over|goal)(state)?|gameover",
+    "state": "(cur|curr|current)state|s",
+    "rows": "height|(n|num)?rows|h|size|gridsize",
+    "columns": "width|(n|num)?col(umn)?s|w",
+    "nothing": "obstacles|walls",
+    "render": "close|destroy|seed",
 }
 INITIALS = {"lam": "l|decay", "alpha": "a|step", "gamma": "g|y", "episodes": "n", "env": "e"}
 """Too short or too vague to trust, unless they are parameters and nothing else has the role."""
@@ -74,6 +87,16 @@ def _look_up(table: dict[str, str], name: str) -> str | None:
 @cache
 def role_of(name: str) -> str | None:
     return _look_up(SETTINGS | THINGS, name)
+
+
+@cache
+def part_of_env(name: str) -> str | None:
+    return _look_up(OF_AN_ENV, name)
+
+
+def is_features(name: str) -> bool:
+    """Of a state's name in a step."""
+    return re.search(FEATURES, name.lower().replace("next", "").replace("nxt", "")) is not None
 
 
 def roles_of(parameters: list[str]) -> dict[str, str | None]:

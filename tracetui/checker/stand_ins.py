@@ -1,16 +1,19 @@
 """Stand-ins for what a learner does not need in order to learn: plots, progress bars and such."""
 
 from collections.abc import Iterable, Iterator
+from re import search
 from typing import Any, Self
 
-from tracetui.checker.world import ENV
+import numpy as np
+
+from tracetui.checker.env import ENV, Policy
 
 NEVER_IMPORTED = {"gym", "gymnasium", "matplotlib", "mpl_toolkits", "seaborn", "plotly"}
 NEVER_IMPORTED |= {"tqdm", "IPython", "ipywidgets", "pygame", "tkinter", "numba", "wandb"}
 
 
 class StandIn:
-    """It takes any call and has any attribute, but is no number, so it can change no value."""
+    """It takes any call and has any attribute. Of what it is asked, it knows only how to act."""
 
     def __init__(self, name: str, items: Iterable[Any] = ()) -> None:
         self._name, self._items = name, items
@@ -32,6 +35,15 @@ class StandIn:
             return StandIn(self._name, arguments[0])
         if last == "subplots":
             return self, self
+        world = ENV.world
+        if search("^make.*policy|[Ss]election$|Policy$", last):
+            return Policy(world)
+        if search("greedy|(choose|select)_action", last):
+            return world.action()
+        if last.startswith(("argmax", "randargmax", "rand_argmax")):
+            return np.argmax(arguments[0])
+        if world.steps and world.is_under_way and self._name.split(".")[0] not in NEVER_IMPORTED:
+            world.stood_in.append(self._name)
         # As a decorator or a wrapper, it gives back what it was given.
         wraps = len(arguments) == 1 and (callable(arguments[0]) or arguments[0] is ENV)
         return arguments[0] if wraps else StandIn(f"{self._name}()")

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
+from tracetui.checker.env import Recording, Space
 from tracetui.checker.record import Case
 from tracetui.checker.spellings import role_of
-from tracetui.checker.world import Recording, Space
+from tracetui.checker.world import COLUMNS, number_of
 
 Route = tuple[Any, ...]
 """A scope's name, then the names or indices that lead from it to an object."""
@@ -21,7 +22,7 @@ TABLES = ("values", "action_values", "weights")
 DEEPEST = 4
 
 
-def read_table(table: Any, case: Case, labels: list[Any]) -> Floats | None:
+def read_table(table: Any, case: Case, labels: list[Any], cells: bool) -> Floats | None:
     """Shaped (states, actions), with NaN for what a dict lacks. `labels` are the actions."""
     first = table[:1] if type(table) is list else []
     if any(isinstance(each, Recording | Space) for each in (table, *first)):
@@ -32,9 +33,11 @@ def read_table(table: Any, case: Case, labels: list[Any]) -> Floats | None:
         if isinstance(table, list) and table and isinstance(table[0], Mapping):
             table = dict(enumerate(table))
         if isinstance(table, Mapping):
-            return _from_mapping(table, case, labels)
+            return _from_mapping(table, case, labels, cells)
         if isinstance(table, np.ndarray | list):
             array = _known(table)
+            if cells and array.ndim > 1:
+                return array[divmod(np.arange(case.states), COLUMNS)].reshape(case.states, -1)
             if array.shape == (case.actions, case.states):
                 return array.T
             if array.size == case.states * case.actions and 1 in (array.ndim, *array.shape):
@@ -44,10 +47,12 @@ def read_table(table: Any, case: Case, labels: list[Any]) -> Floats | None:
     return None
 
 
-def _from_mapping(table: Mapping[Any, Any], case: Case, labels: list[Any]) -> Floats:
+def _from_mapping(table: Mapping[Any, Any], case: Case, labels: list[Any], cells: bool) -> Floats:
     pairs: dict[tuple[Any, Any], Any] = {}
     for key, row in table.items():
-        if isinstance(key, tuple):
+        if cells and isinstance(key, tuple) and len(key) == 3:
+            pairs[key[:2], key[2]] = row
+        elif isinstance(key, tuple) and (not cells or isinstance(key[0], tuple)):
             pairs[key] = row
         elif isinstance(row, Real):
             pairs[key, None] = row
@@ -60,8 +65,8 @@ def _from_mapping(table: Mapping[Any, Any], case: Case, labels: list[Any]) -> Fl
         labels += sorted(actions - set(labels), key=str)
     found = np.full((case.states, len(labels) if paired else 1), np.nan)
     for (state, action), value in pairs.items():
-        if state not in (None, "terminal") and int(state) < case.states:
-            found[int(state), labels.index(action) if paired else 0] = _known(value)
+        if state not in (None, "terminal") and number_of(state) < case.states:
+            found[number_of(state), labels.index(action) if paired else 0] = _known(value)
     return found
 
 

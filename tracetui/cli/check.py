@@ -117,8 +117,8 @@ def _row(verdict: Verdict, vectors: bool) -> Row:
     example = verdict.counterexample
     row["command"] = example and example.command
     row["method"] = verdict.method
+    row["notes"] = " ".join(map(str.strip, verdict.notes))
     if vectors:
-        row["notes"] = verdict.notes
         row["counterexample"] = example and {
             "episodes": [[step[:5] for step in episode] for episode in example.case.episodes],
             "alpha": example.case.alpha,
