@@ -2,6 +2,7 @@
 
 import csv
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -61,11 +62,30 @@ def test_an_unknown_mistake_is_bounded_by_a_step(check):
 def test_starting_values(check):
     status, out, _ = check(values=plain_values(0.5))
     assert status == 0 and "taken to start at 0.5" in out
-    status, out, _ = check(values=plain_values(7.0))
+    assert "taken to start at -7;" in check(values=plain_values(-7.0))[1]
+    status, out, _ = check(values=plain_values(7.77))
     assert status == 1 and "if values start at 0" in out
-    assert check(values=plain_values(7.0), more="--initial 7")[0] == 0
+    assert check(values=plain_values(7.77), more="--initial 7.77")[0] == 0
+    status, _, err = check(values=plain_values(7.77) + "C,0.1\nD,0.2\n")
+    assert status == 2 and "started unequal" in err
     Path("first.csv").write_text("state,value\nA,7\nB,7\n")
     assert check(values=plain_values(7.0), more="--initial first.csv")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("decay", "faint", "found"),
+    [(0.72, 0, "traces\n"), (0.72, 1e-3, "if it drops traces below 0.001"), (0.6, 0, "wrong")],
+)
+def test_a_long_log_is_held_as_strictly(decay, faint, found, check):
+    states, V, z = np.random.default_rng(0).integers(9, size=600), np.zeros(9), np.zeros(9)
+    rows = ["episode,state,reward,next_state,end"]
+    for s, reached in pairwise(states):
+        rows.append(f"1,{s},{s % 3 - 1},{reached},")
+        z[s] += 1
+        V += 0.05 * (s % 3 - 1 + 0.9 * V[reached] - V[s]) * z
+        z *= decay * (z * decay >= faint)
+    values = "state,value\n" + "".join(f"{s},{value}\n" for s, value in enumerate(V))
+    assert found in check("\n".join(rows) + "cut", values, "--alpha 0.05")[1].partition(":")[2][:90]
 
 
 def test_few_digits_are_allowed_for_and_said(check):

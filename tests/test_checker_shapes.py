@@ -258,7 +258,8 @@ OWN_AGENT = OUTER_LOOP.replace(
     "agent, env, episodes):", "env, episodes):\n    agent = Agent(env.nS, env.nA)"
 )
 SCRIPT = (
-    "import gym, numpy as np\nenv = gym.make('Taxi-v3')\nn_episodes, lr, discount_factor, lambda_, epsilon = 900, 0.1, 0.9, 0.7, 0.3\n"
+    "import gym, numpy as np\nenv = gym.make('Taxi-v3')\n"
+    "n_episodes, lr, discount_factor, lambda_, epsilon = 900, 0.1, 0.9, 0.7, 0.3\n"
     + dedent(GYM.split("\n", 3)[3].replace("return V", ""))
 )
 SHAPES |= {
@@ -352,13 +353,23 @@ def test_a_right_program_is_named(shape):
         (AGENT + CLEARING, {"self.E[:] = 0": "pass"}, "traces kept between episodes"),
         (AGENT + OUTER_LOOP, {"agent.E[:]": "_"}, "traces kept between episodes"),
         (AGENT + OWN_AGENT, {"agent.E[:]": "_"}, "traces kept between episodes"),
+        (
+            GYM,
+            NAIVE | {"import numpy as np": "import numpy as np  # Sarsa"},
+            "max in place of the next action",
+        ),
+        (
+            GYM,
+            {"if done": "if over", "alpha * delta": "alpha / (1 + episode) * delta"},
+            "truncation taken for termination",
+        ),
         (AGENT, {"r + self.gamma *": "r +"}, "γ missing from the target"),
         (FORWARD, {"gamma * (lam": "(lam"}, "γ missing from the target"),
         (GYM, {"alpha * delta": "alpha * alpha * delta"}, None),
         (GYM, {DECAY: f"{DECAY}; z[z < 0.1] = 0"}, None),
         (GYM, WATKINS | {"z *= greedy": "z *= 0"}, "only the current state updated"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
     found = verdict(source, edits)

@@ -1,1 +1,1 @@
-"""Finds the bug in a user's own TD(λ) or Sarsa(λ), by running it on scripted episodes."""
+"""Finds the bug in a user's own TD(λ): a record of steps and values in, a verdict out."""

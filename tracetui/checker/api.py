@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from tracetui.checker.algorithms import METHODS, PAIRED
-from tracetui.checker.cases import cases
 from tracetui.checker.checking import check_file, check_function
-from tracetui.checker.child import run_all
 from tracetui.checker.judge import Demands
+from tracetui.checker.probing.cases import cases
+from tracetui.checker.probing.child import run_all
 from tracetui.checker.verdict import Verdict
 from tracetui.errors import Refusal, quoted
 from tracetui.settings.options import read_named

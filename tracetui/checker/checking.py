@@ -15,18 +15,18 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from tracetui.checker.calling import Uncallable
-from tracetui.checker.candidates import DOCUMENTED, Candidate, candidate, find
-from tracetui.checker.cases import cases
-from tracetui.checker.env import ENV
-from tracetui.checker.fields import OUTCOMES
 from tracetui.checker.judge import Demands, judge
-from tracetui.checker.probe import probe
+from tracetui.checker.probing.calling import Uncallable
+from tracetui.checker.probing.candidates import DOCUMENTED, Candidate, candidate, find
+from tracetui.checker.probing.cases import cases
+from tracetui.checker.probing.env import ENV
+from tracetui.checker.probing.fields import OUTCOMES
+from tracetui.checker.probing.probe import probe
+from tracetui.checker.probing.source import Program
+from tracetui.checker.probing.world import Misuse, Style, World
 from tracetui.checker.record import Evidence
 from tracetui.checker.report import HOW_TO_LOG
-from tracetui.checker.source import Program
 from tracetui.checker.verdict import Verdict
-from tracetui.checker.world import Misuse, Style, World
 from tracetui.errors import Refusal
 
 OWN_FAULTS = (NameError, ZeroDivisionError, SystemExit, EOFError)

@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, combinations, islice, product
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tracetui.checker.algorithms import CAUTIOUS, CONTROL, PREDICTION, Algorithm
+from tracetui.checker.algorithms import CAUTIOUS, CONTROL, PREDICTION
 from tracetui.checker.counterexample import counterexample
-from tracetui.checker.mistakes import MISTAKES, ChosenTwice, Mistake, TracesKept, ValuesReset
+from tracetui.checker.mistakes import MISTAKES
+from tracetui.checker.mistakes.in_error import ChosenTwice
+from tracetui.checker.mistakes.in_traces import TracesKept
+from tracetui.checker.mistakes.in_update import ValuesReset
 from tracetui.checker.record import Evidence, Record
-from tracetui.checker.replay import Replay, Undecided, combined, replay
-from tracetui.checker.step_sizes import COUNTED, Fitted
+from tracetui.checker.replay import Replay, Undecided, replay
+from tracetui.checker.step_sizes import COUNTED, CurrentCount, Fitted, OwnCount
+from tracetui.checker.theory import Theory, theories_of
 from tracetui.checker.verdict import Counterexample, Verdict
 
 BUDGET = 60_000
@@ -30,6 +34,12 @@ FOREIGN = re.compile(
     "|sigma|n_?step|truncated|ttd|gae|batch|average|differential"
 )
 """Names of algorithms that the checker has no rules for."""
+HABITS: dict[type[Replay], str] = {
+    TracesKept: "provided that its caller clears the traces between episodes",
+    CurrentCount: "with a step size falling as 1/N",
+    OwnCount: "with each value's step size falling as 1/N",
+    Fitted: "with a step size that decays",
+}
 LETTERS = {"gamma": "γ", "lam": "λ"}
 
 
@@ -38,28 +48,9 @@ class Demands(NamedTuple):
     trace: str | None = None
 
 
-class Theory(NamedTuple):
-    """One account of what a learner does."""
-
-    algorithm: Algorithm
-    trace: str | None
-    mistakes: tuple[type[Mistake], ...] = ()
-    habits: tuple[type[Replay], ...] = ()
-    """Departures that are no mistakes."""
-
-    @property
-    def rules(self) -> type[Replay]:
-        parts: tuple[Any, ...] = (*self.mistakes, *self.habits, self.algorithm.rules)
-        return combined(parts)
-
-    @property
-    def title(self) -> str:
-        return self.algorithm.describe(self.trace)
-
-
 @np.errstate(all="ignore")
 def judge(evidence: Evidence, name: str, demands: Demands, about: str = "") -> Verdict:
-    """`about` is what the learner's documentation says. The verdict has no file yet."""
+    """`about` is the text around the learner. The verdict has no file yet."""
     best = None
     for gamma in (None, *evidence.other_gammas):
         records = [
@@ -80,17 +71,21 @@ class Judge:
         self.records = evidence.records
         self.control = self.records[0].case.control
         self.spent = 0
+        self._known: dict[tuple[Any, ...], bool | None] = {}
         self._order = list(self.records)
         claims = (method for method, words in CLAIMS.items() if re.search(words, name.lower()))
         self.claim = demands.method or next(claims, None)
-        strict = self.claim in ("sarsa", "watkins") or "watkins" in about.lower()
+        says_q = re.search(r"(^|[^a-z])q_?l", name, re.IGNORECASE)
+        # Naive Q(λ) is also a faulty Sarsa(λ), and a faulty Watkins's Q(λ).
+        text = f"{self.claim} {name} {about}".lower()
+        rivals = "watkins" if says_q else "watkins|sarsa"
+        may_be_naive = "naive" in name.lower() or not re.search(rivals, text)
         self.algorithms = [
             each
             for each in (CONTROL if self.control else PREDICTION)
-            if not (each.is_alias and each.method != self.claim)
-            and not (each.method == "naive" and strict and "naive" not in name.lower())
+            if (each.method == self.claim or not each.is_alias)
+            and (each.method != "naive" or may_be_naive)
         ]
-        says_q = re.search(r"(^|[^a-z])q_?l", name, re.IGNORECASE)
         self.likeliest = self.claim or ("watkins" if says_q else self.algorithms[0].method)
         self.algorithms.sort(key=lambda each: each.method != self.likeliest)
         self.mistakes = [each for each in MISTAKES if each.is_possible(self.records)]
@@ -102,16 +97,6 @@ class Judge:
             if fits := self.fitting(theories):
                 return self._named(fits) if fits[0].mistakes else self._right(fits)
         return self._unnamed()
-
-    def is_some_algorithm(self) -> bool:
-        return any(map(self._fits, _theories(self.algorithms, (), ())))
-
-    def hidden_mistakes(self, right: Theory) -> list[str]:
-        """Those that would have left the same values, as far as the budget lets them be tried."""
-        [record] = self.records
-        theories = (right._replace(mistakes=(each,)) for each in self.mistakes)
-        affordable = islice(theories, BUDGET // record.case.length)
-        return [*dict.fromkeys(t.mistakes[0].name for t in affordable if self._agrees(t, record))]
 
     def _rounds(self) -> Iterator[Iterable[Theory]]:
         """From the plainest accounts to those with the most freedom."""
@@ -129,33 +114,34 @@ class Judge:
         firm = [each for each in self.mistakes if each is not ChosenTwice]
 
         for habits in (*excuses, *counted):
-            yield _theories(self.algorithms, (), habits)
+            yield theories_of(self.algorithms, (), habits)
         for suspects, habits, mistake in product((claimed, others), excuses, firm):
-            yield _theories(suspects, (mistake,), habits)
+            yield theories_of(suspects, (mistake,), habits)
         if self.control and watched:
-            yield from (_theories([CAUTIOUS], (), habits) for habits in (*excuses, *fitted))
-        yield from (_theories(self.algorithms, (), habits) for habits in fitted)
+            yield from (theories_of([CAUTIOUS], (), habits) for habits in (*excuses, *fitted))
+        yield from (theories_of(self.algorithms, (), habits) for habits in fitted)
         if ChosenTwice in self.mistakes:
-            yield _theories(mains, (ChosenTwice,), ())
+            yield theories_of(mains, (ChosenTwice,), ())
         for habits, mistake in product(counted + fitted, self.mistakes):
-            yield _theories(mains, (mistake,), habits)
+            yield theories_of(mains, (mistake,), habits)
         open_to_more = [each for each in self.mistakes if not each.hides_others]
         for algorithm, pair in product(mains, combinations(open_to_more, 2)):
-            yield _theories([algorithm], pair, ())
+            yield theories_of([algorithm], pair, ())
 
     def fitting(self, theories: Iterable[Theory]) -> list[Theory]:
         """Right algorithms are always tried, and mistakes while the budget lasts."""
+        is_log = len(self.records) == 1 and self.records[0].case.alpha is not None
         return [
             each
             for each in theories
-            if (self.spent < BUDGET or not each.mistakes) and self._fits(each)
+            if (self.spent < BUDGET or not (each.mistakes or (each.habits and is_log)))
+            and self._fits(each)
         ]
 
     def _fits(self, theory: Theory) -> bool:
         decided = False
         for index, record in enumerate(self._order):
-            self.spent += record.case.length
-            if (agrees := self._agrees(theory, record)) is False:
+            if (agrees := self.agrees(theory, record)) is False:
                 if record.case.length < 10:  # it may well refute the next theory too, and cheaply
                     self._order.insert(0, self._order.pop(index))
                 return False
@@ -163,17 +149,20 @@ class Judge:
         if theory.mistakes and decided:
             # It must account for a record that is wrong, and not just leave that one open.
             failure = self._first_failure(theory._replace(mistakes=()))
-            return failure is not None and bool(self._agrees(theory, failure))
+            return failure is not None and bool(self.agrees(theory, failure))
         return decided
 
-    def _agrees(self, theory: Theory, record: Record) -> bool | None:
-        try:
-            return replay(theory.rules, record, theory.trace) is not None
-        except Undecided:
-            return False if record.after_each_step else None
+    def agrees(self, theory: Theory, record: Record) -> bool | None:
+        if (key := (theory.rules, theory.trace, record)) not in self._known:
+            self.spent += record.case.length
+            try:
+                self._known[key] = replay(theory.rules, record, theory.trace) is not None
+            except Undecided:
+                self._known[key] = False if record.after_each_step else None
+        return self._known[key]
 
     def _first_failure(self, theory: Theory) -> Record | None:
-        return next((r for r in self.records if self._agrees(theory, r) is False), None)
+        return next((r for r in self.records if self.agrees(theory, r) is False), None)
 
     def _example(self, theory: Theory) -> Counterexample | None:
         """Against the right algorithm that is demanded, or else against that of the theory."""
@@ -205,14 +194,9 @@ class Judge:
             summary = f"it is {found.title}, not {wanted if as_method else titles[method or '']}"
             wrong = self._verdict("wrong", summary, found)
             return replace(wrong, counterexample=self._example(found))
-        parts = [found.title]
-        for habit in found.habits:
-            if habit is TracesKept:
-                parts.append("provided that its caller clears the traces between episodes")
-            elif habit is Fitted and self.records[0].case.alpha is None:
-                parts.append("with a step size of its own")
-            elif habit is not ValuesReset:
-                parts.append(f"with {(habit.__doc__ or '').splitlines()[0]}")
+        parts = [found.title, *(HABITS[each] for each in found.habits if each in HABITS)]
+        if Fitted in found.habits and self.records[0].case.alpha is None:
+            parts[-1] = "with a step size of its own"
         case = self.records[0].case
         if fixed := [f"{LETTERS[each]} = {getattr(case, each):g}" for each in self.evidence.fixed]:
             parts.append(f"for {' and '.join(fixed)}")
@@ -243,21 +227,19 @@ class Judge:
     def _unnamed(self) -> Verdict:
         if unsure := [*self._guesses(), *self.evidence.doubts]:
             return self._verdict("unusable", f"{unsure[0]}; as called, it matches no algorithm")
-        mains = list(_theories([each for each in self.algorithms if each.is_main], (), ()))
+        mains = list(theories_of([each for each in self.algorithms if each.is_main], (), ()))
         failures = [record for record in map(self._first_failure, mains) if record]
         if len(failures) < len(mains):
             return self._verdict("unusable", "too many of its next actions are not on record")
         unwatched = len(self.records) > 1 and not any(r.after_each_step for r in self.records)
         single = [record for record in self.records if len(record.case.episodes) == 1]
-        for theory in _theories(self.algorithms, (), ()) if unwatched else ():
-            if all(self._agrees(theory, record) for record in single):
+        for theory in theories_of(self.algorithms, (), ()) if unwatched else ():
+            if all(self.agrees(theory, record) for record in single):
                 doubt = f"as called, it is {theory.title} for one episode only; does α decay?"
                 return self._verdict("unusable", doubt)
         # Hold it against the algorithm that it follows longest.
         held = max(zip(mains, failures, strict=True), key=lambda pair: self.records.index(pair[1]))
         summary = "it matches no right algorithm and no known mistake"
-        if self.spent >= BUDGET and len(self.records) == 1:
-            summary = "it matches no right algorithm; a shorter log may show which mistake it is"
         return replace(self._verdict("wrong", summary), counterexample=self._example(held[0]))
 
     def _guesses(self) -> list[str]:
@@ -270,17 +252,6 @@ class Judge:
     def _verdict(self, status: str, summary: str, theory: Theory | None = None) -> Verdict:
         method, trace = (theory.algorithm.method, theory.trace) if theory else (None, None)
         return Verdict("", self.name, status, summary, trace, method=method)
-
-
-def _theories(
-    algorithms: Iterable[Algorithm],
-    mistakes: tuple[type[Mistake], ...],
-    habits: tuple[type[Replay], ...],
-) -> Iterator[Theory]:
-    parts = combinations(chain(mistakes, habits), 2)
-    if not any(issubclass(a, b) or issubclass(b, a) for a, b in parts):
-        for algorithm in algorithms:
-            yield from (Theory(algorithm, trace, mistakes, habits) for trace in algorithm.traces)
 
 
 def _shared_trace(fits: list[Theory]) -> str | None:

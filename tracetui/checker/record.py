@@ -77,6 +77,8 @@ class Record:
     """The learner's own δ at each step, where it logged that."""
     rounding: Number = 0.0
     """How far the values may be off for want of digits."""
+    may_prune: bool = True
+    """The learner may have dropped faint traces."""
     bump_undone: bool = False
     """A trace was seen to rise, and to be zero again within the step."""
     state_names: Sequence[str] = ()

@@ -66,8 +66,12 @@ class Replay:
         branch.step, branch.x = step, self.features(step.state, step.action)
         branch.learn()
         branch.steps, branch.age = self.steps + 1, self.age + 1
-        if 0 < (self.case.gamma * self.case.lam) ** branch.age < FAINT:
-            branch.slack += 2 * FAINT * (self.case.alpha or 1) * abs(branch.delta.item(0))
+        if self.record.may_prune and 0 < (self.case.gamma * self.case.lam) ** branch.age < FAINT:
+            # Each such step may lose a little, but learning also makes up for earlier losses.
+            lost = 2 * FAINT * abs(branch.delta.item(0))
+            branch.slack = max(
+                self.slack, min(self.slack + lost * (self.case.alpha or 1), 5 * lost)
+            )
         if last:
             branch.end_episode()
             branch.episodes, branch.age, branch.old_value = self.episodes + 1, 0, None

@@ -1,4 +1,4 @@
-"""Step sizes that change as learning goes on. A docstring's first line is said in the verdict."""
+"""Step sizes that change as learning goes on."""
 
 import numpy as np
 
@@ -7,8 +7,6 @@ from tracetui.checker.replay import Replay
 
 
 class OwnCount(Replay):
-    """each value's step size falling as 1/N"""
-
     counts: Number = 0.0
 
     def learn(self) -> None:
@@ -20,28 +18,31 @@ class OwnCount(Replay):
 
 
 class CurrentCount(OwnCount):
-    """a step size falling as 1/N"""
+    """Every value moves by the step size of the one just left."""
 
     def alpha(self) -> Number:
         return float(np.sum(super().alpha() * self.x))
 
 
 class Fitted(Replay):
-    """a step size that decays
+    """The step size is read off the values after each step, so any schedule fits.
 
-    It is read off the values after each step, so any schedule fits. A wrong δ would fit too,
-    were it not that the step size may never rise.
+    A wrong δ would fit too, were it not that the step size may never rise.
     """
 
     rate: float | None = None
     first_rate: float | None = None
-    has_risen = False
+    has_risen = falls_by_the_step = False
 
     def alpha(self) -> Number:
         return super().alpha() if self.rate is None else self.rate
 
     def updated(self, drift: Floats) -> tuple[Floats, Floats]:
         if not self.record.after_each_step:
+            return super().updated(drift)
+        recorded = self.case.steps[self.steps]
+        at_cut = recorded.next_action is None and not recorded.done
+        if at_cut and self.age > 1 and not self.falls_by_the_step:
             return super().updated(drift)
         seen = self.record.after_each_step[self.steps].ravel() - self.w
         last, self.rate = self.rate, float(np.mean(self.alpha())) or 1e-3
@@ -51,13 +52,13 @@ class Fitted(Replay):
                 self.rate = last
                 return super().updated(drift)
             self.rate *= float(seen @ moved / (moved @ moved))
-        recorded = self.case.steps[self.steps]
-        if recorded.next_action is None and not recorded.done:
+        if at_cut:
             # At a cut, δ is open to several readings, so it says nothing of the step size.
             fitted, self.rate = super().updated(drift), last
             return fitted
         ceiling = (self.case.alpha or 1) if last is None else last
         self.has_risen |= not 0 <= self.rate <= ceiling * 1.001 or (last is None and not self.rate)
+        self.falls_by_the_step |= self.age > 0 and self.rate < ceiling * 0.99999
         self.first_rate = self.first_rate or self.rate
         return super().updated(drift)
 

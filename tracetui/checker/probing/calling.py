@@ -14,15 +14,15 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.candidates import DOCUMENTED, Entry, methods, parameters
-from tracetui.checker.env import ENV, Recording, supply
-from tracetui.checker.fields import TRANSITIONS, Fields
+from tracetui.checker.probing.candidates import DOCUMENTED, Entry, methods, parameters
+from tracetui.checker.probing.env import ENV, Recording, supply
+from tracetui.checker.probing.fields import TRANSITIONS, Fields
+from tracetui.checker.probing.source import Program
+from tracetui.checker.probing.stand_ins import StandIn
+from tracetui.checker.probing.tables import TABLES, Route, Scopes, read_table
+from tracetui.checker.probing.world import Exhausted, Style, World
 from tracetui.checker.record import Case
-from tracetui.checker.source import Program
 from tracetui.checker.spellings import fields_of, is_features, role_of, roles_of
-from tracetui.checker.stand_ins import StandIn
-from tracetui.checker.tables import TABLES, Route, Scopes, read_table
-from tracetui.checker.world import Exhausted, Style, World
 
 INTERFACE = ("env", "episodes", "alpha", "gamma", "lam")
 LEFT_TO_DEFAULT = ("cap", "switch", "seed", "least", "fading", "rng", "settings", "traces", None)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tracetui.checker.env import ENV, Policy
+from tracetui.checker.probing.env import ENV, Policy
 
 NEVER_IMPORTED = {"gym", "gymnasium", "matplotlib", "mpl_toolkits", "seaborn", "plotly"}
 NEVER_IMPORTED |= {"tqdm", "IPython", "ipywidgets", "pygame", "tkinter", "numba", "wandb"}

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.env import Recording, Space
+from tracetui.checker.probing.env import Recording, Space
+from tracetui.checker.probing.world import COLUMNS, number_of
 from tracetui.checker.record import Case
 from tracetui.checker.spellings import role_of
-from tracetui.checker.world import COLUMNS, number_of
 
 Route = tuple[Any, ...]
 """A scope's name, then the names or indices that lead from it to an object."""

@@ -15,8 +15,8 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from tracetui.checker.probing.stand_ins import NEVER_IMPORTED, StandIn
 from tracetui.checker.spellings import field_of, role_of
-from tracetui.checker.stand_ins import NEVER_IMPORTED, StandIn
 from tracetui.errors import Refusal, quoted
 from tracetui.files import read_text
 
@@ -71,13 +71,13 @@ class Program:
     @property
     def loops(self) -> dict[str, FunctionType]:
         """Those at the top level that step an env, each by its place."""
-        return {
-            f"{each.code.co_filename.removeprefix(str(self.path))} line {each.node.lineno}".strip(): FunctionType(
+        found = {}
+        for each in filter(lambda each: each.steps_an_env, self.statements):
+            cell = each.code.co_filename.removeprefix(str(self.path))
+            found[f"{cell} line {each.node.lineno}".strip()] = FunctionType(
                 each.code, self.namespace
             )
-            for each in self.statements
-            if each.steps_an_env
-        }
+        return found
 
     def refresh(self) -> None:
         """Make its variables anew, so that no table or count lasts from one case to the next."""

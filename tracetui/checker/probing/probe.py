@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.calling import NUMBERS, RESETS, Call, Uncallable
-from tracetui.checker.candidates import Candidate, Entry, methods, parameters
-from tracetui.checker.cases import cases, trial_case
-from tracetui.checker.fields import OUTCOMES, TRANSITIONS
+from tracetui.checker.probing.calling import NUMBERS, RESETS, Call, Uncallable
+from tracetui.checker.probing.candidates import Candidate, Entry, methods, parameters
+from tracetui.checker.probing.cases import cases, trial_case
+from tracetui.checker.probing.fields import OUTCOMES, TRANSITIONS
+from tracetui.checker.probing.source import Program
+from tracetui.checker.probing.tables import RESULT, TABLES, Route, choose_table
+from tracetui.checker.probing.world import Hopeless, Misuse, Style
 from tracetui.checker.record import Case, Episodes, Evidence, Record, Step
-from tracetui.checker.source import Program
 from tracetui.checker.spellings import role_of
-from tracetui.checker.tables import RESULT, TABLES, Route, choose_table
-from tracetui.checker.world import Hopeless, Misuse, Style
 
 STILL = 1e-12
 """A step size at which values stay where they start."""

@@ -9,8 +9,8 @@ from functools import cached_property, partial
 from types import CodeType
 from typing import Any
 
-from tracetui.checker.fields import unpacked
-from tracetui.checker.source import Program, names_in
+from tracetui.checker.probing.fields import unpacked
+from tracetui.checker.probing.source import Program, names_in
 from tracetui.checker.spellings import fields_of, role_of, roles_of
 
 DOCUMENTED = ("td_lambda", "sarsa_lambda")

@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.fields import OUTCOMES, TRANSITIONS, Fields
+from tracetui.checker.probing.fields import OUTCOMES, TRANSITIONS, Fields
+from tracetui.checker.probing.world import COLUMNS, Hopeless, Misuse, World, number_of
 from tracetui.checker.record import Step
 from tracetui.checker.spellings import part_of_env, role_of
-from tracetui.checker.world import COLUMNS, Hopeless, Misuse, World, number_of
 
 
 def supply(world: World, role: str | None) -> Any:

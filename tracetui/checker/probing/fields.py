@@ -8,9 +8,9 @@ from functools import cache
 from types import CodeType
 from typing import Any, Self
 
+from tracetui.checker.probing.world import Misuse, World
 from tracetui.checker.record import Step
 from tracetui.checker.spellings import fields_of, is_features
-from tracetui.checker.world import Misuse, World
 
 OUTCOMES = (
     "next_state reward done truncated info",

@@ -1,0 +1,16 @@
+"""What every mistake has."""
+
+from tracetui.checker.record import Record
+from tracetui.checker.replay import Replay
+
+
+class Mistake(Replay):
+    name: str
+    control_only = False
+    hides_others = False
+    only_in: str | None = None
+    """A method or a trace."""
+
+    @classmethod
+    def is_possible(cls, records: list[Record]) -> bool:
+        return records[0].case.control or not cls.control_only
