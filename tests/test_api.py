@@ -73,6 +73,10 @@ def test_a_log_over_the_limit_is_refused_at_once():
         tracetui.steps(states=2000, episodes=1)
 
 
+def test_a_run_that_is_steered_to_a_quick_end_is_not_refused():
+    assert len(tracetui.steps(states=999, episodes=1, steer="R" * 500).step) == 500
+
+
 def test_a_run_that_outgrows_its_estimate_stops_at_the_limit(monkeypatch):
     monkeypatch.setattr(log, "LOG_BYTES", 10_000)
     with pytest.raises(tracetui.Refusal, match="more than"):

@@ -56,7 +56,7 @@ def _in_python_s_words(**given: object) -> Iterator[None]:
         if word and word.strip() in getattr(OPTIONS.get(name), "choices", ()):
             return f"{name}={word.strip()!r}"
         value = given.get(name)
-        plain = isinstance(value, str | int | float | list | tuple | range)
+        plain = isinstance(value, str | int | float | list | tuple | dict | range)
         return f"{name}={reprlib.repr(value) if plain else ''}{word or ''}"
 
     try:

@@ -20,14 +20,15 @@ def log_of(settings: Settings) -> tuple[dict[str, Any], Frame]:
     """The columns of `step_row`, and the last frame."""
     columns: dict[str, np.ndarray[Any, Any]] = {}
     size = room = most = 0
+    steered = len(settings.steer or ())  # such a run may well end before chance takes over
     for frame in frames(settings):
         row = step_row(frame, vectors=True)
         if not size:
             columns = _empty_columns(row)
             row_bytes = sum(column[:1].nbytes for column in columns.values())
             most = LOG_BYTES // row_bytes
-            if (expected := settings.expected_steps) > most:
-                raise _too_large(f"about {expected * row_bytes / 1e9:,.1f} GB")
+        if size == steered and (expected := settings.expected_steps) > most:
+            raise _too_large(f"about {expected * row_bytes / 1e9:,.1f} GB")
         if size == most:
             raise _too_large(f"more than {most:,} steps")
         if size == room:
@@ -58,5 +59,5 @@ def _resize(columns: dict[str, np.ndarray[Any, Any]], rows: int) -> None:
 def _too_large(size: str) -> Refusal:
     return Refusal(
         f"the log would take {size}, and the limit is {LOG_BYTES / 1e9:g} GB; "
-        "use fewer --episodes, or Run, which keeps no log"
+        "use fewer episodes, or Run, which keeps no log"
     )

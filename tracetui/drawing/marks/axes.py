@@ -54,9 +54,10 @@ class Axis:
         else:
             powers, _ = _round_numbers(max(self.low, -308), min(self.high, 308), most, whole=True)
             values = [10.0**power for power in powers]
-            if 3 * (self.high - self.low) <= most:
+            if (each := most / (self.high - self.low)) >= 2:
+                digits = (1, 2, 5) if each >= 3 else (1, 3)
                 decades = range(floor(self.low), ceil(self.high))
-                values = [digit * 10.0**power for power in decades for digit in (1, 2, 5)]
+                values = [digit * 10.0**power for power in decades for digit in digits]
             labels = [_label(value, value) for value in values]
         places = self.place(np.array(values)).tolist()
         return [tick for tick in zip(places, labels, strict=True) if -1e-9 <= tick[0] <= 1 + 1e-9]

@@ -21,9 +21,11 @@ ROWS_BELOW = 2
 BEST = "◆"
 
 
-def heat_scale(result: SweepResult) -> Axis:
-    """The scores that the colours span. Far worse ones all take the last colour."""
-    low, high = robust_range(result.score, result.measure != "return") or (0.0, 1.0)
+def heat_scale(result: SweepResult, rows: range, columns: range) -> Axis:
+    """What the colours span, for these cells. Far worse ones all take the last colour."""
+    shown = np.ix_(rows, columns)
+    sound = result.score[shown][result.diverged[shown] == 0]
+    low, high = robust_range(sound, result.measure != "return") or (0.0, 1.0)
     if result.measure == "rms":
         high = min(high, max(untaught_error(result.sweep.base), 1.5 * low))
     return Axis.over(np.array([low, high]))
@@ -59,7 +61,7 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
     xs = np.arange(len(columns) + 1) * room // len(columns)
     ys = np.arange(len(rows) + 1) * height // len(rows)
 
-    scale, best, width = heat_scale(result), result.best, room // len(columns)
+    scale, best, width = heat_scale(result, rows, columns), result.best, room // len(columns)
     levels = _levels(result, scale.place(result.score))
     # Two digits and a space are the least that can be read.
     hundredths = width == 3 and scale.low >= 0 and scale.high < 1

@@ -55,7 +55,8 @@ def sweep_sheet(result: SweepResult, name: str, log: bool, cursor: Cell | None =
 
 
 def _draw_heat(ax: "Axes", result: SweepResult, rows: range) -> None:
-    scale, rising = heat_scale(result), result.measure == "return"
+    scale = heat_scale(result, rows, range(result.score.shape[1]))
+    rising = result.measure == "return"
     diverged, score = result.diverged[rows] > 0, result.score[rows]
     # Viridis runs from dark to light, so it reads in greyscale. The best is lightest.
     image = ax.imshow(
