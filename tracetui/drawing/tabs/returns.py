@@ -22,7 +22,7 @@ from tracetui.drawing.wording import (
 )
 from tracetui.runs.forward_view import ForwardView
 
-MOST_COLUMNS = 9
+MOST_COLUMNS = 8
 NARROWEST = 7
 GUTTER = 8
 
@@ -103,7 +103,8 @@ def _draw_returns(
         columns.write_row(states, 0, "reaches", stops, "dim")
     pay = ["" if step is None else visible(view.rewards[step], True, True) for step in last]
     columns.write_row(rewards, 0, "reward", pay, "dim")
-    bars = Bars(picture, columns, ends_of(values, (1, 2, 5, 10)))
+    # Over all the returns ahead, and not only those shown, so that it holds still in play.
+    bars = Bars(picture, columns, ends_of(view.n_step_returns, (1, 2, 5, 10)))
     bars.draw_scale(signed_tick)
     bars.draw_zero()
     for column, term in enumerate(terms):
