@@ -9,7 +9,6 @@ from tracetui.app.sweeps import Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.tabs.chrome import job_status
 from tracetui.drawing.tabs.narration import narrate
-from tracetui.drawing.tabs.sweep import draw_sweep_panel
 from tracetui.drawing.tabs.sweep_wording import averaging, cell_label, protocol, score_text
 from tracetui.drawing.tabs.walk import (
     STRIPS,
@@ -118,6 +117,8 @@ class WalkPage(PlayingPage):
         body = canvas.heading(title, *remarks)
         body.clickable(("tab", 1))
         if grid.result:
+            from tracetui.drawing.tabs.sweep import draw_sweep_panel  # not for the first frame
+
             own_curve = own.result if own is not grid else None
             body.reuse(draw_sweep_panel, grid.result, self.frame.settings, own_curve)
 

@@ -67,13 +67,13 @@ def patch(old: Canvas | None, new: Canvas, theme: Theme) -> str:
 def _strokes(old: Canvas | None, new: Canvas, y: int, theme: Theme) -> list[Stroke]:
     chars, inks = new.chars[y], new.inks[y]
     strokes: list[Stroke] = []
+    last = Stroke(y, 0, LOST, "text")
     # Not every terminal erases to the pen's background, so at first even blanks are sent.
     for x in range(new.width) if old is None else _stale(old, new, y, theme):
-        if not chars[x]:  # the far half of a wide character
+        if not (char := chars[x]):  # the far half of a wide character
             continue
-        char, ink = painted(theme, chars[x], inks[x])
-        last = strokes[-1] if strokes else None
-        if last is None or not _reach(last, new, x, theme):
+        char, ink = painted(theme, char, inks[x])
+        if not ((last.stop == x and last.ink == ink) or _reach(last, new, x, theme)):
             strokes.append(last := Stroke(y, x, x, ink))
         last.text += char
         # Terminals differ on the width of wide and accented letters, so start afresh after one.

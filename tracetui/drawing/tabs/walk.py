@@ -10,7 +10,6 @@ from tracetui.drawing.marks.columns import Columns
 from tracetui.drawing.marks.plot import Curve, Plot, draw_plot, steady_end
 from tracetui.drawing.tabs import strips
 from tracetui.drawing.tabs.narration import update_wordings
-from tracetui.drawing.tabs.sweep_views import untaught_error
 from tracetui.drawing.tabs.walker import FEW_STATES, draw_walker, state_columns
 from tracetui.drawing.wording import (
     decimals_for,
@@ -111,7 +110,7 @@ def error_plot(*runs: Errors) -> Plot:
         curves.append(Curve.numbered(index, x, y, names[index]) if len(runs) > 1 else Curve(x, y))
     errors = np.concatenate([curve.y for curve in curves])
     highest = errors[np.isfinite(errors)].max(initial=0) or 1.0
-    log = bool(highest > max(10.0, 2 * untaught_error(runs[0][0])))
+    log = bool(highest > max(10.0, 2 * errors[0]))
     y_range = None if log else (0, highest)
     x_range = 0, steady_end(runs[0][2])
     return Plot(curves, "episode", log_y=log, whole_x=True, x_range=x_range, y_range=y_range)
