@@ -208,6 +208,7 @@ def test_a_csv_sweep_works_out_neither_the_command_nor_the_lead(command, monkeyp
         ("--lambda 0.7,0.8 --runs 30", "too close to call"),
         ("--lambda 0 --trace replacing,accumulating", "It ties with accumulating."),
         ("--episodes 7", "RMS error against α, mean over 7 episodes"),
+        ("--runs 3 --seed 23", "by 2.8 standard errors: too close to call"),
         ("--score last", "RMS error against α, after episode 10"),
         ("--method td,n-step,batch --runs 2", "TD(λ), n-step TD and batch TD(λ) on walk19"),
         ("--task car --runs 1 --episodes 1 --cap 9", "steps against α×tilings, in episode 1"),

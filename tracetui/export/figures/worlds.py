@@ -77,7 +77,8 @@ def _draw_plane(
 def _add_scale(ax: "Axes", image: "AxesImage", title: str) -> None:
     ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1))).ax.tick_params(labelsize=8)
     ax.set_title(literal(title), fontsize=10)
-    ax.spines[:].set(visible=True, color="0.6")
+    ax.spines[:].set_visible(True)
+    ax.spines[:].set_color("0.6")
 
 
 def _draw_by_state(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: str) -> None:
@@ -115,5 +116,5 @@ def _draw_map(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: 
         corner = 0.28 * floor[y, x]  # clear of the arrows
         ax.text(x - corner, y - corner, symbols[y, x], style, ha="center", va="center_baseline")
     wind = world.layout.wind
-    ax.set_xticks(range(len(wind)), map(str, wind), fontsize=8)
+    ax.set_xticks(range(len(wind)), [str(each) for each in wind], fontsize=8)
     ax.set(yticks=[], xlabel="wind" * bool(wind))
