@@ -32,7 +32,9 @@ def trail_of(x: Floats, y: Floats, width: int, height: int) -> Bools:
     return cells
 
 
-def place_labels(labels: Sequence[Label], taken: Bools, clearance: int = 0) -> list[tuple[int, int] | None]:
+def place_labels(
+    labels: Sequence[Label], taken: Bools, clearance: int = 0
+) -> list[tuple[int, int] | None]:
     """Each label's first column and row, or None where it could be taken for another curve's.
 
     A label may cover its own curve where there is no room beside it, but nothing that is `taken`.
@@ -45,7 +47,9 @@ def place_labels(labels: Sequence[Label], taken: Bools, clearance: int = 0) -> l
         others = curves > label.trail
         own = _reach(label.trail, label)
         foreign = _reach(others, label)
-        usable = (own <= 1) & (foreign > np.maximum(own + clearance, 1)) & (_reach(taken, label) > 0)
+        usable = (
+            (own <= 1) & (foreign > np.maximum(own + clearance, 1)) & (_reach(taken, label) > 0)
+        )
         if not (label.width and usable.any()):
             places.append(None)
             continue

@@ -186,7 +186,9 @@ def _draw_marks(area: Canvas, curve: Curve, columns: Floats, rows: Floats, phase
     for near, far in pairs if inside.any() else [(k, k) for k in np.flatnonzero(outside)[:8]]:
         row, arrow = (0, "↑") if rows[far] < 0 else (area.height - 1, "↓")
         share = (row - rows[near]) / (rows[far] - rows[near]) if near != far else 0
-        area.text(round(columns[near] + share * (columns[far] - columns[near])), row, arrow, curve.ink)
+        area.text(
+            round(columns[near] + share * (columns[far] - columns[near])), row, arrow, curve.ink
+        )
 
 
 def legend(curves: Sequence[Curve], gap: str = "  ") -> list[Span]:
