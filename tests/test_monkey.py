@@ -111,7 +111,7 @@ async def test_the_form_among_the_keys_and_the_command_that_results(seed):
                 workspace.attempt(partial(workspace.page.submit, edited))
             user.app._draw(120, 40)
             if player := workspace.page.player:
-                written.append((workspace.page.command(), player.learners))
+                written.append((workspace.page.command(), [f.settings for f in player.frames]))
     for command, learners in written:
         opening = parse_launch(shlex.split(command)[1:])[0].opening
         assert list(opening.learners or [opening.settings]) == learners

@@ -59,7 +59,7 @@ async def test_the_trace_keys_come_back_to_it():
     async with use("--paused --trace mine.py:capped") as user:
         for keys in ("dd", "ttt"):
             await user.press(*keys)
-            assert user.frame.settings.trace == "mine.py:capped"
+            assert str(user.frame.settings.trace) == "mine.py:capped"
 
 
 async def test_a_failure_in_a_replay_leaves_the_screen_as_it_was():

@@ -232,7 +232,7 @@ async def test_an_export_asks_before_replacing_and_a_failure_leaves_nothing():
         ("", "eev"),
         ("", "5ev"),
         ("", ["e", "3", "z", "down", "down", "v"]),
-        ("", ["e", "4", "down", "down"]),
+        ("", ["e", "4", "b", "down", "down"]),
         ("", "4r"),
         ("--panels trace,value", "e"),
         ("--preset traces", ["y", "right", "down", "v"]),

@@ -71,6 +71,7 @@ NUMBERS = {
     "gamma": _of_a_learner("settings.gamma"),
     "decay": _of_a_learner(lambda frame: frame.settings.gamma * frame.settings.lam),
     **{name: _of_a_learner(name) for name in ("step", "episode", "finished", "reward", "delta")},
+    "episode_steps": _of_a_learner("age"),
     "traced": _of_a_learner(lambda frame: np.count_nonzero(frame.traces)),
     "peak": _of_a_learner(lambda frame: frame.traces.max()),
     "strengthened": _of_a_learner(strengthened, ("control",)),

@@ -10,7 +10,6 @@ from tracetui.arrays import Floats
 from tracetui.drawing.marks.bars import Bars, ends_of, trace_ink
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.marks.columns import Columns
-from tracetui.drawing.tabs.agreement import gap_text as gap_text
 from tracetui.drawing.tabs.strips import key_line
 from tracetui.drawing.wording import (
     LONGEST_NAME,
