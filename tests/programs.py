@@ -83,11 +83,15 @@ DUTCH_TRACE = {"z[s] += 1": "z[s] += 1 - alpha * z[s]"}
 DUTCH = DUTCH_TRACE | {UPDATE: "V += alpha * (delta + v - old) * z; V[s] -= alpha * (v - old)"}
 
 
-def write(source, edits=None, name="mine.py"):
+def edited(source, edits):
     for old, new in (edits or {}).items():
         assert old in source
         source = source.replace(old, new)
-    Path(name).write_text(source)
+    return source
+
+
+def write(source, edits=None, name="mine.py"):
+    Path(name).write_text(edited(source, edits), "utf-8")
     return name
 
 

@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 import tracetui
-from tests.programs import DECAY, GYM, NAIVE, SARSA, TD, UPDATE, WATKINS, verdict, write
+from tests.programs import DECAY, GYM, NAIVE, SARSA, TD, UPDATE, WATKINS, edited, verdict, write
 
 TD_RIGHT, SARSA_RIGHT = "TD(λ) with accumulating traces", "Sarsa(λ) with accumulating traces"
 WATKINS_RIGHT = "Watkins's Q(λ) with accumulating traces"
@@ -332,6 +332,46 @@ SHAPES |= {
     ),
 }
 
+LETTERS = "V = {s: dict.fromkeys('NSE', 0.0) for s in range(env.nS)}"
+LETTERED = {
+    "V = np.zeros((env.observation_space.n, env.action_space.n))": LETTERS,
+    "z = np.zeros_like(V)": "",
+    "z[:] = 0": "z = {}",
+    DECAY: "",
+    "z[s, a] += 1": "z[s, a] = z.get((s, a), 0) + 1",
+    "env.action_space.sample() if": "'NSE'[np.random.randint(3)] if",
+    "np.argmax(V[s])": "max(V[s], key=V[s].get)",
+    UPDATE: "for x, y in z: V[x][y] += alpha * delta * z[x, y]; z[x, y] *= gamma * lam * greedy",
+    "z *= greedy; ": "",
+    "V[s2].max()": "max(V[s2].values())",
+    "V[s, a]": "V[s][a]",
+    "V[s2, a2]": "V[s2][a2]",
+}
+SHAPES |= {
+    "actions of its own": (edited(GYM, WATKINS), LETTERED, WATKINS_RIGHT),
+    "states from 1": (TD, {"[s]": "[s - 1]", "[s2]": "[s2 - 1]"}, TD_RIGHT),
+    "a history": (
+        FORWARD,
+        {
+            "[0.0] * env.n_states": "np.zeros(env.nS)",
+            "def ": "import numpy as np\ndef ",
+            "return V": "    yield V",
+            "V": "guess",
+        },
+        "the off-line λ-return",
+    ),
+    "an end of episode": (AGENT + CLEARING, {"new_episode": "on_episode_end"}, SARSA_RIGHT),
+    "pruned, in float32, and decaying": (
+        GYM,
+        {
+            ".n))": ".n), 'f')",
+            DECAY: f"{DECAY}; z[z < 1e-3] = 0",
+            "z[:] = 0": "z[:] = 0; alpha *= 0.99",
+        },
+        DECAYING,
+    ),
+}
+
 
 def test_a_class_hands_its_settings_on_to_its_parent():
     [found] = tracetui.check(f"{write(AGENT + CLEARING + HEIR)}:Heir")
@@ -412,10 +452,27 @@ def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
             "its weights may not be one for each state",
         ),
         (FORWARD, {"G, targets = ": "alpha *= 0.9 if _ else 1; G, targets = "}, "does α decay?"),
+        (
+            GYM,
+            {"0.0 if done else ": "", "z = np.zeros_like(V)": "z = 0 * V; V[:-1] = 1"},
+            "terminal states of its own",
+        ),
+        (RECORDED, {"steps in trajectories": "steps in trajectories * 3"}, "more than once"),
+        (GYM, {"V[s2, a2]": "V[s2].mean()  # Expected Sarsa"}, "'expected sarsa'"),
+        (
+            GIVEN,
+            {
+                "step_size * delta * z[i]": "step_size * delta * (i == s)",
+                "z = ": "u = ",
+                "* z": "* u",
+                "z[s]": "u[s]",
+            },
+            "one-step method",
+        ),
         ("def mean(xs): pass\ndef plot(): pass", {}, "none of mean, plot learns"),
         ("for episode in range(10**9): pass", {}, "it defines no function or class"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_what_the_checker_is_unsure_of_is_not_blamed(source, edits, cause, command):
     status, out, err = command(f"check {write(source, edits)}")

@@ -68,7 +68,7 @@ def judge(evidence: Evidence, name: str, demands: Demands, about: str = "") -> V
 class Judge:
     def __init__(self, evidence: Evidence, name: str, demands: Demands, about: str = "") -> None:
         self.evidence, self.name, self.demands = evidence, name, demands
-        self.records = evidence.records
+        self.records, self.about = evidence.records, about.lower()
         self.control = self.records[0].case.control
         self.spent = 0
         self._known: dict[tuple[Any, ...], bool | None] = {}
@@ -212,7 +212,9 @@ class Judge:
     def _named(self, fits: list[Theory]) -> Verdict:
         found = fits[0]
         name = ", and ".join(each.name for each in found.mistakes)
-        if unsure := self._guesses():
+        seeming = self.evidence.seeming
+        excuses = [seeming[each.name] for each in found.mistakes if each.name in seeming]
+        if unsure := self._guesses() + excuses:
             return self._verdict("unusable", f"{unsure[0]}; as called, it shows {name}")
         advice = "\n".join(dict.fromkeys(each.__doc__ or "" for each in found.mistakes))
         same = [each for each in fits if each.algorithm is found.algorithm]
@@ -225,7 +227,11 @@ class Judge:
         )
 
     def _unnamed(self) -> Verdict:
-        if unsure := [*self._guesses(), *self.evidence.doubts]:
+        mentions = re.findall("expected.sarsa|peng's|tree.backup|importance.sampling", self.about)
+        foreign = [
+            f"it speaks of {each!r}, for which the checker has no rules" for each in mentions
+        ]
+        if unsure := [*self._guesses(), *self.evidence.doubts, *foreign]:
             return self._verdict("unusable", f"{unsure[0]}; as called, it matches no algorithm")
         mains = list(theories_of([each for each in self.algorithms if each.is_main], (), ()))
         failures = [record for record in map(self._first_failure, mains) if record]

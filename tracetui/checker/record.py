@@ -113,6 +113,8 @@ class Evidence:
     """With any of these, only a mistake that explains every value makes the learner wrong."""
     guesses: list[str] = field(default_factory=list)
     """With any of these, nothing does."""
+    seeming: dict[str, str] = field(default_factory=dict)
+    """By a mistake's name, why the learner may only seem to make it."""
     fixed: list[str] = field(default_factory=list)
     """Which of `gamma` and `lam` the learner set for itself."""
     other_gammas: list[float] = field(default_factory=list)

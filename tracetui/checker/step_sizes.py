@@ -44,20 +44,23 @@ class Fitted(Replay):
         at_cut = recorded.next_action is None and not recorded.done
         if at_cut and self.age > 1 and not self.falls_by_the_step:
             return super().updated(drift)
-        seen = self.record.after_each_step[self.steps].ravel() - self.w
+        watched = self.record.after_each_step
+        before = watched[self.steps - 1] if self.steps else self.record.initial
+        seen = (watched[self.steps] - before).ravel()
         last, self.rate = self.rate, float(np.mean(self.alpha())) or 1e-3
         for _ in range(12 if self.kind == "dutch" else 1):  # α is inside a dutch trace
             moved = super().updated(drift)[0] - self.w
-            if not np.abs(moved).max() > 1e-4 * abs(self.rate):
+            if not np.abs(moved).max() > 1e-3 * abs(self.rate):
                 self.rate = last
                 return super().updated(drift)
             self.rate *= float(seen @ moved / (moved @ moved))
-        if at_cut:
-            # At a cut, δ is open to several readings, so it says nothing of the step size.
+        if at_cut or abs(self.delta.item(0)) < 100 * self.slack:
+            # This δ is too uncertain to say anything of the steps to come.
             fitted, self.rate = super().updated(drift), last
+            self.falls_by_the_step |= not at_cut
             return fitted
         ceiling = (self.case.alpha or 1) if last is None else last
-        self.has_risen |= not 0 <= self.rate <= ceiling * 1.001 or (last is None and not self.rate)
+        self.has_risen |= not 0 <= self.rate <= ceiling * 1.02 or (last is None and not self.rate)
         self.falls_by_the_step |= self.age > 0 and self.rate < ceiling * 0.99999
         self.first_rate = self.first_rate or self.rate
         return super().updated(drift)

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from inspect import Parameter
+from inspect import Parameter, isgenerator
 from itertools import takewhile
 from numbers import Real
 from re import search
@@ -28,6 +28,7 @@ INTERFACE = ("env", "episodes", "alpha", "gamma", "lam")
 LEFT_TO_DEFAULT = ("cap", "switch", "seed", "least", "fading", "rng", "settings", "traces", None)
 NUMBERS = ("alpha", "gamma", "lam")
 STARTS_EPISODE = r"^(reset|clear|zero|init|new|start|begin|on)\w*(trace|elig|episode|_[ez]$)"
+ENDS_EPISODE = "^(end|finish|after)_?(of_)?episode|episode_?(end|done|finished)"
 RESETS = ("reset", "restart")
 REPORTS = "^(test|evaluate|plot|show|render|print|draw|save)|(loss|rmse?|mse)$"
 CHOOSES = r"^_?(act|policy|(choose|select|get|pick|sample)_?[aA]ction|e\w*_?greedy\w*)$"
@@ -49,7 +50,7 @@ class Call:
         self.entry, self.program, self.case, self.route = entry, program, case, route
         self.world = ENV.world = World(case, style, self._look)
         self.world.learns_q = case.control and route is not None
-        self.labels: list[Any] = list(range(case.actions))
+        self.labels: list[Any] = list(style.actions or range(case.actions))
         self.watched: dict[int, Floats | None] = {}
         """The table after so many steps."""
         self.first: dict[Route, Floats] = {}
@@ -92,7 +93,9 @@ class Call:
         return self.labels.index(action)
 
     def read(self, table: Any) -> Floats | None:
-        return read_table(table, self.case, self.labels, self.world.style.cells)
+        style = self.world.style
+        found = read_table(table, self.case, self.labels, style.cells)
+        return np.roll(found, 1, 0) if style.from_one and found is not None else found
 
     def tables(self) -> dict[Route, Floats]:
         everything = self.scopes.everything(self.entry.uses)
@@ -146,7 +149,8 @@ class Call:
             if entry.shape == "update":
                 self._feed(function)
             else:
-                held["result"] = self._call(function)
+                result = self._call(function)
+                held["result"] = list(result) if isgenerator(result) else result
             lasting = entry.owner or self._tables or (self.route or "?")[0] == "<globals>"
             lasting = lasting and not entry.is_script
             if not (self.route and lasting and 0 < len(world.to_come) < left) or self._is_counted():
@@ -166,9 +170,13 @@ class Call:
             self._call(getattr(self.scopes.held["agent"], name))
 
     def starters(self) -> list[str]:
-        names = list(methods(self.entry.owner or object))
+        names = [name for name in methods(self.entry.owner or object) if name not in self.enders()]
         plain = [name for name in names if name in RESETS]
         return [name for name in names if search(STARTS_EPISODE, name.lower())] or plain
+
+    def enders(self) -> list[str]:
+        names = methods(self.entry.owner or object)
+        return [name for name in names if search(ENDS_EPISODE, name.lower())]
 
     def _feed(self, update: Callable[..., Any]) -> None:
         """One episode, with the agent's own choice of actions if it has one."""
@@ -193,6 +201,8 @@ class Call:
             given = self._call(update, fields.by_name | {"transition": fields})
             if not looks_ahead and not step.done:
                 action = given if type(given) in (int, np.int64) else choose(step.next_state)
+        for name in self.enders():
+            self._call(getattr(agent, name))
 
     def _call(self, function: Callable[..., Any], step: dict[str, Any] | None = None) -> Any:
         wanted = parameters(function)

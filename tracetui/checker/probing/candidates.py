@@ -95,8 +95,14 @@ class Entry:
     def has_lambda(self) -> bool:
         words = self.uses.union(*(code.co_varnames for code in self.reach))
         words |= {each for each in self.constants if isinstance(each, str) and len(each) < 30}
-        traced = "lam" in self.roles and any(role_of(word) == "traces" for word in words)
+        traced = "lam" in self.roles and self.has_traces
         return traced or any(role_of(word) == "lam" for word in words)
+
+    @cached_property
+    def has_traces(self) -> bool:
+        """A lone `e` is as likely to count episodes."""
+        words = self.uses.union(*(code.co_varnames for code in self.reach))
+        return any(role_of(word) == "traces" for word in words - {"e"})
 
     @cached_property
     def shape(self) -> str | None:

@@ -185,7 +185,7 @@ class Recording(list[Fields]):
         following = [*(step.action for step in episode[1:]), 0]
         steps = (s._replace(next_action=a) for s, a in zip(episode, following, strict=True))
         super().__init__(Fields.of(world, step, TRANSITIONS) for step in steps)
-        self._world, self._read = world, 0
+        self._world, self._read, self._read_at = world, 0, 0
 
     def __iter__(self) -> Iterator[Fields]:
         return (self[index] for index in range(len(self)))
@@ -196,5 +196,6 @@ class Recording(list[Fields]):
             if self._read == 0:
                 self._world.reset()
             self._world.step()
-            self._read += 1
+            self._read, self._read_at = self._read + 1, self._world.steps
+        self._world.reread |= self._read_at < self._world.steps
         return super().__getitem__(index)

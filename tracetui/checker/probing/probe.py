@@ -5,22 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, pairwise, product
-from re import search
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.probing.calling import NUMBERS, RESETS, Call, Uncallable
-from tracetui.checker.probing.candidates import Candidate, Entry, methods, parameters
+from tracetui.checker.probing.calling import NUMBERS, Call, Uncallable
+from tracetui.checker.probing.candidates import Candidate, Entry
 from tracetui.checker.probing.cases import cases, trial_case
+from tracetui.checker.probing.doubts import weigh
 from tracetui.checker.probing.fields import OUTCOMES, TRANSITIONS
 from tracetui.checker.probing.source import Program
 from tracetui.checker.probing.tables import RESULT, TABLES, Route, choose_table
 from tracetui.checker.probing.world import Hopeless, Misuse, Style
 from tracetui.checker.record import Case, Episodes, Evidence, Record, Step
-from tracetui.checker.spellings import role_of
 
 STILL = 1e-12
 """A step size at which values stay where they start."""
@@ -72,6 +71,7 @@ class Probe:
         self.entry, self.program, self.style = entry, program, style
         self.doubts: list[str] = []
         self.learns_as_it_goes = self.idles = False
+        self.taken: set[Any] = set()
         self.route: Route | None = None
         trial = self.trial = self._call(trial_case())
         with trial.blamed():
@@ -83,9 +83,12 @@ class Probe:
                 raise Misuse("it neither returns nor keeps a table of values that can be read")
         table = np.nan_to_num(tables[self.route])
         self.control = table.shape[1] > 1
-        self.learns = not np.array_equal(table, trial.first.get(self.route, 0 * table))
+        first = np.nan_to_num(_widened(trial.first.get(self.route), table))
+        self.learns = not np.array_equal(table, first)
         told = entry.shape == "loop" and "done" in trial.world.shown
-        self.style = style._replace(terminals_hold_values=told)
+        moved = np.flatnonzero((table != first).any(1))
+        from_one = set(moved + 1) == {step.state for step in trial.case.steps}
+        self.style = style._replace(terminals_hold_values=told, from_one=from_one)
 
     def _call(self, case: Case, seed: int = 0) -> Call:
         call = Call(self.entry, self.program, case, self.style, self.route)
@@ -103,6 +106,10 @@ class Probe:
                     continue
                 raise
             records += [record] if record else []
+        keyed = isinstance(self.trial.scopes.at(self.route or RESULT), dict) and self.control
+        if keyed and not self.style.actions and self.taken != set(range(self.trial.case.actions)):
+            own = self.style._replace(actions=tuple(sorted(self.taken, key=str)))
+            return Probe(self.entry, self.program, own).evidence()
         if (self.idles or not _finite(records)) and not self.style.in_earnest:
             with suppress(Uncallable):
                 again = Probe(self.entry, self.program, self.style._replace(in_earnest=True))
@@ -114,19 +121,12 @@ class Probe:
             records[0] = replace(records[0], bump_undone=True)
         records.sort(key=lambda record: (not record.case.options, record.case.length))
         evidence = Evidence(records, self.doubts, self.trial.guesses)
-        if self.idles and not any(r.bump_undone for r in records):
+        if self.idles and not any(record.bump_undone for record in records):
             evidence.guesses.append(
-                "it plays on past the checker's episodes, and some teach it nothing"
+                "it plays more episodes than it is given, some without learning"
             )
-        if self.style.cells and not isinstance(self.trial.scopes.at(self.route or RESULT), dict):
-            evidence.guesses.append("its states were taken to be (row, column), from 0")
-        weights = role_of(str((self.route or RESULT)[-1])) not in ("values", "action_values")
-        if weights and not self.trial.world.own_policy_asked and all(map(_strays, records)):
-            evidence.guesses.append("its weights may not be one for each state")
-        if self.trial.changes_rewards:
-            evidence.doubts.append("it changes the rewards that it is given")
-        self._weigh_settings(evidence)
-        self._weigh_driving(evidence)
+        assert self.route
+        weigh(evidence, self.trial, self.route, self.style)
         return evidence
 
     def _record(self, case: Case, seed: int) -> Record | None:
@@ -192,6 +192,7 @@ class Probe:
         def action(step: Step) -> int:
             if not self.control:
                 return step.action if isinstance(step.action, int) else 0
+            self.taken.add(step.action if isinstance(step.action, str) else int(step.action))
             if (index := call.index_of(step.action)) not in range(width):
                 raise Misuse(f"its table has no place for its action {step.action!r}")
             return index
@@ -244,45 +245,6 @@ class Probe:
         finally:
             sys.settrace(before)
         return len(undone) > 1
-
-    def _weigh_settings(self, evidence: Evidence) -> None:
-        """Say which of α, γ and λ the checker could not set."""
-        call = self.trial
-        unset = {role: call.numbers.get(role) for role in NUMBERS if role not in call.world.given}
-        if unset.get("lam", 0) is None:
-            evidence.guesses.append("no parameter or variable of it is named like λ")
-        if unset.get("alpha", 0) is None:
-            evidence.doubts.append("no parameter or variable of it is named like α")
-        if unset.get("gamma", 0) is None:
-            defaults = [each.default for each in parameters(self.entry.function).values()]
-            floats = {c for c in (*self.entry.constants, *defaults) if isinstance(c, float)}
-            evidence.other_gammas = sorted(each for each in floats if 0.5 <= each < 1)
-            if evidence.other_gammas or evidence.guesses:
-                evidence.doubts.append("no parameter or variable of it is named like γ")
-        evidence.fixed = [role for role in ("gamma", "lam") if role in unset]
-
-    def _weigh_driving(self, evidence: Evidence) -> None:
-        """Where the checker's loop stands in for the user's, that may have done more."""
-        entry, starters = self.entry, self.trial.starters()
-        if not entry.is_method or (entry.is_whole and entry.shape != "update"):
-            return
-        evidence.caller_clears = set(starters) <= set(RESETS)
-        evidence.caller_resets = evidence.caller_clears and bool(starters)
-        called = entry.uses | {entry.function.__name__, *starters}
-        for name in methods(entry.owner or object):
-            if name not in called and (search("trace|elig", name) or role_of(name) == "traces"):
-                evidence.guesses.append(f"the checker does not know when to call {name}()")
-        if entry.shape == "update" and self.control and not entry.is_told_next_action:
-            evidence.guesses.append("its update is not told the next action")
-        elif entry.shape == "update" and not self.learns:
-            evidence.guesses.append("its own loop may call more than its update")
-
-
-def _strays(record: Record) -> bool:
-    """Some value moved whose state was never reached, if there is such a state."""
-    met = [state for step in record.case.steps for state in (step.state, step.next_state)]
-    others = np.delete(record.values != record.initial, met, 0)
-    return bool(others.any() or (not others.size and (record.values != record.initial).any()))
 
 
 def _finite(records: list[Record]) -> bool:

@@ -121,6 +121,8 @@ def _members(value: Any) -> Mapping[Any, Any]:
         return dict(enumerate(value))
     if isinstance(value, tuple):
         return dict(zip(getattr(type(value), "_fields", ()), value, strict=False))
+    if type(value) is list:
+        return {-1: value[-1]} if value and isinstance(value[-1], np.ndarray) else {}  # a history
     if type(value) is dict:
         return value if all(isinstance(key, str) for key in value) else {}
     ours = type(value).__module__.startswith(("tracetui.", "pandas."))

@@ -45,6 +45,10 @@ class Style(NamedTuple):
     in_earnest: bool = False
     """It is told of many episodes, as a schedule may need, and its tests and scores are skipped."""
     terminals_hold_values: bool = False
+    from_one: bool = False
+    """State 1 has the table's first row."""
+    actions: tuple[Any, ...] = ()
+    """Its own, where it keeps a dict of them and does not ask the env."""
 
 
 class World:
@@ -62,7 +66,7 @@ class World:
         """The fields of a step that it has unpacked, with its names for them."""
         self.stood_in: list[str] = []
         """What it called while learning, from modules that are missing."""
-        self.own_policy_asked = self.learns_q = False
+        self.own_policy_asked = self.learns_q = self.reread = False
         self._ahead: list[Step] = []
         self._fresh, self._answers = False, 0
 
