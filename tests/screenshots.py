@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from tests.harness import use
+from tracetui.drawing.marks.svg import BLOCKS
 
 STILLS = {
     "walk": ("--episode 3", "", (120, 40)),
@@ -21,15 +22,6 @@ STILLS = {
 FILM_SIZE, FILM_EPISODES, FILM_FRAMES, FRAME_SECONDS = (100, 34), 3, 200, 0.1
 WIDE, HIGH, FONT_SIZE = 11, 21, 18
 
-# Fonts leave seams between these, so they are drawn as rectangles: left, top, right, bottom.
-SHAPES = {
-    **{char: (0, 1 - eighths / 8, 1, 1) for eighths, char in enumerate("▁▂▃▄▅▆▇█", 1)},
-    **{char: (0, 0, eighths / 8, 1) for eighths, char in enumerate("▏▎▍▌▋▊▉", 1)},
-    "▀": (0, 0, 1, 1 / 2),
-    "▔": (0, 0, 1, 1 / 8),
-    "▐": (1 / 2, 0, 1, 1),
-    "━": (0, 0.43, 1, 0.57),
-}
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
@@ -39,8 +31,8 @@ def cell_picture(char, style):
     ink, ground = (ground, ink) if style.reverse else (ink, ground)
     picture = Image.new("RGB", (WIDE, HIGH), ground)
     pen = ImageDraw.Draw(picture)
-    if char in SHAPES:
-        sides = zip(SHAPES[char], (WIDE, HIGH) * 2, strict=True)
+    if char in BLOCKS:  # fonts leave seams between them
+        sides = zip(BLOCKS[char], (WIDE, HIGH) * 2, strict=True)
         picture.paste(ink, tuple(round(share * size) for share, size in sides))
     elif "⠀" <= char <= "⣿":
         for bit, (x, y) in enumerate(BRAILLE_DOTS):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from xml.etree import ElementTree
 
 import numpy as np
 import pyte
@@ -12,6 +13,7 @@ from tracetui.drawing.marks.ansi import patch, printable
 from tracetui.drawing.marks.bars import PILED, Bars, ends_of
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.columns import Columns
+from tracetui.drawing.marks.svg import as_svg
 from tracetui.drawing.marks.theme import PALETTE, Theme
 from tracetui.drawing.tabs.strips import draw_traces, trace_ends
 from tracetui.drawing.tabs.walk import draw_walk
@@ -102,6 +104,20 @@ def test_without_colours_a_bar_of_two_inks_has_no_hole(inks, sign):
     assert "▄" in canvas.plain() and {(row[5].data, row[5].reverse) for row in screen} == {
         (" ", True)
     }
+
+
+def test_an_svg_draws_blocks_as_rectangles_that_meet_richs_own_cells():
+    canvas = Canvas(3, 2)
+    canvas.line(1, 1, [("▄", "value on moved"), ("&", "text")])
+    svg = as_svg(canvas, Theme())
+    boxes = {
+        each.get("fill"): [float(each.get(name, 0)) for name in ("x", "y", "width", "height")]
+        for each in ElementTree.fromstring(svg).iterfind(".//{*}rect")
+    }
+    x, y, width, height = boxes[Theme().style("moved").color.get_truecolor().hex]
+    half = boxes[Theme().style("value").color.get_truecolor().hex]
+    assert half == pytest.approx([x, y + height / 2, width, height / 2], abs=0.2)
+    assert "▄" not in svg
 
 
 def test_the_blanks_beside_a_glyph_that_goes_are_wiped_of_its_overhang():
