@@ -42,3 +42,11 @@ def test_it_has_unlike_returns_and_none_has_most_of_the_weight(options):
 )
 def test_where_there_is_no_blend_it_is_still_a_step_of_the_run(options):
     frame_of(**options)
+
+
+def test_a_users_trace_that_fails_later_still_leaves_a_step():
+    def tiring(z, x, decay, alpha):
+        assert z.max() < 2
+        return decay * z + x
+
+    assert frame_of(trace=tiring).step == 1

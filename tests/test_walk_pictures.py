@@ -1,5 +1,6 @@
 """What the Walk, Compare and Returns tabs say and show, on walks and on a user's process."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -111,6 +112,12 @@ async def test_named_states_keep_their_columns_with_rewards_and_values_of_any_si
         assert chars[8][origin] == "█" != chars[8][walker]
         await user.press("4")
         assert "東京 ─(−1200)→ a state with a" in user.text
+
+
+@pytest.mark.parametrize("tab", ["walk", "compare"])
+async def test_states_keep_their_names_on_a_low_screen(tab):
+    async with use(f"--paused --task student --tab {tab}", (80, 16)) as user:
+        assert re.search(r"le\S+ +ph\S+ +pr\S+ +pa\S+ +re\S+ +ex", user.text)
 
 
 async def test_values_that_a_file_of_episodes_implies_are_labelled_so():

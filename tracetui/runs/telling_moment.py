@@ -5,6 +5,7 @@ from math import ceil, log
 
 import numpy as np
 
+from tracetui.errors import Refusal
 from tracetui.runs.forward_view import ForwardView, look_ahead
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import SeekableRun
@@ -57,7 +58,10 @@ def telling_step(settings: Settings) -> int:
     tried = [step for step in steps if step <= STEPS_TRIED]
     if len(tried) < min(len(steps), 3):  # long episodes: take it on trust that two will teach
         return steps[:3][-1]
-    return max(tried, key=merit, default=1)
+    try:
+        return max(tried, key=merit, default=1)
+    except Refusal:  # a user's trace has failed, which the run will report when it gets there
+        return 1
 
 
 def telling_age(settings: Settings, length: int) -> int:

@@ -71,7 +71,8 @@ class Columns:
         """Under each column, its first state's. Where they would touch, only every so many."""
         shown = [names[first] for first in self.first_states.tolist()]
         longest = max(canvas.measure([(name, "")]) for name in shown)
-        every = -(-(min(longest, 5) + 1 + 3 * self.shared) // self.pitch)
+        cut_to = 8 if self.shared or shown[-1].isdecimal() else 3
+        every = -(-(min(longest, cut_to) + 1 + 3 * self.shared) // self.pitch)
         for column in range(0, self.count, every):
             name = canvas.shorten(shown[column], every * self.pitch - 1)
             if self.x(column) + canvas.measure([(name, "")]) // 2 < canvas.width:

@@ -26,7 +26,7 @@ def draw_compare(
     down = -(-len(frames) // abreast)
     width = canvas.width // abreast
     columns = state_columns(canvas.view(0, 0, width), frames)
-    top = shows("walker") * (1 + (canvas.height >= 2 + down * rows_each))
+    top = shows("walker") * (1 + (canvas.height >= 2 + down * (ROWS_EACH // 2)))
     height = (canvas.height - top) // down
     names = learner_names([frame.settings for frame in frames])
     trace_ends, value_ends = strips.trace_ends(frames), strips.value_ends(frames)

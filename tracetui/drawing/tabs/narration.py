@@ -95,6 +95,7 @@ def narrate(frame: WalkFrame) -> list[Line]:
     else:
         rest = [" leaves a fading trace, along which each reward flows back into the values."]
         rest += [" leaves a fading trace, and rewards flow back along it."]
+    rest.append(" teaches each state its value.")
     return [[("The walker ", "text"), ("●", "truth bold"), (each, "text")] for each in rest]
 
 

@@ -23,6 +23,7 @@ from tracetui.runs.run import Frame
 from tracetui.settings.settings import Settings
 
 STRIPS = ("walker", "trace", "value", "change", "update")
+NAMES_NEED = 9
 
 Errors = tuple[Settings, History, int]
 """What a run's error curve depends on. Unlike a frame, it stays the same within an episode."""
@@ -55,9 +56,8 @@ def draw_walk(canvas: Canvas, frame: WalkFrame, shows: Shows = STRIPS.__contains
     roomy = canvas.height >= 2 * walker + 4 * trace + 6 * value + change + update
     change, update = change and roomy, update and (canvas.height >= 6 or not (trace or value))
     written = value and columns.states <= FEW_STATES and columns.pitch > 5 and canvas.height >= 18
-    spare = (
-        canvas.height - walker - (walker + trace + value) * roomy - 2 * written - change - update
-    )
+    named = walker and (roomy or canvas.height >= NAMES_NEED)
+    spare = canvas.height - walker - named - (trace + value) * roomy - 2 * written - change - update
     if not trace or not value:
         low = spare * value
     elif frame.traces is None:
@@ -65,7 +65,7 @@ def draw_walk(canvas: Canvas, frame: WalkFrame, shows: Shows = STRIPS.__contains
     else:
         low = max(spare * 16 // 25 // 2 * 2, 2) if spare > 2 else max(spare - 1, 0)
     top, traces, values, numbers, changes, equation = canvas.rows(
-        walker * (1 + roomy),
+        walker + named,
         trace * (spare - low + roomy),
         value * (low + roomy),
         2 * written,
