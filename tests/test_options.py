@@ -143,7 +143,7 @@ def test_another_size_of_walk_drops_the_recording():
         ({"method": "watkins", "trace": "dutch"}, "no meaning for watkins"),
         ({"epsilon": 0.1}, "no meaning in prediction"),
         ({"task": "maze", "method": "td"}, "use sarsa, watkins"),
-        ({"task": "maze", "features": "recent"}, "no meaning in control"),
+        ({"task": "maze", "features": "recent"}, "no meaning in a gridworld"),
         ({"task": "walk5", "states": 7}, "it sizes walk19"),
         ({"method": "online-lambda-return", "states": 999}, "limited to 700 steps"),
         ({"states": 2000, "features": "cumulative"}, "weighted by a step's cost"),

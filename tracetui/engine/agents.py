@@ -8,7 +8,7 @@ import numpy as np
 from tracetui.arrays import Blocks, Bools, Floats, Ints, Lanes, Shared
 from tracetui.engine.lazy import LazyMemory
 from tracetui.engine.memory import EVERY_LANE, Memory
-from tracetui.engine.vectors import ManyHot, OneHot
+from tracetui.engine.vectors import EveryAction, ManyHot, OneHot
 from tracetui.rules.control import epsilon_greedy
 from tracetui.rules.td import step_size
 from tracetui.settings.settings import Settings
@@ -21,7 +21,8 @@ def first_run_differs(settings: Settings) -> bool:
     """In a small table a single learner is quickest with the plain memory.
 
     Rounding decides between near-tied actions, and so the whole path. So a sweep's first run,
-    which must be the live run, takes the plain memory too, and a piece of its own.
+    which must be the live run, takes the plain memory too, and a piece of its own. With λ = 0
+    the two memories agree to the last bit.
     """
     coding = settings.coding
     small = coding.active == 1 and coding.size + settings.arena.actions <= SMALL_TABLE
@@ -31,32 +32,49 @@ def first_run_differs(settings: Settings) -> bool:
 class Draws(Shared):
     """The random numbers of several runs. All lanes of a run get the same at the same step."""
 
+    ACTION_BITS = 10
+    """A lot's last bits are its action, which is quicker than looking for the highest one."""
+
     def __init__(self, settings: Settings, runs: Sequence[int]) -> None:
         self._settings, self._runs = settings, runs
-        self._blocks: Blocks[tuple[Bools, Floats, Floats]] = Blocks(256)
+        self._blocks: Blocks[tuple[Bools, Ints, Floats]] = Blocks(256)
+        self._position, self._streams = -1, [stream(0, 0)]
+        self.wanted: Sequence[int] = range(len(runs))
+        """The runs that still have lanes."""
 
-    def choice(self, step: int, run: Ints) -> tuple[Bools, Floats]:
-        """For `epsilon_greedy`: whether to exploit, and each action's luck."""
-        (exploit, luck, _), place = self._blocks.at(step, self._draw)
+    def choose(self, step: int, run: Ints, q: Floats, best: Floats) -> Ints:
+        (explore, lots, _), place = self._blocks.at(step, self._draw)
         if len(self._runs) == 1:
-            return exploit[place], luck[place]
-        return exploit[place].take(run), luck[place].take(run, 1)
+            highest = epsilon_greedy(q, best, explore[place], lots[place])
+        else:
+            highest = epsilon_greedy(q, best, explore[place].take(run), lots[place].take(run, 1))
+        return highest & ACTION_MASK
 
-    def chance(self, step: int, run: Ints, outcome: bool) -> Floats:
+    def chance(self, step: int, run: Ints, outcome: bool) -> Any:
         """It picks the start of an episode, or the outcome of an action."""
         (_, _, chance), place = self._blocks.at(step, self._draw)
-        return np.asarray(chance[place, int(outcome)].take(run))
+        return chance[place, int(outcome)].take(run)
 
-    def _draw(self, start: int, stop: int) -> tuple[Bools, Floats, Floats]:
+    def _draw(self, start: int, stop: int) -> tuple[Bools, Ints, Floats]:
         settings, task = self._settings, self._settings.arena
-        shape = stop - start, task.actions + 3
-        streams = (stream(settings.seed, run, start * shape[1]) for run in self._runs)
-        draws = np.stack([each.random(shape) for each in streams], axis=-1)
-        exploit, luck = draws[:, 0] >= (settings.epsilon or 0.0), draws[:, 3:] + 1
+        if start != self._position:
+            skip = start * (task.actions + 3)
+            self._streams = [stream(settings.seed, run, skip) for run in self._runs]
+        self._position = stop
+        by_run = np.zeros((len(self._runs), stop - start, task.actions + 3))
+        for run in self.wanted:
+            self._streams[run].random(out=by_run[run])
+        draws = by_run.transpose(1, 2, 0).copy()
+        explore = draws[:, 0] < (settings.epsilon or 0.0)
+        lots = (draws[:, 3:] * 2**52 + 1).astype(np.int64) << self.ACTION_BITS
         for step, letter in settings.steer or ():
             if start <= step < stop:
-                exploit[step - start], luck[step - start, task.letters.index(letter)] = False, 3
-        return exploit, luck, draws[:, 1:3]
+                explore[step - start], lots[step - start] = True, 0
+                lots[step - start, task.letters.index(letter)] = 1 << self.ACTION_BITS
+        return explore, lots | np.arange(task.actions)[:, None], draws[:, 1:3]
+
+
+ACTION_MASK = np.array(2**Draws.ACTION_BITS - 1)
 
 
 class Move(NamedTuple):
@@ -84,6 +102,7 @@ class Agents:
         self._task: Any = task
         self._coding: Any = coding
         self._vector = OneHot if coding.active == 1 else ManyHot
+        self._width = np.array(task.actions)
         self._actions = np.arange(task.actions)[:, None]
         self._runs, self._run = range(run[0], run[-1] + 1), run - run[0]
         self.adopt(settings)
@@ -91,7 +110,7 @@ class Agents:
         weights[:, : coding.size] = settings.initial_values / coding.active
         self._alpha = alpha[:, None] / coding.active
         trace = settings.trace_in_use
-        plain = not trace.decays_unused or (run[0] == 0 and first_run_differs(settings))
+        plain = not trace.decays_unused or (run[-1] == 0 and first_run_differs(settings))
         self.memory = (Memory if plain else LazyMemory)(
             weights, trace, self._alpha.copy(), lam[:, None], settings.gamma
         )
@@ -117,8 +136,8 @@ class Agents:
         rows, self._rows = self._rows, self._first_rows(self.state, terminal)
         q = self._action_values(self._rows)
         best = np.maximum.reduce(q)
-        self.action = epsilon_greedy(q, best, *self._draws.choice(self.step, self._run))
-        next_value, survival = self._bootstrap(q[self.action, self._lane], best)
+        self.action = self._draws.choose(self.step, self._run, q, best)
+        next_value, survival = self._bootstrap(q.take(self.action * len(best) + self._lane), best)
         x = self._vector(rows + action)
         value = memory.value(x)
         if memory.trace.clears:
@@ -149,7 +168,7 @@ class Agents:
 
     def _action_values(self, rows: Ints, lanes: Lanes = EVERY_LANE) -> Floats:
         """Shaped (actions, lanes)."""
-        return self.memory.value(self._vector(rows[..., None, :] + self._actions), lanes)[..., 0]
+        return self.memory.value(EveryAction(rows // self._width, len(self._actions)), lanes)[..., 0]
 
     def _begin(self, lanes: Ints) -> None:
         run = self._run[lanes]
@@ -158,7 +177,7 @@ class Agents:
         rows = rows + self.memory.first_rows[lanes]
         q = self._action_values(rows, lanes)
         self.state[..., lanes], self._rows[..., lanes] = state, rows
-        self.action[lanes] = epsilon_greedy(q, q.max(0), *self._draws.choice(self.step, run))
+        self.action[lanes] = self._draws.choose(self.step, run, q, q.max(0))
         self.began[lanes], self.earned[lanes] = self.step, 0
         self._next_cut = int(self.began.min()) + self._cap
 
@@ -175,3 +194,4 @@ class Agents:
         self.earned, self.action = self.earned[lanes], self.action[lanes]
         self._alpha, self._run = self._alpha[lanes], self._run[lanes]
         self._lane = self._lane[: len(lanes)]
+        self._draws.wanted = np.flatnonzero(np.bincount(self._run)).tolist()

@@ -4,7 +4,7 @@ import numpy as np
 
 from tracetui.arrays import Floats, Ints, Lanes
 from tracetui.engine.memory import EVERY_LANE, NEGLIGIBLE, Memory
-from tracetui.engine.vectors import OneHot, Vector
+from tracetui.engine.vectors import EveryAction, OneHot, Vector
 from tracetui.rules.td import accumulating, td_lambda
 from tracetui.settings.traces import Trace
 
@@ -27,14 +27,22 @@ class LazyMemory(Memory):
         self._faded, self._earned = np.ones_like(lam), np.zeros_like(alpha)
         # A trace that does not outlast its step is divided by infinity, and so is stored as 0.
         self._fleeting = np.where(self.decay > 0, 0, np.inf)
+        self._lasting = bool(self.decay.any())
         self._traced = np.zeros(w.shape[:2], bool)
         self._last_step: tuple[OneHot, Floats] | None = None
 
-    def value(self, x: Vector, lanes: Lanes = EVERY_LANE) -> Floats:
+    def value(self, x: Vector | EveryAction, lanes: Lanes = EVERY_LANE) -> Floats:
+        if not self._lasting:
+            return x.dot(self.w)
         return x.dot(self.w) + x.dot(self.z) * self._earned[lanes]
 
     def _update(self, x: Vector, delta: Floats, drift: Floats | None) -> None:
         assert isinstance(x, OneHot)
+        if not self._lasting:
+            w, z = self._rule(x.active(self.w), 0 * ACTIVE, ACTIVE, delta, drift)
+            self._last_step = x, z
+            x.set_active(self.w, w)
+            return
         if len(faint := (self._faded + self._fleeting < FAINTEST).nonzero()[0]):
             self._settle(faint)
         z = x.active(self.z)
@@ -72,7 +80,7 @@ class LazyMemory(Memory):
         if self._last_step is not None:  # with λ = 0 these are not stored
             x, used = self._last_step
             rows = x.rows[..., lanes] - first_rows + np.arange(len(z)) * z.shape[1]
-            type(x)(rows).set_active(z, used[lanes])
+            type(x)(rows).set_active(z, np.broadcast_to(used, x.active(self.z).shape)[lanes])
         return self.w[homes] + stored * self._earned[lanes, None], z
 
     def _keep_arrays(self, lanes: Lanes) -> None:

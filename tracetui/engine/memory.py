@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats, Lanes, Number
-from tracetui.engine.vectors import OneHot, Vector
+from tracetui.engine.vectors import EveryAction, OneHot, Vector
 from tracetui.rules.control import cleared
 from tracetui.rules.td import td_error, td_lambda, true_online
 from tracetui.settings.traces import Trace
@@ -27,7 +27,7 @@ class Memory:
         self._old_value = np.zeros_like(alpha)
         self._steps = 0
 
-    def value(self, x: Vector, lanes: Lanes = EVERY_LANE) -> Floats:
+    def value(self, x: Vector | EveryAction, lanes: Lanes = EVERY_LANE) -> Floats:
         """`lanes` are those that x is for."""
         return x.dot(self.w)
 

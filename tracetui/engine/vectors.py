@@ -51,6 +51,20 @@ class ManyHot(OneHot):
         self.assign(array, entries.transpose(2, 0, 1))
 
 
+class EveryAction:
+    """The x of each action of a state, whose features lie side by side, in one column."""
+
+    __slots__ = ("actions", "groups")
+
+    def __init__(self, groups: Ints, actions: int) -> None:
+        self.groups, self.actions = groups, actions
+
+    def dot(self, array: Floats) -> Floats:
+        """Shaped (actions, lanes, 1)."""
+        entries = array.reshape(-1, self.actions).take(self.groups, 0)
+        return np.ascontiguousarray((entries if entries.ndim == 2 else entries.sum(0)).T)[..., None]
+
+
 class Dense:
     """x is any vector. `entries` has the shape (lanes, features)."""
 

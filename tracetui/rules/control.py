@@ -23,10 +23,13 @@ def watkins(taken: Floats, best: Floats) -> tuple[Floats, Floats]:
     return best, np.where(taken < best, 0.0, 1.0)
 
 
-def epsilon_greedy(q: Floats, best: Floats, exploit: Bools, luck: Floats) -> Ints:
-    """The luckiest action: of the best ones when exploiting, else of all. Luck is above 0."""
-    actions: Ints = np.where((q < best) & exploit, 0.0, luck).argmax(0)
-    return actions
+def epsilon_greedy(q: Floats, best: Floats, explore: Bools, lots: Ints) -> Ints:
+    """The highest lot: of all actions when exploring, and else of those that are not worse.
+
+    Every action has a random lot above 0.
+    """
+    highest: Ints = np.maximum.reduce(lots * ((q < best) <= explore))
+    return highest
 
 
 def cleared(z: Floats, state: Floats) -> Floats:

@@ -6,7 +6,7 @@ The pieces depend on the sweep alone, so results are the same whoever runs them.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import ceil
 
 import numpy as np
@@ -24,7 +24,7 @@ USUAL_TAPE_STEPS = 400_000
 MOST_TAPE_STEPS = 2_000_000
 FEW_EPISODES = 10
 """A tape grows to hold this many of each run, since with fewer most runs wait for the longest."""
-CONTROL_LANES = 3200
+CONTROL_LANES = 5000
 CONTROL_NUMBERS = 4_000_000
 WORTH_SHARING = 30e6
 """Updates in a sweep from which a second process pays for itself."""
@@ -100,7 +100,7 @@ class Partition:
         wide = self.updates / base.expected_steps > CELLS_IN_STEP / 2
         self._halves = 2 if wide and self.updates > WORTH_SHARING else 1
         self._early = early and base.control and self.updates > 20 * WORTH_SHARING
-        self._groups = [self._plan(rows) for rows in sweep.groups]
+        self._groups = [self._plan(part) for rows in sweep.groups for part in self._apart(rows)]
 
     def __len__(self) -> int:
         return sum(
@@ -113,6 +113,13 @@ class Partition:
         groups = (self._pieces(*group) for group in self._groups)
         return merge(*groups, key=lambda piece: piece.runs.start)
 
+    def _apart(self, rows: range) -> Iterator[range]:
+        """In a table, learners with λ = 0 take the most steps by far, and the cheapest."""
+        series = self._sweep.series
+        table = series[rows.start].control and first_run_differs(series[rows.start])
+        for _, members in groupby(rows, lambda row: table and not series[row].lam):
+            yield range((part := list(members))[0], part[-1] + 1)
+
     def _plan(self, rows: range) -> tuple[list[Place], list[range], int]:
         """These rows' blocks of cells, the stretches of runs, and the most runs in a piece."""
         settings, runs = self._sweep.series[rows.start], range(self._sweep.runs)
@@ -121,7 +128,8 @@ class Partition:
         if settings.control:
             held = settings.coding.size + 2.0 * settings.episodes
             lanes, most_runs = min(CONTROL_LANES, int(CONTROL_NUMBERS / held)) // width, len(runs)
-            edges = [0, 1, 3, 10, 30] if self._early else [0, 1][: 1 + first_run_differs(settings)]
+            alone = first_run_differs(settings) and settings.lam
+            edges = [0, 1, 3, 10, 30] if self._early else [0, 1] if alone else [0]
         else:
             steps = settings.expected_steps * min(FEW_EPISODES / settings.episodes, 1)
             steps = steps if settings.learning.has_alpha else settings.expected_steps
