@@ -7,7 +7,7 @@ import numpy as np
 
 from tracetui.arrays import Blocks, Bools, Floats, Ints, Lanes, Shared
 from tracetui.engine.lazy import LazyMemory
-from tracetui.engine.memory import EVERY_LANE, Memory
+from tracetui.engine.memory import EVERY_LANE, LoneMemory, Memory
 from tracetui.engine.vectors import EveryAction, ManyHot, OneHot
 from tracetui.rules.control import epsilon_greedy
 from tracetui.rules.td import step_size
@@ -32,7 +32,7 @@ def first_run_differs(settings: Settings) -> bool:
 class Draws(Shared):
     """The random numbers of several runs. All lanes of a run get the same at the same step."""
 
-    ACTION_BITS = 10
+    ACTION_BITS, ACTION_MASK = 10, 1023
     """A lot's last bits are its action, which is quicker than looking for the highest one."""
 
     def __init__(self, settings: Settings, runs: Sequence[int]) -> None:
@@ -44,11 +44,11 @@ class Draws(Shared):
 
     def choose(self, step: int, run: Ints, q: Floats, best: Floats) -> Ints:
         (explore, lots, _), place = self._blocks.at(step, self._draw)
-        if len(self._runs) == 1:
-            highest = epsilon_greedy(q, best, explore[place], lots[place])
-        else:
-            highest = epsilon_greedy(q, best, explore[place].take(run), lots[place].take(run, 1))
-        return highest & ACTION_MASK
+        if len(self._runs) == 1 == len(run):  # plain numbers are quicker
+            luck = explore.item(place), lots[place, :, 0]
+            return np.array([epsilon_greedy(q[:, 0], best.item(), *luck) & self.ACTION_MASK])
+        highest = epsilon_greedy(q, best, explore[place].take(run), lots[place].take(run, 1))
+        return highest & self.ACTION_MASK
 
     def chance(self, step: int, run: Ints, outcome: bool) -> Any:
         """It picks the start of an episode, or the outcome of an action."""
@@ -72,9 +72,6 @@ class Draws(Shared):
                 explore[step - start], lots[step - start] = True, 0
                 lots[step - start, task.letters.index(letter)] = 1 << self.ACTION_BITS
         return explore, lots | np.arange(task.actions)[:, None], draws[:, 1:3]
-
-
-ACTION_MASK = np.array(2**Draws.ACTION_BITS - 1)
 
 
 class Move(NamedTuple):
@@ -111,16 +108,17 @@ class Agents:
         self._alpha = alpha[:, None] / coding.active
         trace = settings.trace_in_use
         plain = not trace.decays_unused or (run[-1] == 0 and first_run_differs(settings))
-        self.memory = (Memory if plain else LazyMemory)(
-            weights, trace, self._alpha.copy(), lam[:, None], settings.gamma
-        )
+        kind = LazyMemory if not plain else Memory if len(run) > 1 else LoneMemory
+        self.memory = kind(weights, trace, self._alpha.copy(), lam[:, None], settings.gamma)
         self.step = 0
         self.episode, self.began, self.action = np.zeros((3, len(run)), int)
         """Episodes count from 0, and `began` is a step. The action has yet to be taken."""
         self.earned = np.zeros(len(run))
         self.state = task.first_state(np.zeros(len(run)))
-        self._rows = self._first_rows(self.state, np.zeros(len(run), bool))
-        self._lane = np.arange(len(run))
+        self._first = self.memory.first_rows // task.actions
+        self._groups = coding.features(self.state, np.zeros(len(run), bool))
+        """The state's, counted through the batch. A group has a feature for each action."""
+        self._lane, self._count = np.arange(len(run)), np.array(len(run))
         self._begin(self._lane)
 
     def adopt(self, settings: Settings) -> None:
@@ -133,11 +131,12 @@ class Agents:
         chance = None if task.deterministic else self._draws.chance(self.step, self._run, True)
         self.state, reward, terminal = task.step(state, action, chance)
         self.step += 1
-        rows, self._rows = self._rows, self._first_rows(self.state, terminal)
-        q = self._action_values(self._rows)
+        rows = self._groups * self._width
+        self._groups = self._coding.features(self.state, terminal) + self._first
+        q = self._action_values(self._groups)
         best = np.maximum.reduce(q)
         self.action = self._draws.choose(self.step, self._run, q, best)
-        next_value, survival = self._bootstrap(q.take(self.action * len(best) + self._lane), best)
+        next_value, survival = self._bootstrap(q.take(self.action * self._count + self._lane), best)
         x = self._vector(rows + action)
         value = memory.value(x)
         if memory.trace.clears:
@@ -161,37 +160,31 @@ class Agents:
                 self.memory.alpha[ended] = step_size(self._alpha[ended], episode, tau)
             self._begin(ended)
 
-    def _first_rows(self, state: Any, terminal: Bools) -> Ints:
-        """Those of each state's first action."""
-        rows: Ints = self._coding.features(state, terminal) + self.memory.first_rows
-        return rows
-
-    def _action_values(self, rows: Ints, lanes: Lanes = EVERY_LANE) -> Floats:
+    def _action_values(self, groups: Ints, lanes: Lanes = EVERY_LANE) -> Floats:
         """Shaped (actions, lanes)."""
-        return self.memory.value(EveryAction(rows // self._width, len(self._actions)), lanes)[..., 0]
+        return self.memory.value(EveryAction(groups, len(self._actions)), lanes)[..., 0]
 
     def _begin(self, lanes: Ints) -> None:
         run = self._run[lanes]
         state = self._task.first_state(self._draws.chance(self.step, run, False))
-        rows = self._coding.features(state, np.zeros(len(run), bool))
-        rows = rows + self.memory.first_rows[lanes]
-        q = self._action_values(rows, lanes)
-        self.state[..., lanes], self._rows[..., lanes] = state, rows
+        groups = self._coding.features(state, np.zeros(len(run), bool)) + self._first[lanes]
+        q = self._action_values(groups, lanes)
+        self.state[..., lanes], self._groups[..., lanes] = state, groups
         self.action[lanes] = self._draws.choose(self.step, run, q, q.max(0))
         self.began[lanes], self.earned[lanes] = self.step, 0
         self._next_cut = int(self.began.min()) + self._cap
 
-    def tables(self, lanes: Ints) -> list[Floats]:
-        """The weights and the traces, each shaped (lanes, states or tiles, actions)."""
-        shape = len(lanes), -1, self._task.actions
-        return [each.reshape(shape)[:, :-1] for each in self.memory.read(lanes)]
+    def table(self, by_feature: Floats) -> Floats:
+        """Weights or traces, shaped (lanes, states or tiles, actions)."""
+        return by_feature.reshape(len(by_feature), -1, self._task.actions)[:, :-1]
 
     def keep(self, lanes: Ints) -> None:
-        features = (self._rows - self.memory.first_rows)[..., lanes]
+        features = (self._groups - self._first)[..., lanes]
         self.memory.keep(lanes)
-        self._rows, self.state = features + self.memory.first_rows, self.state[..., lanes]
+        self._first = self.memory.first_rows // self._width
+        self._groups, self.state = features + self._first, self.state[..., lanes]
         self.episode, self.began = self.episode[lanes], self.began[lanes]
         self.earned, self.action = self.earned[lanes], self.action[lanes]
         self._alpha, self._run = self._alpha[lanes], self._run[lanes]
-        self._lane = self._lane[: len(lanes)]
+        self._lane, self._count = self._lane[: len(lanes)], np.array(len(lanes))
         self._draws.wanted = np.flatnonzero(np.bincount(self._run)).tolist()

@@ -73,21 +73,22 @@ class LazyMemory(Memory):
         self._settle(lanes)
         return self.w[self._homes(lanes)]
 
-    def read(self, lanes: Lanes) -> tuple[Floats, Floats]:
+    def weights(self, lanes: Ints) -> Floats:
         homes = self._homes(lanes)
-        stored, first_rows = self.z[homes], self.first_rows[lanes]
-        z = stored * self._faded[lanes, None]
+        return self.w[homes] + self.z[homes] * self._earned[lanes, None]
+
+    def traces(self) -> Floats:
+        """For a batch that still has all its lanes."""
+        z = self.z * self._faded[:, None]
         if self._last_step is not None:  # with λ = 0 these are not stored
             x, used = self._last_step
-            rows = x.rows[..., lanes] - first_rows + np.arange(len(z)) * z.shape[1]
-            type(x)(rows).set_active(z, np.broadcast_to(used, x.active(self.z).shape)[lanes])
-        return self.w[homes] + stored * self._earned[lanes, None], z
+            x.set_active(z, np.broadcast_to(used, x.active(z).shape))
+        return z
 
     def _keep_arrays(self, lanes: Lanes) -> None:
         """The lanes that stay keep their rows, so nothing large is copied."""
         self.first_rows, self._fleeting = self.first_rows[lanes], self._fleeting[lanes]
         self._faded, self._earned = self._faded[lanes], self._earned[lanes]
-        self._last_step = None
 
     def _homes(self, lanes: Lanes) -> Ints:
         return np.asarray(self.first_rows[lanes] // self.w.shape[1])

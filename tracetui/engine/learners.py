@@ -8,7 +8,7 @@ import numpy as np
 
 from tracetui.arrays import Floats, Lanes
 from tracetui.engine.lazy import LazyMemory
-from tracetui.engine.memory import Memory
+from tracetui.engine.memory import LoneMemory, Memory
 from tracetui.engine.tape import Tape
 from tracetui.settings.settings import Settings
 
@@ -74,8 +74,6 @@ class TD(Learner):
                 memory.learn(x, x.dot(self.w), reward, next_x.dot(self.w))
             else:
                 memory.learn(x, memory.value(x), reward, memory.value(next_x))
-        if not self._frozen:
-            self.w = memory.w
 
     def finish(self, lanes: Lanes) -> Floats:
         weights = self.memory.finish(lanes)
@@ -90,3 +88,19 @@ class TD(Learner):
 
 class LazyTD(TD):
     MEMORY = LazyMemory
+
+
+class LoneTD(TD):
+    """One lane and one column, in plain vectors."""
+
+    MEMORY = LoneMemory
+    memory: LoneMemory
+
+    def learn(self, start: int, stop: int) -> None:
+        memory = self.memory
+        for t in range(start, stop):
+            x, reward, next_x = self.tape.lone_step(t)
+            w = (self.w if self._frozen else memory.w).ravel()
+            memory.learn_plainly(x, w.dot(x), reward, w.dot(next_x))
+        if not self._frozen:
+            self.w = memory.w

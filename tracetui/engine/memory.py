@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tracetui.arrays import Floats, Lanes, Number
+from tracetui.arrays import Floats, Ints, Lanes
 from tracetui.engine.vectors import EveryAction, OneHot, Vector
 from tracetui.rules.control import cleared
 from tracetui.rules.td import td_error, td_lambda, true_online
@@ -41,23 +41,24 @@ class Memory:
         return delta
 
     def _update(self, x: Vector, delta: Floats, drift: Floats | None) -> None:
+        self._prune()
+        w, z, whole = self.w.swapaxes(1, 2), self.z.swapaxes(1, 2), x.whole(self.z.shape)
+        w, z = self._rule(w, z, whole.swapaxes(1, 2), delta, drift)
+        self.w, self.z = np.ascontiguousarray(w.swapaxes(1, 2)), z.swapaxes(1, 2)
+
+    def _prune(self) -> None:
         self._steps += 1
         if self._steps % STEPS_BETWEEN_PRUNINGS == 0 and self.trace.decays_unused:
             self.z *= np.abs(self.z * self.decay[:, None]) > NEGLIGIBLE
-        w, z, whole = self.w.swapaxes(1, 2), self.z.swapaxes(1, 2), x.whole(self.z.shape)
-        w, z = self._rule(w, z, whole.swapaxes(1, 2), delta, drift)
-        self.w = np.ascontiguousarray(w.swapaxes(1, 2))
-        self.z = z.swapaxes(1, 2)
 
     def _rule(
         self, w: Floats, z: Floats, x: Floats, delta: Floats, drift: Floats | None
     ) -> tuple[Floats, Floats]:
-        # Setting up a broadcast takes longer than a single learner's arithmetic does.
-        spread: Any = np.ndarray.item if delta.size == 1 else _for_every_feature
-        error, alpha, decay = spread(delta), spread(self.alpha), spread(self.decay)
+        """Features are on the last axis here."""
+        by_lane = delta[..., None], self.alpha[..., None], self.decay[..., None]
         if drift is None:
-            return td_lambda(w, z, x, error, alpha, decay, self.trace.rule)
-        return true_online(w, z, x, error, alpha, decay, spread(drift))
+            return td_lambda(w, z, x, *by_lane, self.trace.rule)
+        return true_online(w, z, x, *by_lane, drift[..., None])
 
     def clear(self, state: OneHot) -> None:
         """Drop the traces of all these features."""
@@ -76,9 +77,12 @@ class Memory:
         self.forget(lanes)
         return self.w[lanes]
 
-    def read(self, lanes: Lanes) -> tuple[Floats, Floats]:
-        """The weights, and the traces as the last update used them."""
-        return self.w[lanes].copy(), self.z[lanes].copy()
+    def weights(self, lanes: Ints) -> Floats:
+        return self.w[lanes]
+
+    def traces(self) -> Floats:
+        """As the last update used them."""
+        return self.z.copy()
 
     def keep(self, lanes: Lanes) -> None:
         """Drop every other lane from the batch."""
@@ -91,5 +95,22 @@ class Memory:
         self.first_rows = self.first_rows[: len(self.w)]
 
 
-def _for_every_feature(by_lane: Floats) -> Number:
-    return by_lane[..., None]
+class LoneMemory(Memory):
+    """For one learner, whose arithmetic costs less than a broadcast. The bits are the same."""
+
+    def learn(self, x: Vector, value: Floats, reward: Floats, next_value: Floats) -> Any:
+        return self.learn_plainly(
+            x.whole(self.w.shape), value.item(), reward.item(), next_value.item()
+        )
+
+    def learn_plainly(self, x: Floats, value: float, reward: float, next_value: float) -> Any:
+        self._prune()
+        delta, alpha = td_error(reward, self._gamma.item(), next_value, value), self.alpha.item()
+        w, z, x, decay = self.w.ravel(), self.z.ravel(), x.ravel(), self.decay.reshape(())
+        if self.trace.true_online:
+            drift, self._old_value[0, 0] = value - self._old_value.item(), next_value
+            w, z = true_online(w, z, x, delta, alpha, decay, drift)
+        else:
+            w, z = td_lambda(w, z, x, delta, alpha, decay, self.trace.rule)
+        self.w, self.z = w[None, :, None], z[None, :, None]
+        return delta

@@ -7,7 +7,7 @@ import numpy as np
 from tracetui.arrays import Floats, Ints
 from tracetui.engine.batch import Batch
 from tracetui.engine.forward import LambdaReturn, NStep, OnlineLambdaReturn
-from tracetui.engine.learners import TD, LazyTD, Learner
+from tracetui.engine.learners import TD, LazyTD, Learner, LoneTD
 from tracetui.engine.strides import StridedTD
 from tracetui.engine.tape import Tape
 from tracetui.rules.td import step_size
@@ -22,7 +22,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "n-step": NStep,
     "batch": Batch,
 }
-LONGEST_STRIDE = 8
+LONGEST_STRIDE = 12
 
 
 def quickest_learner(settings: Settings, lanes: int, columns: int) -> type[Learner]:
@@ -31,14 +31,16 @@ def quickest_learner(settings: Settings, lanes: int, columns: int) -> type[Learn
     if learner is not TD or not settings.trace_in_use.decays_unused:
         return learner
     one_hot, shared = features.index is not None, not settings.trace_in_use.uses_alpha
-    if shared and (not one_hot or features.size * (1 + 8 / columns) * min(lanes / 50, 1) < 90):
+    narrow = one_hot and columns < 3 and lanes > 150
+    if shared and not narrow and (not one_hot or features.size * min(lanes / 50, 1) < 100):
         return StridedTD
-    return LazyTD if one_hot and lanes * columns * features.size > 6000 else TD
+    return LazyTD if one_hot and lanes * columns * features.size > 12_000 else TD
 
 
 def single_learner(settings: Settings, weights: Floats, moves: Ints) -> Learner:
     """One that can be watched step by step, with an episode loaded."""
-    learner = LEARNERS[settings.method]([settings], weights, np.array([[settings.alpha]]))
+    kind = LoneTD if settings.trace else LEARNERS[settings.method]
+    learner = kind([settings], weights, np.array([[settings.alpha]]))
     learner.load(Tape(settings, Episodes.one(moves)))
     return learner
 
@@ -57,10 +59,13 @@ def learn_episodes(
     for each series, and `first` counts the episodes before these.
     """
     settings, copies = series[0], len(series)
-    tape = Tape(settings, walks, copies, _stride(settings, float(walks.lengths.mean())))
+    kind = quickest_learner(settings, len(weights), alpha.shape[1])
+    # Idle moves are waste that heavy steps cannot afford, and a user's trace must not meet them.
+    heavy = settings.learning.redoes or (kind is TD and settings.trace_in_use.uses_alpha)
+    stride = 1 if heavy else min(round(1.2 * walks.lengths.mean() ** 0.5), LONGEST_STRIDE)
+    tape = Tape(settings, walks, copies, stride)
     homes = (tape.order[:, None] * copies + np.arange(copies)).ravel()
     alpha = np.tile(alpha, (len(tape.order), 1))
-    kind = quickest_learner(settings, *alpha.shape)
     weights[:] = weights[homes]
     learner = kind(series, weights, step_size(alpha.copy(), first, settings.tau))
     learner.load(tape)
@@ -75,21 +80,13 @@ def learn_episodes(
         lanes, episodes = lane_at[ended], episode_at[ended]
         learned = learner.finish(lanes) if len(lanes) else weights[:0]
         yield start / len(tape), episodes, homes[lanes], learned
-        if settings.tau:
+        if settings.tau and len(lanes):
             following = first + 1.0 + episodes[:, None]
             learner.alpha[lanes] = step_size(alpha[lanes], following, settings.tau)
-        if (last := episodes == tape.stops.shape[1] - 1).any():
+        if len(lanes) and (last := episodes == tape.stops.shape[1] - 1).any():
             weights[lanes[last]] = learned[last]
             learner.keep(running := running - int(last.sum()))
     weights[homes] = weights.copy()
-
-
-def _stride(settings: Settings, episode_steps: float) -> int:
-    """Idle moves are wasted work, and a user's trace must not meet them."""
-    own_trace = settings.trace is not None and not settings.trace_in_use.decays_unused
-    if own_trace or settings.learning.redoes:
-        return 1
-    return min(max(round(episode_steps / 3), 1), LONGEST_STRIDE)
 
 
 def rms_error(values: Floats, true_values: Floats) -> Floats:

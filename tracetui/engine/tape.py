@@ -34,6 +34,7 @@ class Tape(Shared):
         self.block_size = min(max(2**15 // (len(stops) * copies), 4), 256)
         self._first_rows = np.arange(len(stops) * copies) * self.features.stored
         self._blocks: Blocks[tuple[Ints, Ints, Floats]] = Blocks(self.block_size)
+        self._lone_blocks: Blocks[list[tuple[Floats, float, Floats]]] = Blocks(32)
 
     def __len__(self) -> int:
         return len(self.moves)
@@ -43,6 +44,16 @@ class Tape(Shared):
         (here, there, rewards), place = self._blocks.at(t, self._read)
         now = place, slice(lanes)
         return self.vector(here[now]), rewards[now], self.vector(there[now])
+
+    def lone_step(self, t: int) -> tuple[Floats, float, Floats]:
+        """The same for a tape of one episode, in plain vectors."""
+        steps, place = self._lone_blocks.at(t, self._read_lone)
+        return steps[place]
+
+    def _read_lone(self, start: int, stop: int) -> list[tuple[Floats, float, Floats]]:
+        moves, process = self.moves[start:stop, 0], self.process
+        x = list(self.features.of(np.append(process.origin[moves[0]], process.onward[moves])))
+        return list(zip(x, process.reward[moves].tolist(), x[1:], strict=False))
 
     def moves_by_lane(self, start: int, stop: int) -> Ints:
         """Of the lanes that are still running at the start."""

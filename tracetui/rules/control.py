@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tracetui.arrays import Bools, Floats, Ints
+from tracetui.arrays import Bools, Floats, Ints, Number
 
 Bootstrap = Callable[[Floats, Floats], tuple[Floats, Floats | None]]
 """From Q(s′,a′) and max Q(s′,·): the next value, and the factor by which the traces survive."""
@@ -23,7 +23,7 @@ def watkins(taken: Floats, best: Floats) -> tuple[Floats, Floats]:
     return best, np.where(taken < best, 0.0, 1.0)
 
 
-def epsilon_greedy(q: Floats, best: Floats, explore: Bools, lots: Ints) -> Ints:
+def epsilon_greedy(q: Floats, best: Number, explore: Bools | bool, lots: Ints) -> Ints:
     """The highest lot: of all actions when exploring, and else of those that are not worse.
 
     Every action has a random lot above 0.

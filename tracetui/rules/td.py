@@ -35,11 +35,12 @@ def replacing(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
 
 
 def dutch(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
-    return decay * z + (1 - alpha * dot(decay * z, x)) * x
+    z = decay * z
+    return z + (1 - alpha * dot(z, x)) * x
 
 
 def true_online(
-    w: Floats, z: Floats, x: Floats, delta: Floats, alpha: Number, decay: Number, drift: Floats
+    w: Floats, z: Floats, x: Floats, delta: Floats, alpha: Number, decay: Number, drift: Number
 ) -> tuple[Floats, Floats]:
     """Section 12.5. `drift` is v − v_old: how far the last update moved this state's value."""
     w, z = td_lambda(w, z, x, delta + drift, alpha, decay, dutch)

@@ -15,6 +15,7 @@ from tracetui.tasks.planning import Performance, optimum, performance
 
 State = TypeVar("State")
 PATH_KEPT = 400
+STEPS_A_MOMENT = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,7 +92,7 @@ class CarFrame(ControlFrame[tuple[float, float]]):
         states = [positions.clip(LEFT_WALL, FLAG), velocities.clip(-TOP_SPEED, TOP_SPEED)]
         tiles: Any = self.settings.coding
         first = tiles.features(np.reshape(states, (2, -1)), np.zeros(positions.size, bool))
-        return np.asarray(table[first.reshape(-1, *positions.shape) // Car.actions])
+        return np.asarray(table[first.reshape(-1, *positions.shape)])
 
 
 class Control:
@@ -114,9 +115,15 @@ class Control:
         self._agent.adopt(settings)
 
     def advance(self, most: float = 1) -> None:
-        """Take one step."""
+        """Take at least one step, and stop at the episode's end or after a moment's work."""
+        for _ in range(int(min(most, STEPS_A_MOMENT))):
+            self._take_step()
+            if self._ended:
+                break
+
+    def _take_step(self) -> None:
         agent = self._agent
-        if self._move is not None:
+        if self._move is not None and (self._ended or self._move.survival is not None):
             agent.wind_up(self._move, self._lane[: self._ended])
         if self._ended:
             self.episode, self.age, self._path = self.episode + 1, 0, ()
@@ -134,7 +141,7 @@ class Control:
     def frame(self) -> GridFrame | CarFrame:
         agent, move = self._agent, self._move
         state = next_state = _plain(agent.state)
-        (values, traces), terminal = agent.tables(self._lane), False
+        terminal = False
         step: dict[str, Any] = {}
         if move is not None:
             state, terminal = _plain(move.state), move.terminal.item()
@@ -143,7 +150,7 @@ class Control:
                 "reward": move.reward.item(),
                 "value": move.value.item(),
                 "next_value": move.next_value.item(),
-                "delta": move.delta.item(),
+                "delta": np.asarray(move.delta).item(),
                 "end": "terminal" if terminal else "cut" if self._ended else "",
                 "traces_cut": move.survival is not None and not move.survival.item(),
             }
@@ -159,8 +166,8 @@ class Control:
             next_state=next_state,
             next_action=None if terminal else agent.action.item(),
             alpha=agent.memory.alpha.item() * self.settings.coding.active,
-            values=values[0],
-            traces=traces[0],
+            values=agent.table(agent.memory.weights(self._lane))[0],
+            traces=agent.table(agent.memory.traces())[0],
             finished=self.finished,
             history=self.history,
             **step,

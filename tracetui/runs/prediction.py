@@ -7,7 +7,7 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.engine.forward import InOrder
-from tracetui.engine.learners import TD
+from tracetui.engine.learners import LoneTD
 from tracetui.engine.prediction import initial_weights, rms_error, single_learner
 from tracetui.engine.tape import Tape
 from tracetui.rules.td import step_size, td_error
@@ -166,9 +166,9 @@ class Prediction:
         self._at_start = learner.w.copy()
 
     def _traces(self) -> Floats | None:
-        if not isinstance(self._learner, TD):
+        if not isinstance(self._learner, LoneTD):
             return None
-        return self._learner.memory.z[0, : self.settings.feature_set.size, 0].copy()
+        return self._learner.memory.z[0, :-1, 0].copy()
 
     def frame(self) -> WalkFrame:
         learner, moves, process = self._learner, self._moves, self.settings.process

@@ -45,8 +45,10 @@ class Sweep:
 
     @property
     def views(self) -> tuple[str, ...]:
-        """Weights updated are counted in prediction only."""
-        return tuple(view for view in VIEWS if view != "cost" or not self.base.control)
+        """Weights updated are counted in prediction only, and batch updating has no α."""
+        stepped = any(self.series[rows.start].applies("alpha") for rows in self.groups)
+        lacking = {"cost": self.base.control or not stepped, "alpha": not stepped}
+        return tuple(view for view in VIEWS if not lacking.get(view))
 
     @property
     def usual_view(self) -> str:

@@ -99,7 +99,7 @@ def _control(piece: Piece, report: Report) -> Tally:
             length, cut = agents.step - agents.began[counted], ~move.terminal[counted]
             log[:, lane, episode] = length, agents.earned[counted], cut
             if len(last := counted[episode == episodes - 1]):
-                q, _ = agents.tables(last)
+                q = agents.table(agents.memory.weights(last))
                 diverged[lane_at[last]] = ~(np.abs(q).max((1, 2)) <= limit)
                 remaining -= len(last)
                 if table:

@@ -13,12 +13,14 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.engine.agents import first_run_differs
-from tracetui.engine.prediction import LEARNERS
+from tracetui.engine.learners import TD
+from tracetui.engine.prediction import LEARNERS, quickest_learner
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep
 
 CELLS_IN_STEP = 10_000
 """Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
+PLAIN_NUMBERS = 32_000
 NUMBERS_HELD = 10_000_000
 USUAL_TAPE_STEPS = 400_000
 MOST_TAPE_STEPS = 2_000_000
@@ -134,7 +136,10 @@ class Partition:
             steps = settings.expected_steps * min(FEW_EPISODES / settings.episodes, 1)
             steps = steps if settings.learning.has_alpha else settings.expected_steps
             held = LEARNERS[settings.method].scratch(settings.feature_set.stored, width, steps)
-            lanes = min(CELLS_IN_STEP // (width + 2), int(NUMBERS_HELD / held))
+            cells = CELLS_IN_STEP
+            if quickest_learner(settings, cells, width) is TD:  # it makes many whole arrays a step
+                cells = min(cells, PLAIN_NUMBERS // settings.feature_set.stored)
+            lanes = min(cells // (width + 2), int(NUMBERS_HELD / held))
             most_runs = max(int(MOST_TAPE_STEPS / steps), 8)
         row_parts = list(_split(rows, ceil(len(rows) / max(lanes, 1))))
         places = [np.s_[r.start : r.stop, c.start : c.stop] for r in row_parts for c in columns]

@@ -57,13 +57,13 @@ class Tiles(Shared):
 
     @cached_property
     def size(self) -> int:
-        return int(self._table.max()) + Car.actions
+        return (int(self._table.max()) + 1) * Car.actions
 
     def features(self, state: Floats, terminal: Bools) -> Ints:
-        """The first action's, shaped (tilings, states). A terminal state has the spare one."""
+        """The tiles, shaped (tilings, states). A terminal state has the spare one."""
         across, up = np.floor(state * self._scale) - self._lowest
         features = self._table.take((across * self._span[1] + up).astype(np.intp), 1)
-        features[:, terminal.nonzero()[0]] = self.size
+        features[:, terminal.nonzero()[0]] = self.size // Car.actions
         return features if self.active > 1 else np.asarray(features[0])
 
     @cached_property
@@ -87,7 +87,7 @@ class Tiles(Shared):
         across, up = across - across[:, :1], up - up[:, :1]
         tiles = across * (up[:, -1:] + 1) + up
         counts = tiles[:, -1:] + 1
-        return np.asarray((tiles + counts.cumsum(0) - counts) * Car.actions)
+        return np.asarray(tiles + counts.cumsum(0) - counts)
 
 
 @lru_cache(maxsize=8)

@@ -34,13 +34,20 @@ class Features(Shared):
 
     def of(self, states: Ints) -> Floats:
         """Their vectors, on a new last axis."""
-        return self._vectors.take(states, 0)
+        if self.index is None or self.size <= 128:
+            return self._vectors.take(states, 0)
+        return self._one_hot(self.index[states])
 
     @cached_property
     def _vectors(self) -> Floats:
-        if self.index is None:
-            return np.pad(self.matrix, ((0, 0), (0, 1)))  # type: ignore[arg-type]
-        return np.asarray(self.index[:, None] == np.append(np.arange(self.size), -1), float)
+        if self.index is not None:
+            return self._one_hot(self.index)
+        return np.pad(self.matrix, ((0, 0), (0, 1)))  # type: ignore[arg-type]
+
+    def _one_hot(self, index: Ints) -> Floats:
+        x = np.zeros((index.size, self.stored))
+        x[np.arange(index.size), index.ravel()] = index.ravel() < self.size
+        return x.reshape(*index.shape, -1)
 
     def values(self, weights: Floats) -> Floats:
         """The non-terminal states' values, from weights shaped (..., features, columns)."""

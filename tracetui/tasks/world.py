@@ -67,15 +67,19 @@ class World(Shared):
 
     def step(self, state: Ints, action: Ints, chance: Floats | None) -> tuple[Ints, Floats, Bools]:
         """The next state, the reward, and whether the episode is over, for draws in [0, 1)."""
-        place = state * self.actions + action
+        place = state * self._width + action
         if chance is not None:
             outcome = (chance[:, None] >= self._edges.take(place, 0)).sum(1)
             place = place * self.arrival.shape[2] + outcome
         return self.arrival.take(place), self.reward.take(place), self.ends.take(place)
 
     def features(self, state: Ints, terminal: Bools) -> Ints:
-        """As a table, it has one feature for each state and action. This is the first action's."""
-        return np.where(terminal, self.size, state * self.actions)
+        """As a table, it has a group of features for each state, with one for each action."""
+        return np.where(terminal, self.states, state)
+
+    @cached_property
+    def _width(self) -> Ints:
+        return np.array(self.actions)  # numpy would convert an int at every step
 
     @cached_property
     def size(self) -> int:
