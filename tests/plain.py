@@ -1,7 +1,8 @@
 """Each method as a plain loop, written from its equations. Nothing here comes from tracetui.
 
 An episode is a list of states. `x[s]` is a state's feature vector, zero at a terminal, and
-`reward[s]` is what arriving there pays. Each function returns the weights after the episode.
+`reward[s]` is what arriving there pays. Where rewards belong to steps, each step gets a state of
+its own: see `unrolled`. Each function returns the weights after the episode.
 """
 
 from itertools import pairwise
@@ -32,6 +33,11 @@ def classic_walks(run, episodes, states=19):
     return walks
 
 
+def unrolled(states, rewards, x):
+    """An episode, its features and its rewards, with a state for every step."""
+    return list(range(len(states) + 1)), np.vstack([x[states], 0 * x[0]]), [0, *rewards]
+
+
 def td(w, episode, x, reward, alpha, gamma, lam, trace, frozen=False):
     start, z, old = w, np.zeros_like(w), 0.0
     for s, s2 in pairwise(episode):
@@ -42,8 +48,11 @@ def td(w, episode, x, reward, alpha, gamma, lam, trace, frozen=False):
             w = w + alpha * (delta + v - old) * z - alpha * (v - old) * x[s]
             old = v2
             continue
-        z = gamma * lam * z
-        z = z + x[s] if trace == "accumulating" else np.where(x[s] != 0, x[s], z)
+        if callable(trace):
+            z = trace(z, x[s], gamma * lam, alpha)
+        else:
+            z = gamma * lam * z
+            z = z + x[s] if trace == "accumulating" else np.where(x[s] != 0, x[s], z)
         w = w + alpha * delta * z
     return w
 
@@ -121,11 +130,15 @@ def control(log, q, alpha, gamma, lam, trace, watkins=False, cuts=None):
         ahead = q[s2].max() if watkins and end != "terminal" else taken
         value = q[s, a]
         delta = r + gamma * ahead - value
-        z = gamma * lam * z
-        if trace == "clearing":
-            z[s] = 0
-        bumped = {"accumulating": z[s, a] + 1, "dutch": z[s, a] + 1 - alpha * z[s, a]}
-        z[s, a] = bumped.get(trace, 1)
+        if callable(trace):
+            x = np.arange(q.size) == s * q.shape[1] + a
+            z = trace(z.flatten(), 1.0 * x, gamma * lam, alpha).reshape(q.shape)
+        else:
+            z = gamma * lam * z
+            if trace == "clearing":
+                z[s] = 0
+            bumped = {"accumulating": z[s, a] + 1, "dutch": z[s, a] + 1 - alpha * z[s, a]}
+            z[s, a] = bumped.get(trace, 1)
         drift = value - old if trace == "dutch" else 0.0
         q = q + alpha * (delta + drift) * z
         q[s, a] -= alpha * drift

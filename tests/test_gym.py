@@ -1,10 +1,13 @@
 """Against the real Gymnasium."""
 
+import inspect
 import sys
 from collections import Counter
+from pathlib import Path
 
 import gymnasium
 import pytest
+from gymnasium.envs.toy_text import TaxiEnv
 
 import tracetui
 from tracetui.tasks.catalog import load_task
@@ -71,3 +74,43 @@ def test_without_the_extra_the_message_gives_the_install_command(monkeypatch):
     gym_world.cache_clear()
     with pytest.raises(tracetui.Refusal, match=r"pip install '\.\[gym\]'"):
         tracetui.Run(task="gym:FrozenLake-v1")
+
+
+def test_arguments_and_modules_are_those_of_gymnasium_make(monkeypatch):
+    assert load_task("gym:FrozenLake-v1,is_slippery=False").deterministic
+    assert load_task("gym:FrozenLake-v1, map_name=8x8, max_episode_steps=7").cap == 7
+    assert load_task("gym:FrozenLake-v1,desc=['SF','HG'],is_slippery=false").states == 4
+    Path("ponds.py").write_text(
+        "import gymnasium\ngymnasium.register('Pond-v0', "
+        "'gymnasium.envs.toy_text.frozen_lake:FrozenLakeEnv', kwargs={'desc': ['SFG']})"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    assert tracetui.Run(task="gym:ponds:Pond-v0").seek().values.shape == (3, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("FrozenLake-v1,slippy=1", "slippy"), ("absent:Pond-v0", "absent"), ("FrozenLake-v1,x", "x")],
+)
+def test_a_bad_argument_or_module_is_refused(name, cause):
+    with pytest.raises(tracetui.Refusal, match=cause):
+        load_task(f"gym:{name}")
+
+
+def test_an_argument_that_the_table_does_not_reflect_is_refused():
+    if "fickle_passenger" not in inspect.signature(TaxiEnv).parameters:
+        pytest.skip("this Gymnasium has no fickle passenger")
+    assert not load_task(f"gym:{TAXI},is_rainy=True").deterministic
+    with pytest.raises(tracetui.Refusal, match="not in its transition table"):
+        load_task(f"gym:{TAXI},fickle_passenger=True")
+
+
+def test_an_environment_from_python():
+    env = gymnasium.make("FrozenLake-v1")
+    given, named = (tracetui.steps(task=task) for task in (env, "gym:FrozenLake-v1"))
+    assert np.array_equal(given.next_state, named.next_state)
+    # The well-known chance that a random walker reaches the goal.
+    values = tracetui.Run(task=env, method="td", gamma=1).settings.true_values
+    assert len(values) == 11 and values[0] == pytest.approx(0.0139, abs=1e-4)
+    with pytest.raises(tracetui.Refusal, match="not in its transition table"):
+        tracetui.Run(task=gymnasium.wrappers.TransformReward(env, lambda reward: reward - 1))

@@ -12,7 +12,7 @@ import tracetui
 ROOT = Path(tracetui.__file__).parent
 LAYERS = ["cli", "app", "api", "checker", "export", "drawing"]
 LAYERS += ["sweeps", "runs", "engine", "settings", "tasks", "rules"]
-LOWEST_USER = {"textual": "app", "rich": "drawing", "plotext": "drawing"}
+LOWEST_USER = {"textual": "app", "rich": "drawing", "plotext": "drawing", "matplotlib": "export"}
 
 
 def imports(path):
@@ -20,18 +20,30 @@ def imports(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import, which these tests cannot follow"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_from_below(layer):
     above = LAYERS[: LAYERS.index(layer)]
-    banned = [f"tracetui.{each}." for each in above]
-    banned += [library for library, user in LOWEST_USER.items() if user in above]
+    # The package's own names are those of the API.
+    banned = [f"tracetui.{each}." for each in (*above, *tracetui.__all__)]
+    banned += [f"{library}." for library, user in LOWEST_USER.items() if user in above]
     files = [*(ROOT / layer).rglob("*.py"), *ROOT.glob(f"{layer}.py")]
     assert files
     for path in files:
-        assert not [name for name in imports(path) if name.startswith(tuple(banned))], path
+        assert not [name for name in imports(path) if f"{name}.".startswith(tuple(banned))], path
+
+
+def test_every_package_is_a_layer():
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} == set(LAYERS) - {"api"}
+
+
+def test_the_rules_need_only_numpy():
+    used = {name for path in ROOT.glob("rules/*.py") for name in imports(path)}
+    allowed = "numpy", "typing.", "collections.abc.", "tracetui.arrays."
+    assert not [name for name in used if not name.startswith(allowed)]
 
 
 def test_one_module_talks_to_plotext():

@@ -20,6 +20,8 @@ Block = TypeVar("Block")
 
 def sum_last(array: Floats) -> Floats:
     """The last axis stays, with a length of one, so that the result broadcasts."""
+    if array.shape[-1] == 1:
+        return array
     if array.size == array.shape[-1]:  # numpy would add a lone row in another order than a batch's
         return np.add.accumulate(array, -1)[..., -1:]
     total: Floats = np.add.reduce(array, -1, keepdims=True)

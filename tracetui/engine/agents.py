@@ -137,11 +137,11 @@ class Agents:
         best = np.maximum.reduce(q)
         self.action = self._draws.choose(self.step, self._run, q, best)
         next_value, survival = self._bootstrap(q.take(self.action * self._count + self._lane), best)
-        x = self._vector(rows + action)
-        value = memory.value(x)
         if memory.trace.clears:
             memory.clear(OneHot(rows[..., None, :] + self._actions))
-        delta = memory.learn(x, value, reward[:, None], next_value[:, None])
+        value, delta = memory.learn(
+            self._vector(rows + action), reward[:, None], next_value[:, None]
+        )
         self.earned += reward
         ended = terminal
         if self.step >= self._next_cut:

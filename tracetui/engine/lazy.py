@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracetui.arrays import Floats, Ints, Lanes
+from tracetui.arrays import Floats, Ints, Lanes, sum_last
 from tracetui.engine.memory import EVERY_LANE, NEGLIGIBLE, Memory
 from tracetui.engine.vectors import EveryAction, OneHot, Vector
 from tracetui.rules.td import accumulating, td_lambda
@@ -10,7 +10,7 @@ from tracetui.settings.traces import Trace
 
 FAINTEST = 1e-4
 """Rounding grows as the stand-in fades, so a lane is settled when it has faded to this."""
-ACTIVE = np.ones(1)
+ACTIVE, INACTIVE = np.ones(1), np.zeros(1)
 SETTLED_AT_ONCE = 2**15
 """Numbers, so that they stay in the cache."""
 
@@ -36,27 +36,35 @@ class LazyMemory(Memory):
             return x.dot(self.w)
         return x.dot(self.w) + x.dot(self.z) * self._earned[lanes]
 
-    def _update(self, x: Vector, delta: Floats, drift: Floats | None) -> None:
+    def learn(
+        self, x: Vector, reward: Floats, next_value: Floats, value: Floats | None = None
+    ) -> tuple[Floats, Floats]:
         assert isinstance(x, OneHot)
-        if not self._lasting:
-            w, z = self._rule(x.active(self.w), 0 * ACTIVE, ACTIVE, delta, drift)
-            self._last_step = x, z
-            x.set_active(self.w, w)
-            return
-        if len(faint := (self._faded + self._fleeting < FAINTEST).nonzero()[0]):
-            self._settle(faint)
-        z = x.active(self.z)
-        w = x.active(self.w) + z * self._earned[..., None]
-        w, z = self._rule(w, z * self._faded[..., None], ACTIVE, delta, drift)
-        error = delta if drift is None else delta + drift
-        self._earned, self._faded = td_lambda(
-            self._earned, self._faded, np.zeros(1), error, self.alpha, self.decay, accumulating
-        )
+        if self._lasting:
+            if len(faint := (self._faded + self._fleeting < FAINTEST).nonzero()[0]):
+                self._settle(faint)
+            z = x.active(self.z)
+            w, z = x.active(self.w) + z * self._earned[..., None], z * self._faded[..., None]
+        else:
+            w, z = x.active(self.w), INACTIVE
+        value = sum_last(w)[..., 0] if value is None else value
+        delta, drift = self._errors(reward, next_value, value)
+        w, z = self._rule(w, z, ACTIVE, delta, drift)
         self._last_step = x, z
+        if self._lasting:
+            w = self._store_traces(x, w, z, delta if drift is None else delta + drift)
+        x.set_active(self.w, w)
+        return value, delta
+
+    def _store_traces(self, x: OneHot, w: Floats, z: Floats, error: Floats) -> Floats:
+        """Moves the stand-in on, and returns the weights to store beside the traces."""
+        self._earned, self._faded = td_lambda(
+            self._earned, self._faded, INACTIVE, error, self.alpha, self.decay, accumulating
+        )
         z = z / (self._faded + self._fleeting)[..., None]
         x.set_active(self.z, z)
-        x.set_active(self.w, w - z * self._earned[..., None])
-        self._traced.put(x.rows, True)
+        self._traced.ravel()[x.rows] = True
+        return w - z * self._earned[..., None]
 
     def clear(self, state: OneHot) -> None:
         state.assign(self.w, self.value(state))
@@ -108,5 +116,5 @@ class LazyMemory(Memory):
             z *= faded.take(lane, 0)
             alive = np.abs(z) > NEGLIGIBLE
             x.assign(self.z, z * alive)
-            self._traced.put(x.rows, alive if alive.shape[1] == 1 else alive.any(1))
+            self._traced.ravel()[x.rows] = alive[:, 0] if alive.shape[1] == 1 else alive.any(1)
         self._faded[lanes], self._earned[lanes] = 1, 0

@@ -71,9 +71,9 @@ class TD(Learner):
         for t in range(start, stop):
             x, reward, next_x = self.tape.step(t, lanes)
             if self._frozen:
-                memory.learn(x, x.dot(self.w), reward, next_x.dot(self.w))
+                memory.learn(x, reward, next_x.dot(self.w), x.dot(self.w))
             else:
-                memory.learn(x, memory.value(x), reward, memory.value(next_x))
+                memory.learn(x, reward, memory.value(next_x))
 
     def finish(self, lanes: Lanes) -> Floats:
         weights = self.memory.finish(lanes)

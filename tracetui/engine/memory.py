@@ -31,20 +31,26 @@ class Memory:
         """`lanes` are those that x is for."""
         return x.dot(self.w)
 
-    def learn(self, x: Vector, value: Floats, reward: Floats, next_value: Floats) -> Floats:
-        """One step of experience. Methods differ in where its two values come from. Returns δ."""
-        delta: Floats = td_error(reward, self._gamma, next_value, value)
-        drift = None
-        if self.trace.true_online:
-            drift, self._old_value = value - self._old_value, next_value.copy()
-        self._update(x, delta, drift)
-        return delta
-
-    def _update(self, x: Vector, delta: Floats, drift: Floats | None) -> None:
+    def learn(
+        self, x: Vector, reward: Floats, next_value: Floats, value: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """One step of experience. Methods differ in where its values come from. Returns v and δ."""
+        value = x.dot(self.w) if value is None else value
+        delta, drift = self._errors(reward, next_value, value)
         self._prune()
         w, z, whole = self.w.swapaxes(1, 2), self.z.swapaxes(1, 2), x.whole(self.z.shape)
         w, z = self._rule(w, z, whole.swapaxes(1, 2), delta, drift)
         self.w, self.z = np.ascontiguousarray(w.swapaxes(1, 2)), z.swapaxes(1, 2)
+        return value, delta
+
+    def _errors(
+        self, reward: Floats, next_value: Floats, value: Floats
+    ) -> tuple[Floats, Floats | None]:
+        """δ, and for true online learning the drift."""
+        drift = None
+        if self.trace.true_online:
+            drift, self._old_value = value - self._old_value, next_value.copy()
+        return td_error(reward, self._gamma, next_value, value), drift
 
     def _prune(self) -> None:
         self._steps += 1
@@ -98,10 +104,12 @@ class Memory:
 class LoneMemory(Memory):
     """For one learner, whose arithmetic costs less than a broadcast. The bits are the same."""
 
-    def learn(self, x: Vector, value: Floats, reward: Floats, next_value: Floats) -> Any:
-        return self.learn_plainly(
-            x.whole(self.w.shape), value.item(), reward.item(), next_value.item()
-        )
+    def learn(
+        self, x: Vector, reward: Floats, next_value: Floats, value: Floats | None = None
+    ) -> tuple[Any, Any]:
+        assert isinstance(x, OneHot) and value is None
+        now = self.w.item(x.rows.item()) if x.rows.size == 1 else x.dot(self.w).item()
+        return now, self.learn_plainly(x.whole(self.w.shape), now, reward.item(), next_value.item())
 
     def learn_plainly(self, x: Floats, value: float, reward: float, next_value: float) -> Any:
         self._prune()

@@ -25,8 +25,10 @@ class OneHot:
         self.assign(array, entries[..., 0])
 
     def assign(self, array: Floats, entries: Floats | float) -> None:
-        if array.shape[2] == 1:
-            array.put(self.rows, entries)  # several times quicker than assigning rows of one
+        if array.shape[2] == 1:  # several times quicker than assigning rows of one
+            array.ravel()[self.rows] = (
+                entries[..., 0] if isinstance(entries, np.ndarray) else entries
+            )
         else:
             array.reshape(-1, array.shape[2])[self.rows] = entries
 

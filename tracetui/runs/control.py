@@ -58,7 +58,7 @@ class ControlFrame(Generic[State]):
 
     @property
     def diverged(self) -> bool:
-        return not np.abs(self.values).max() <= self.settings.divergence_limit
+        return bool(self.settings.diverged(self.values).any())
 
 
 class GridFrame(ControlFrame[int]):
@@ -78,6 +78,10 @@ class CarFrame(ControlFrame[tuple[float, float]]):
 
     path: Floats
     """The episode's latest states, a row each, up to `next_state`."""
+
+    @property
+    def diverged(self) -> bool:
+        return bool(self.settings.diverged(np.array(self.value)))
 
     def cost_to_go(self, positions: Floats, velocities: Floats) -> Floats:
         """−max Q(s, a)"""
@@ -148,7 +152,7 @@ class Control:
             step = {
                 "action": move.action.item(),
                 "reward": move.reward.item(),
-                "value": move.value.item(),
+                "value": np.asarray(move.value).item(),
                 "next_value": move.next_value.item(),
                 "delta": np.asarray(move.delta).item(),
                 "end": "terminal" if terminal else "cut" if self._ended else "",

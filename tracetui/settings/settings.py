@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tracetui import limits
-from tracetui.arrays import Floats, Shared
+from tracetui.arrays import Bools, Floats, Shared
 from tracetui.errors import Refusal, quoted
 from tracetui.files import read_text
 from tracetui.settings.methods import METHODS, Method
@@ -125,6 +125,12 @@ class Settings(Shared):
             return 10 * max(self.process.scale(self.gamma), initial) or np.inf
         horizon = min(self.cap or 0, 1 / max(1 - self.gamma, 1e-9))
         return 10 * (self.arena.largest_reward * horizon + initial)
+
+    def diverged(self, action_values: Floats) -> Bools:
+        highest = self.divergence_limit
+        if isinstance(self.task, Car):
+            highest = Car.absurd_value + max(self.initial_values.item(), 0)
+        return ~((-self.divergence_limit <= action_values) & (action_values <= highest))
 
     @property
     def expected_steps(self) -> float:

@@ -85,7 +85,7 @@ def _control(piece: Piece, report: Report) -> Tally:
     diverged = np.zeros(len(lam))
     table = isinstance(task, World)
     greedy = np.zeros((len(lam), settings.world.states if table else 0, task.actions), bool)
-    limit, cap = settings.divergence_limit, settings.cap or 0
+    cap = settings.cap or 0
     lane_at, remaining = np.arange(len(lam)), len(lam)
     while remaining:
         move = agents.act()
@@ -99,15 +99,15 @@ def _control(piece: Piece, report: Report) -> Tally:
             length, cut = agents.step - agents.began[counted], ~move.terminal[counted]
             log[:, lane, episode] = length, agents.earned[counted], cut
             if len(last := counted[episode == episodes - 1]):
-                q = agents.table(agents.memory.weights(last))
-                diverged[lane_at[last]] = ~(np.abs(q).max((1, 2)) <= limit)
                 remaining -= len(last)
                 if table:
+                    q = agents.table(agents.memory.weights(last))
+                    diverged[lane_at[last]] = settings.diverged(q).any((1, 2))
                     greedy[lane_at[last]] = greedy_actions(q)
         agents.wind_up(move, ended)
         if not table and agents.step % 16 == 0:
             # It would spend its episodes at the cap, and keep all the other lanes waiting.
-            lost = ~(np.abs(move.value[:, 0]) <= limit) & (agents.episode < episodes)
+            lost = settings.diverged(np.ravel(move.value)) & (agents.episode < episodes)
             for place in np.flatnonzero(lost):
                 log[:, lane_at[place], agents.episode[place] :] = [[cap], [-cap], [1]]
                 diverged[lane_at[place]], agents.episode[place] = 1, episodes

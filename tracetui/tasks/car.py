@@ -26,6 +26,8 @@ class Car(Shared):
     name = "car"
     actions, letters, measure, deterministic = 3, "LNR", "steps", True
     gamma, initial, epsilon, cap = 1.0, 0.0, 0.0, 5000
+    absurd_value = 500.0
+    """No return is above 0, and a learner that thinks this much is there seldom recovers."""
     largest_reward, usual_steps = 1.0, 220.0
 
     def first_state(self, chance: Floats) -> Floats:

@@ -71,9 +71,8 @@ def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
     if not (hasattr(env, "P") and hasattr(env, "initial_state_distrib")):
         raise Refusal(f"{quoted(name)} has no transition table; try gym:FrozenLake-v1")
     if len(env.P) > limits.MAP_CELLS or len(env.P[0]) > limits.ACTIONS:
-        raise Refusal(
-            f"{quoted(name)} is over the limit of {limits.MAP_CELLS:,} states or {limits.ACTIONS:,} actions"
-        )
+        most = f"{limits.MAP_CELLS:,} states or {limits.ACTIONS:,} actions"
+        raise Refusal(f"{quoted(name)} is over the limit of {most}")
     try:
         listed = [[env.P[s][a] for a in range(len(env.P[0]))] for s in range(len(env.P))]
         outcomes = max(len(each) for actions in listed for each in actions)
