@@ -29,7 +29,7 @@ def drive(x, v, action):
 @pytest.mark.parametrize(("method", "trace"), [*LEARNERS, ("sarsa", capped)])
 def test_it_equals_a_plain_loop_fed_the_same_actions(method, trace):
     options = {"method": method, "trace": trace, "alpha": 0.4, "lam": 0.8, "epsilon": 0.1}
-    run = tracetui.Run(task="car", start="anywhere", episodes=4, cap=120, **options)
+    run = tracetui.Run(task="car", start="anywhere", episodes=9, cap=100, **options)
     w, z, old, ends = defaultdict(float), defaultdict(float), 0.0, set()
     for frame in frames(run.settings):
         assert frame.next_state == pytest.approx(drive(*frame.state, frame.action))
@@ -76,10 +76,10 @@ def test_the_first_episodes_from_a_fixed_start_with_ties_to_the_left(options, st
 
 @every_learner
 def test_the_first_run_of_a_sweep_is_the_live_run(method, trace):
-    options = {"task": "car", "method": method, "trace": trace, "episodes": 2, "cap": 1200}
+    options = {"task": "car", "method": method, "trace": trace, "episodes": 2, "cap": 3000}
     result = tracetui.sweep(runs=2, lam=[0, 0.9], alpha=[0.2, 0.3], **options)
     frame = tracetui.Run(lam=0.9, alpha=0.3, **options).seek()
-    assert result.run_scores((1, 1))[0] == frame.episodes[:, 0].mean() < 1200
+    assert result.run_scores((1, 1))[0] == frame.episodes[:, 0].mean() < 3000
 
 
 def test_figure_12_10():

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.envs.toy_text import TaxiEnv
 

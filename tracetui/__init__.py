@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tracetui.api import Run, Steps, returns, steps, sweep
     from tracetui.checker.api import check
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Refusal", "Run", "Steps", "check", "returns", "steps", "sweep"]
 
 

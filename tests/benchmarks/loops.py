@@ -1,9 +1,6 @@
-"""What a user would write instead: one numpy update per step and cell.
+"""What a user would write instead: one numpy update per step and cell."""
 
-As a script it prints the classic table with the same loop under Numba: loops.py RUNS
-"""
-
-import sys
+import math
 
 import numpy as np
 
@@ -86,8 +83,25 @@ def classic(run_one, runs):
             yield lam, alpha, np.mean([run_one(rng, 10, alpha, lam, 0, truth) for rng in streams])
 
 
-if __name__ == "__main__":
-    import numba
+def car_run(rng, episodes, alpha, lam):
+    """Sarsa(λ) with replacing traces and eight tilings. Returns the number of steps."""
+    w, k, steps = np.zeros((8 * 9 * 10, 3)), np.arange(8), 0
 
-    for row in classic(numba.njit(cache=True)(table_run), int(sys.argv[1])):
-        print(*row, sep=",")
+    def tiles(x, v):
+        across, up = int(x * 64 // 1.7) + 46, int(v * 64 // 0.14) + 32
+        return 90 * k + 10 * ((across + k) // 8) + (up + 3 * k % 8) // 8
+
+    for _ in range(episodes):
+        z, x, v = np.zeros_like(w), rng.uniform(-0.6, -0.4), 0.0
+        here = tiles(x, v)
+        action = w[here].sum(0).argmax()
+        while x < 0.5:
+            v = min(max(v + 0.001 * (action - 1) - 0.0025 * math.cos(3 * x), -0.07), 0.07)
+            x, v = (min(x + v, 0.5), v) if x + v > -1.2 else (-1.2, 0.0)
+            q = w[there := tiles(x, v)].sum(0)
+            delta = -1 + q.max() * (x < 0.5) - w[here, action].sum()
+            z *= lam
+            z[here, action] = 1
+            w += alpha / 8 * delta * z
+            here, action, steps = there, q.argmax(), steps + 1
+    return steps

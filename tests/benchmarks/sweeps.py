@@ -3,8 +3,10 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +14,8 @@ import tracetui
 from tests.benchmarks import loops
 from tests.benchmarks.report import figure, seconds, section
 from tests.terminal import TRACETUI
+from tracetui.sweeps.background import BackgroundSweep
+from tracetui.sweeps.grid import make_sweep
 from tracetui.sweeps.runner import cores
 from tracetui.tasks.catalog import load_task
 
@@ -36,7 +40,7 @@ def timed(preset=None, jobs=1, **options):
 
 def per_update(preset=None, **options):
     took, result = timed(preset, **options)
-    return took / (result.score.size * result.sweep.runs * result.sweep.expected_steps)
+    return took / (result.score.size * result.sweep.runs * result.sweep.base.expected_steps)
 
 
 def plain_seconds(result):
@@ -44,6 +48,7 @@ def plain_seconds(result):
     column, began = result.alpha.shape[1] // 2, time.perf_counter()
     for row, series in enumerate(result.series):
         features = series.feature_set.matrix
+        features = None if features is None else np.pad(features, ((0, 1), (0, 0)))
         loop, extra = (loops.table_run, ()) if features is None else (loops.drift_run, (features,))
         rates = result.alpha[row, column].item(), series.lam, TRACE_NUMBERS[series.trace]
         for run in range(result.sweep.runs):
@@ -89,15 +94,97 @@ def against_the_plain_loop():
         figure(f"control, {name}", plain / took, "x", at_least=target, note=f"{took:.1f} s")
 
 
-def against_numba():
-    section(f"Whole process against the same loop under Numba, cache warm, {cores()} cores")
-    for runs, target in ((100, 2), (1000, 1)):
-        numba = [sys.executable, loops.__file__, str(runs)]
-        whole_process(numba, 1)
-        theirs = whole_process(numba, 3)
-        ours = whole_process([*TRACETUI, "sweep", "--format", "csv", "--runs", str(runs)])
+def rival(script, *arguments):
+    """Its seconds as a whole process, once a first run has warmed Numba's cache."""
+    command = [sys.executable, Path(__file__).with_name("rivals") / script]
+    whole_process([*command, "1", *arguments[1:]], 1)
+    return whole_process([*command, *arguments], 5 if script == "classic.py" else 2)
+
+
+def race(name, options, theirs, target=None, repeats=3):
+    """The targets are for the default cores. The rival has one."""
+    times = []
+    for where, jobs in ((f"{cores()} cores", []), ("one core", ["--jobs=1"])):
+        ours = whole_process([*TRACETUI, "sweep", *options.split(), "--format=csv", *jobs], repeats)
         note = f"{ours:.2f} s against {theirs:.2f} s"
-        figure(f"classic, {runs:,} runs", theirs / ours, "x", at_least=target, note=note)
+        figure(
+            f"{name}, {where}",
+            theirs / ours,
+            "x",
+            at_least=(not jobs and target) or None,
+            note=note,
+        )
+        times.append(ours)
+    return times
+
+
+def against_numba():
+    section("Whole process against scalar loops under Numba, on one core with a warm cache")
+    for runs in (100, 1000, 10_000):
+        theirs = rival("classic.py", str(runs))
+        race(f"classic, {runs:,} runs", f"--runs {runs}", theirs, 2, 7 if runs < 5000 else 2)
+    race("control, 300 runs", "control --runs 300", rival("maze.py", "300"), 1)
+
+
+def car():
+    section("Mountain car: fig12.10 at 30 runs, as a whole process, against one core")
+    ours = race("dense Numba", "fig12.10 --runs 30", rival("car.py", "30", "dense"), 1, 1)
+    rng, began = np.random.default_rng(0), time.perf_counter()
+    steps = sum(loops.car_run(rng, 50, 0.8, lam) for lam in (0, 0.84, 0.96) * 3)
+    a_step = (time.perf_counter() - began) / steps
+    result = tracetui.sweep("fig12.10", runs=30)
+    plain = a_step * result.score[result.diverged == 0].sum() * 30 * 50
+    for name, theirs, target in (
+        ("lazy Numba", rival("car.py", "30", "lazy"), None),
+        ("plain numpy", plain, 30),
+    ):
+        figure(
+            f"{name}, {cores()} cores",
+            theirs / ours[0],
+            "x",
+            at_least=target,
+            note=f"{theirs:.1f} s",
+        )
+        figure(f"{name}, one core", theirs / ours[1], "x")
+    figure(
+        "peak memory of a process", megabytes("fig12.10 --runs 30"), "MB", at_most=300 // cores()
+    )
+    figure("fig12.11", seconds(lambda: tracetui.sweep("fig12.11"), 1), "s")
+    sweep, began = make_sweep("fig12.10", {}), time.perf_counter()
+    worker = BackgroundSweep(sweep)
+    while worker.news()[1] is None:
+        pass
+    figure("the app's first curves", time.perf_counter() - began, "s", at_most=3)
+    worker.stop()
+
+
+def users_own():
+    section("Users' own problems, as a whole process")
+    for preset in ("fig6.2", "sutton88-3", "sutton88-4", "sutton88-5"):
+        figure(preset, whole_process([*TRACETUI, "sweep", preset]), "s", at_most=1)
+    with tempfile.TemporaryDirectory() as folder:
+        for states in (20, 200, 2000):
+            rows = [
+                f"s{s},s{(7 * s + k) % states},0.33,{k - 1}"
+                for s in range(states)
+                for k in (1, 2, 3)
+            ]
+            rows += [f"s{s},end,0.01,5" for s in range(states)]
+            (file := Path(folder, "process.csv")).write_text("\n".join(["from,to,p,reward", *rows]))
+            took = whole_process([*TRACETUI, "sweep", "--task", file], 2)
+            figure(f"the classic grid on a process of {states:,} states", took, "s")
+        (file := Path(folder, "own.py")).write_text("def own(z, x, d, a): return d * z + x")
+        for runs in ("100", "1000"):
+            own, built_in = (
+                whole_process([*TRACETUI, "sweep", "--trace", trace, "--runs", runs], 2)
+                for trace in (f"{file}:own", "accumulating")
+            )
+            figure(
+                f"a trace of one's own, {runs} runs: time against a built-in",
+                own / built_in,
+                "x",
+                note=f"{own:.2f} s",
+            )
 
 
 def scaling():
@@ -161,6 +248,8 @@ def one_learner():
 def run():
     against_the_plain_loop()
     against_numba()
+    car()
+    users_own()
     scaling()
     memory()
     one_learner()

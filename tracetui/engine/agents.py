@@ -116,7 +116,7 @@ class Agents:
         self.earned = np.zeros(len(run))
         self.state = task.first_state(np.zeros(len(run)))
         self._first = self.memory.first_rows // task.actions
-        self._groups = coding.features(self.state, np.zeros(len(run), bool))
+        self._groups = self._coding.features(self.state, np.zeros(len(run), bool))
         """The state's, counted through the batch. A group has a feature for each action."""
         self._lane, self._count = np.arange(len(run)), np.array(len(run))
         self._begin(self._lane)
