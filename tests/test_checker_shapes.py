@@ -403,13 +403,27 @@ def test_a_right_program_is_named(shape):
             {"if done": "if over", "alpha * delta": "alpha / (1 + episode) * delta"},
             "truncation taken for termination",
         ),
+        (
+            GYM,
+            {"env, n_ep": "env, title, n_ep", "z[:] = 0": "print(f'{title}')"},
+            "traces kept between episodes",
+        ),
+        (
+            SCRIPT,
+            {
+                "'Taxi-v3')": "open('absent')); n = env.nS",
+                "env.observation_space.n": "n",
+                "z[:] = 0": "",
+            },
+            "traces kept between episodes",
+        ),
         (AGENT, {"r + self.gamma *": "r +"}, "γ missing from the target"),
         (FORWARD, {"gamma * (lam": "(lam"}, "γ missing from the target"),
         (GYM, {"alpha * delta": "alpha * alpha * delta"}, None),
         (GYM, {DECAY: f"{DECAY}; z[z < 0.1] = 0"}, None),
         (GYM, WATKINS | {"z *= greedy": "z *= 0"}, "only the current state updated"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
     found = verdict(source, edits)
@@ -514,3 +528,17 @@ def test_a_module_beside_the_file_is_loaded_without_its_experiments():
     write("def fade(z, by):\n    z *= by\nwhile True: pass", name="helpers.py")
     edits = {"import numpy": "from helpers import *\nimport numpy", DECAY: "fade(z, gamma * lam)"}
     assert verdict(TD, edits).status == "right"
+
+
+def test_only_the_methods_of_a_class_that_use_its_lambda_are_judged():
+    idle = LOOP.replace("self.learn(s, a, r, s2, a := self.act(s2))", "pass").replace(
+        "self.E[:]", "_"
+    )
+    methods = [idle.replace("fit", "play"), *(LOOP.replace("fit", n) for n in ("td", "watkins"))]
+    baseline = "class Baseline(Agent):\n    learn = None" + idle
+    methods.append(baseline + "    td = watkins = None\n")
+    found = tracetui.check(write(AGENT + "".join(methods).replace("    td =", "\n    td =")))
+    assert [(each.function, each.status) for each in found] == [
+        ("Agent.td", "right"),
+        ("Agent.watkins", "wrong"),
+    ]

@@ -115,12 +115,12 @@ def _probed(learner: Candidate, program: Program | None, path: str) -> Evidence 
         cause = program.errors[cause.name]
     left_out = program and isinstance(cause, NameError) and cause.name in program.left_out
     missing = sorted(set(program.missing)) if program else []
-    documented = call.world.own_policy_asked and not call.guesses
+    documented = call.world.own_policy_asked and not (call.guesses or call.unknown)
     if (documented or isinstance(cause, OWN_FAULTS)) and not (missing or left_out):
         return unusable(_explain(cause, path))
     # The fault may well be in the call, so no line of the user's is blamed.
     what = str(cause) if isinstance(cause, Misuse) else f"got {type(cause).__name__}: {cause}"
-    parts = [f"the checker tried {'.'.join(call.tried)}, and {what:.200}", *call.guesses]
+    parts = [f"the checker tried {'.'.join(call.tried)}, and {what:.200}", *call.unknown.values()]
     parts += [f"{', '.join(missing)} could not be imported"] * bool(missing)
     return unusable("; ".join([*parts, "use --log"]), HOW_TO_LOG)
 

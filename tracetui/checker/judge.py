@@ -73,7 +73,8 @@ class Judge:
         self.spent = 0
         self._known: dict[tuple[Any, ...], bool | None] = {}
         self._order = list(self.records)
-        claims = (method for method, words in CLAIMS.items() if re.search(words, name.lower()))
+        own = name.rpartition(".")[2].lower()  # a method's name says more than its class's
+        claims = (method for method, words in CLAIMS.items() if re.search(words, own))
         self.claim = demands.method or next(claims, None)
         says_q = re.search(r"(^|[^a-z])q_?l", name, re.IGNORECASE)
         # Naive Q(λ) is also a faulty Sarsa(λ), and a faulty Watkins's Q(λ).

@@ -18,7 +18,7 @@ from tracetui.checker.probing.candidates import DOCUMENTED, Entry, methods, para
 from tracetui.checker.probing.env import ENV, Recording, supply
 from tracetui.checker.probing.fields import TRANSITIONS, Fields
 from tracetui.checker.probing.source import Program
-from tracetui.checker.probing.stand_ins import StandIn
+from tracetui.checker.probing.stand_ins import Unknown
 from tracetui.checker.probing.tables import TABLES, Route, Scopes, read_table
 from tracetui.checker.probing.world import Exhausted, Style, World
 from tracetui.checker.record import Case
@@ -57,6 +57,7 @@ class Call:
         self.numbers: dict[str, float] = {}
         """α, γ and λ as its variables have them."""
         self.guesses: list[str] = []
+        self.unknown: dict[str, str] = {}
         self.tried: list[str] = []
         self.exhausted = self.changes_rewards = False
         self._reached: list[int] = []
@@ -239,7 +240,7 @@ class Call:
         agrees = len(named) == 5 and all(
             n in (None, i) for n, i in zip(named, INTERFACE, strict=True)
         )
-        name = getattr(self.entry.function, "__name__", "")
+        name = self.entry.name
         if not (passes_on or (agrees and None in named and name in DOCUMENTED)):
             return []
         self.tried[:] = [f"{name}({', '.join(INTERFACE)})"]
@@ -273,8 +274,8 @@ class Call:
             return value
         if default is not parameter.empty:
             raise LookupError
-        self._guess(f"the checker does not know the parameter {name!r}")
-        return StandIn(name)
+        self.unknown[name] = doubt = f"the checker does not know the parameter {name!r}"
+        return Unknown(name, lambda: self._guess(doubt))
 
     def _guess(self, what: str) -> None:
         if what not in self.guesses:

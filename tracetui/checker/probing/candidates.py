@@ -60,10 +60,21 @@ class Entry:
 
     @cached_property
     def reach(self) -> list[CodeType]:
-        """Its own code, and that of all that it may call in its file."""
+        """Its own code first, then all that it or its owner's `__init__` may call in its file."""
+        return self._reach_of(getattr(self.owner, "__init__", None), self.function)
+
+    @cached_property
+    def uses_lambda_itself(self) -> bool:
+        """A class with a λ may also have methods that learn without it, or not at all."""
+        words = {
+            w for code in self._reach_of(self.function) for w in code.co_names + code.co_varnames
+        }
+        return any(role_of(word) in ("lam", "traces") for word in words - {"e"})
+
+    def _reach_of(self, *functions: Any) -> list[CodeType]:
         own = methods(self.owner) if self.owner else {}
         found: list[CodeType] = []
-        waiting = [own.get("__init__"), self.function]
+        waiting = list(functions)
         while waiting:
             each = waiting.pop()
             if isinstance(each, type) and each.__module__ == self.namespace.get("__name__"):
@@ -116,8 +127,12 @@ class Entry:
         return "recorded" if own & {"episodes", "recordings", "recording"} else None
 
     @property
+    def name(self) -> str:
+        return getattr(self.function, "__name__", "")
+
+    @property
     def is_script(self) -> bool:
-        return getattr(self.function, "__name__", "") == "<module>"
+        return self.name == "<module>"
 
     @cached_property
     def is_told_next_action(self) -> bool:
@@ -159,6 +174,7 @@ def candidate(name: str, thing: Any, beside: list[Any], asked_for: bool = False)
         for each in loops
         if "step" in (used := names_in(each.reach[0])) and used & agents == {name}
     ]
+    entries = [each for each in entries if each.uses_lambda_itself] or entries
     entries.sort(key=lambda each: (each.shape == "update", not each.is_whole, len(each.reach)))
     return Candidate(name, entries, is_class=True)
 
@@ -175,11 +191,20 @@ def find(program: Program) -> list[Candidate]:
         each = candidate(name, thing, list(things.values()))
         ways = [entry for entry in each.entries if entry.has_lambda or SAYS_LAMBDA.search(name)]
         if ways and (each.is_class or "agent" not in ways[0].roles):
-            found.append(replace(each, entries=ways))
+            found += _apart(replace(each, entries=ways))
     if not found:
         scripts = [(name, Entry(loop)) for name, loop in program.loops.items()]
         return [Candidate(name, [entry]) for name, entry in scripts if entry.has_lambda]
     return [each for each in found if each.name in DOCUMENTED or not _serves(each, found)]
+
+
+def _apart(learner: Candidate) -> list[Candidate]:
+    """Methods that are each named for an algorithm are each a learner."""
+    loops = (each for each in learner.entries if each.is_method and each.is_whole)
+    named = [each for each in loops if re.search("sarsa|watkins|q_?l|td", each.name.lower())]
+    if len(named) < 2:
+        return [learner]
+    return [Candidate(f"{learner.name}.{each.name}", [each], is_class=True) for each in named]
 
 
 def _serves(one: Candidate, everyone: list[Candidate]) -> bool:

@@ -66,6 +66,9 @@ def _weigh_settings(evidence: Evidence, trial: Call) -> None:
         if evidence.other_gammas:
             evidence.doubts.append("no parameter or variable of it is named like γ")
     evidence.fixed = [role for role in ("gamma", "lam") if role in unset]
+    if entry.owner and not entry.uses_lambda_itself:
+        unused = f"{entry.name}() uses no λ and no trace by name"
+        evidence.seeming |= dict.fromkeys((CurrentOnly.name, NothingLearned.name), unused)
     if not (entry.has_traces or SAYS_LAMBDA.search(getattr(entry.function, "__qualname__", ""))):
         evidence.seeming[CurrentOnly.name] = (
             "it may be a one-step method, with λ for something else"
@@ -77,7 +80,7 @@ def _weigh_driving(evidence: Evidence, trial: Call) -> None:
     entry, between = trial.entry, trial.starters() + trial.enders()
     evidence.caller_clears = set(between) <= set(RESETS)
     evidence.caller_resets = evidence.caller_clears and bool(between)
-    called = entry.uses | {entry.function.__name__, *between}
+    called = entry.uses | {entry.name, *between}
     for name in methods(entry.owner or object):
         if name not in called and (search("trace|elig", name) or role_of(name) == "traces"):
             evidence.guesses.append(f"the checker does not know when to call {name}()")

@@ -15,6 +15,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from tracetui.checker.probing.env import ENV
 from tracetui.checker.probing.stand_ins import NEVER_IMPORTED, StandIn
 from tracetui.checker.spellings import field_of, role_of
 from tracetui.errors import Refusal, quoted
@@ -119,6 +120,7 @@ class Program:
             exec(statement.code, self.namespace)
         except (Exception, SystemExit) as error:
             self.errors |= dict.fromkeys(statement.binds, error)
+            self.namespace |= {name: ENV for name in statement.binds if role_of(name) == "env"}
             return
         made = (self.namespace.get(name) for name in statement.binds)
         if isinstance(statement.node, ASSIGNMENTS) and not any(map(callable, made)):

@@ -1,6 +1,6 @@
 """Stand-ins for what a learner does not need in order to learn: plots, progress bars and such."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from re import search
 from typing import Any, Self
 
@@ -68,3 +68,22 @@ class StandIn:
 
     def __bool__(self) -> bool:
         return False
+
+
+class Unknown(StandIn):
+    """For a parameter that means nothing to the checker. It may be a mere title."""
+
+    def __init__(self, name: str, consulted: Callable[[], None]) -> None:
+        super().__init__(name)
+        self._consulted = consulted
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("__"):
+            self._consulted()
+        return super().__getattr__(name)
+
+    def _falsy(self, *_: object, **__: object) -> Any:
+        self._consulted()
+        return False
+
+    __bool__ = __eq__ = __hash__ = __call__ = __getitem__ = __iter__ = _falsy
