@@ -1,14 +1,12 @@
 """Saves the screen, its data or its walk, and shows the command that reproduces it."""
 
 import asyncio
-import io
 import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import ClassVar
 
-from rich.console import Console
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
@@ -18,22 +16,14 @@ from tracetui.app.dialogs.dialog import Dialog
 from tracetui.app.pages.page import FileKind
 from tracetui.app.status import sentence
 from tracetui.app.workspace import Workspace
-from tracetui.drawing.marks.ansi import painted_spans
 from tracetui.drawing.marks.canvas import Canvas
+from tracetui.drawing.marks.svg import as_svg
 from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.files import write_file
 
 TOUR = ".toml"
 QUICK_SAVE_SECONDS = 0.5
-
-
-def as_svg(canvas: Canvas, theme: Theme) -> str:
-    console = Console(width=canvas.width, height=canvas.height, file=io.StringIO(), record=True)
-    for y in range(canvas.height):
-        spans = ((text, theme.style(ink)) for text, ink in painted_spans(canvas, y, theme))
-        console.print(Text.assemble(*spans), no_wrap=True)
-    return console.export_svg(title="tracetui")
 
 
 class ExportDialog(Dialog):
