@@ -120,7 +120,8 @@ def _probed(learner: Candidate, program: Program | None, path: str) -> Evidence 
         return unusable(_explain(cause, path))
     # The fault may well be in the call, so no line of the user's is blamed.
     what = str(cause) if isinstance(cause, Misuse) else f"got {type(cause).__name__}: {cause}"
-    parts = [f"the checker tried {'.'.join(call.tried)}, and {what:.200}", *call.unknown.values()]
+    parts = [f"the checker tried {'.'.join(call.tried)}, and {what:.200}"]
+    parts += [f"it does not know {', '.join(map(repr, call.unknown))}"] * bool(call.unknown)
     parts += [f"{', '.join(missing)} could not be imported"] * bool(missing)
     return unusable("; ".join([*parts, "use --log"]), HOW_TO_LOG)
 
@@ -165,7 +166,7 @@ def _nothing_found(file: str, name: str, program: Program) -> Verdict:
 
 def _explain(error: BaseException, path: str) -> str:
     def at(file: str, line: int | None, text: str | None) -> str:
-        return f" at{file.removeprefix(path)} line {line}: {(text or '').strip()}"
+        return f" at{file.removeprefix(path)} line {line}: {(text or '').strip():.100}"
 
     own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(path)]
     where = at(own[-1].filename, own[-1].lineno, own[-1].line) if own else ""

@@ -191,7 +191,7 @@ class Judge:
         found = (as_asked or as_method or fits)[0]
         if not as_asked:
             titles = {each.method: each.title for each in (*CONTROL, *PREDICTION)}
-            wanted = f"{trace} {'ones' if found.trace else 'traces'}"
+            wanted = f"{trace} ones" if found.trace else f"a method with {trace} traces"
             summary = f"it is {found.title}, not {wanted if as_method else titles[method or '']}"
             wrong = self._verdict("wrong", summary, found)
             return replace(wrong, counterexample=self._example(found))

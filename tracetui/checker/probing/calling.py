@@ -57,7 +57,7 @@ class Call:
         self.numbers: dict[str, float] = {}
         """α, γ and λ as its variables have them."""
         self.guesses: list[str] = []
-        self.unknown: dict[str, str] = {}
+        self.unknown: dict[str, None] = {}
         self.tried: list[str] = []
         self.exhausted = self.changes_rewards = False
         self._reached: list[int] = []
@@ -274,7 +274,8 @@ class Call:
             return value
         if default is not parameter.empty:
             raise LookupError
-        self.unknown[name] = doubt = f"the checker does not know the parameter {name!r}"
+        self.unknown[name] = None
+        doubt = f"the checker does not know the parameter {name!r}"
         return Unknown(name, lambda: self._guess(doubt))
 
     def _guess(self, what: str) -> None:
