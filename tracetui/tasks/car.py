@@ -87,9 +87,9 @@ class Tiles(Shared):
         cells = np.indices(self._span).reshape(2, 1, -1) + self._lowest.astype(int)[..., None]
         across, up = (cells + self.offsets[..., None]) // self.active
         across, up = across - across[:, :1], up - up[:, :1]
-        tiles = across * (up[:, -1:] + 1) + up
-        counts = tiles[:, -1:] + 1
-        return np.asarray(tiles + counts.cumsum(0) - counts)
+        # Tiles that are active together are numbered together, and so share the cache's lines.
+        places = (across * (up.max() + 1) + up) * self.active + np.arange(self.active)[:, None]
+        return np.asarray(np.unique(places, return_inverse=True)[1].reshape(places.shape))
 
 
 @lru_cache(maxsize=8)
