@@ -27,6 +27,7 @@ def pytest_addoption(parser):
 def own_folder(tmp_path, monkeypatch):
     """Every test starts in an empty folder, whatever the developer's own defaults are."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "Agg")
     for name in ("TRACETUI_GLYPHS", "TRACETUI_THEME", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
 

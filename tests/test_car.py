@@ -5,7 +5,6 @@ from math import cos, floor
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 
 import tracetui
 from tests.test_control import LEARNERS, every_learner
@@ -80,17 +79,6 @@ def test_the_first_run_of_a_sweep_is_the_live_run(method, trace):
     result = tracetui.sweep(runs=2, lam=[0, 0.9], alpha=[0.2, 0.3], **options)
     frame = tracetui.Run(lam=0.9, alpha=0.3, **options).seek()
     assert result.run_scores((1, 1))[0] == frame.episodes[:, 0].mean() < 3000
-
-
-def test_figure_12_10():
-    result = tracetui.sweep("fig12.10", lam=[0, 0.92, 0.98], alpha=[0.5, 1], runs=30, jobs=1)
-    gap = np.abs(result.score - [[283, 235], [210, 183], [200, 186]])
-    assert (gap < 3 * result.stderr + 2).all(), result.score
-
-
-def test_figure_12_11():
-    result = tracetui.sweep("fig12.11", trace="dutch,replacing,clearing", alpha=1, runs=40, jobs=1)
-    assert_allclose(result.score[:, 0], [196, 219, 259], atol=20)
 
 
 def test_a_diverged_run_ends_early_and_is_counted():

@@ -60,9 +60,10 @@ def test_commands_print_what_the_page_shows(page, tmp_path):
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
-def test_python_examples():
-    source = "".join(blocks("python.md", "pycon"))
-    examples = doctest.DocTestParser().get_doctest(source, {}, "python.md", None, 0)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")])
+def test_python_examples(page):
+    source = "".join(blocks(page, "pycon"))
+    examples = doctest.DocTestParser().get_doctest(source, {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted and not failed
 
@@ -86,7 +87,7 @@ def test_our_numbers_are_those_of_their_command(words, row):
     names = {option.flag: name for name, option in OPTIONS.items()}
     options = {names[flag]: value for flag, value in zip(flags[::2], flags[1::2], strict=True)}
     scores = tracetui.sweep(preset, jobs=1, **options).best_score
-    assert row.replace("|", " ").split() == [f"{score:.3f}" for score in scores]
+    assert row.replace("|", " ").split() == [f"{score:.{3 * (score < 10)}f}" for score in scores]
 
 
 def test_the_key_table_is_the_declared_one():
@@ -97,7 +98,8 @@ def test_everything_that_has_a_name_is_documented():
     flags = [option.flag for option in OPTIONS.values()]
     for page, names in {
         "command-line.md": [*flags, *PRESETS, *METHODS, *TRACES, *NAMES],
-        "algorithms.md": [*METHODS, *TRACES, *NAMES],
+        "algorithms.md": [*METHODS, *TRACES],
+        "tasks.md": NAMES,
     }.items():
         assert [name for name in names if f"`{name}`" not in text_of(page)] == []
     assert [each.name for each in MISTAKES if f"| {each.name} |" not in text_of("checker.md")] == []
@@ -111,3 +113,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize(
+    "row", re.findall(r"\| published.*\n\| ours: .*fig12\.1[01].*", text_of("algorithms.md"))
+)
+def test_the_car_s_numbers_are_near_the_published_ones(row):
+    published, ours = (re.findall(r"\| (\d{3})", line) for line in row.split("\n"))
+    assert list(map(int, ours)) == pytest.approx(list(map(int, published)), rel=0.035)
