@@ -27,6 +27,7 @@ async def test_only_the_fields_that_apply_are_shown_and_they_follow_a_choice():
         assert (
             OPTIONS["method"].choices["offline-td"][:40] in user.text and "sarsa" not in user.text
         )
+        assert [str(label.content) for label in user.app.screen.query(".current")] == ["method "]
         await choose(user, "method", "n-step")
         assert fields(user)["n"] == "4" and not {"lam", "trace"} & set(fields(user))
         await user.press("enter")
@@ -51,6 +52,14 @@ async def test_picking_the_same_world_again_brings_its_settings():
         await user.click(OPTIONS["task"].choices["cliff"][:30])
         await user.press("enter")
         assert user.frame.settings.alpha == WORKING_SETTINGS["cliff"]["alpha"]
+
+
+async def test_the_last_choice_can_be_seen_on_a_low_screen():
+    async with use("--paused", (80, 18)) as user:
+        await user.press("o", "left")
+        last = list(OPTIONS["task"].choices.values())[-1]
+        await user.until(lambda: last[:30] in user.text)
+        assert "task" in user.text.splitlines()[1]
 
 
 async def test_a_files_name_can_be_typed_and_corrected():

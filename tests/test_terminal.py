@@ -14,6 +14,7 @@ import pytest
 from tests.terminal import TRACETUI, Terminal, alive, app, descendants, stat, wait_until
 from tracetui.app.terminal.flow_control import IN_FLIGHT, FlowControl
 from tracetui.app.terminal.input_bytes import ESCAPE_KEY, split_input
+from tracetui.drawing.marks.ansi import RESET
 
 LONG_SWEEP = "--tab sweep --states 301"
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self"), reason="these read /proc")
@@ -138,6 +139,15 @@ def test_animation_keeps_to_its_bandwidth(options, env, most):
         began = time.perf_counter()
         sent = terminal.read_for(2.5)
         assert sent < most * (time.perf_counter() - began) + 8000
+
+
+def test_flat_out_it_draws_ten_frames_a_second_however_fast_the_link():
+    with app("--speed max --episodes 1000000 --bandwidth 10000") as terminal:
+        terminal.see(r"ep \d\d")
+        seen, began = len(terminal.raw), time.perf_counter()
+        terminal.read_for(2)
+        frames = terminal.raw[seen:].count(RESET.encode())  # each ends in one
+        assert 0 < frames < 10 * (time.perf_counter() - began) + 10
 
 
 def test_frames_stop_while_the_terminal_has_not_had_the_last_ones():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
@@ -40,6 +41,11 @@ class Dialog(ModalScreen[bool]):
         entry = Input(text, name=name, compact=True)
         entry.cursor_blink = False  # a blinking cursor would send bytes for ever
         return Horizontal(Label(label), entry, classes="field")
+
+    @on(events.DescendantFocus)
+    def _mark_the_field(self, event: events.DescendantFocus) -> None:
+        for label in self.query(Label):
+            label.set_class(label.parent is event.widget.parent, "current")
 
     def hint(self, text: str, problem: bool = False) -> None:
         line = self.query_one("#hint", Static)

@@ -19,10 +19,14 @@ from tracetui.drawing.marks.glyphs import spell
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS
+from tracetui.tasks.car import Car
 
 SECOND_COLUMN = "gamma"
 """The first of its fields."""
 NARROW = 60
+COLUMNS = "#fields Vertical"
+ROWS_AROUND = 4
+"""Of the fields and the list: the border, a gap and the hint."""
 TYPING = {"task": "Or type a file's name, or gym:ID.", "trace": "Or type FILE.py:function."}
 
 
@@ -79,11 +83,15 @@ class FormDialog(Dialog):
         else:
             typing = TYPING.get(name, "" if choices else "Empty for the default.")
         about = f"Choose the {name} with ← and →." if choices else f"{option.help}."
+        if name == "alpha" and isinstance(self._draft.settings.task, Car):
+            about = "step size times the tilings, as on the book's axis."
         self.hint(f"{about[0].upper()}{about[1:]} {typing}")
         self._choices, menu = list(choices), self.query_one(OptionList)
         widest = max(map(len, choices), default=0)
         menu.set_options(self._choice(text, widest, choices[text]) for text in choices)
         menu.display = bool(choices)
+        shown = (sum(each.display for each in column.children) for column in self.query(COLUMNS))
+        menu.styles.max_height = max(self.app.size.height - max(shown) - ROWS_AROUND, 3)
         self._highlight()
 
     def _choice(self, text: str, width: int, meaning: str) -> Table:
