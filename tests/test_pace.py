@@ -15,7 +15,7 @@ def watch(options, seconds):
     workspace = Workspace(parse_launch(shlex.split(options))[0], InstantSweeps(print, print))
     now, seen = 0.0, []
     for _ in range(1_000_000):
-        now += workspace.tick(now)
+        now += workspace.tick(now)  # which is inf once the run has ended
         if now > seconds:
             return seen
         frame = workspace.page.player.frames[-1]
@@ -37,11 +37,22 @@ def test_the_first_minute():
 
 
 @pytest.mark.parametrize(
-    "options", ["--task cliff", "--task maze", "--task grid --learner lambda=0 --learner lambda=1"]
+    "options",
+    [
+        "--task cliff",
+        "--task maze",
+        "--task car",
+        "--task grid --learner lambda=0 --learner lambda=1",
+    ],
 )
 def test_control_starts_slowly_and_then_takes_many_episodes(options):
     seen = watch(options, 58)
     assert seen[5][0] > 0.9 and seen[-1][1].finished == 100
+
+
+@pytest.mark.parametrize("options", ["--task student", "--method batch", "--task example6.4"])
+def test_any_process_or_method_has_its_episodes_in_the_first_minute(options):
+    assert watch(options, 58)[-1][1].finished >= 8
 
 
 def test_a_very_long_episode_is_crossed_quickly():

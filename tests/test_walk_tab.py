@@ -279,7 +279,7 @@ async def test_the_app_survives_any_failing_write(name, monkeypatch):
     Path("loop.csv").symlink_to("loop.csv")
     Path("folder.csv").mkdir()
     if name == "x.json":
-        monkeypatch.setattr("tracetui.app.pages.playing.step_records", out_of_memory)
+        monkeypatch.setattr("tracetui.export.records.step_records", out_of_memory)
     async with use("--paused --step 3") as user:
         await user.save(name)
         await user.save(name)

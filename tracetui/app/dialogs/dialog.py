@@ -1,6 +1,7 @@
 """What the dialogs share: a box over the tab, a line for hints and problems, and Escape."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events, on
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 class Dialog(ModalScreen[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+    CSS_PATH = Path(__file__).with_name("dialogs.tcss")
     app: "TraceApp"
     scrolls_by_key = False
 

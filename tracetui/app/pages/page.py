@@ -11,7 +11,6 @@ from tracetui.app.player import Player, next_stop
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
-from tracetui.export.records import Records
 from tracetui.settings.methods import METHODS
 from tracetui.settings.own_trace import OwnTrace
 from tracetui.settings.settings import Settings
@@ -19,6 +18,7 @@ from tracetui.tasks.car import Car
 
 if TYPE_CHECKING:
     from tracetui.export.figures.sheet import Sheet
+    from tracetui.export.records import Records
 
 _TWENTIETHS = [round(k / 20, 2) for k in range(21)]
 STOPS: dict[str, Sequence[float]] = {
@@ -88,9 +88,9 @@ class Page(ABC):
         return command_for(self.opening())
 
     @abstractmethod
-    def records(self, vectors: bool) -> Records: ...
+    def records(self, vectors: bool) -> "Records": ...
 
-    def worked_table(self) -> Records:
+    def worked_table(self) -> "Records":
         """For people to read, where `records` is for programs."""
         return self.records(vectors=False)
 
@@ -102,7 +102,7 @@ class Page(ABC):
         from tracetui.export.figures.sheet import render
         from tracetui.export.formats import WRITERS
 
-        def table(format: str, records: Callable[[], Records]) -> Callable[[], Iterable[str]]:
+        def table(format: str, records: Callable[[], "Records"]) -> Callable[[], Iterable[str]]:
             return lambda: WRITERS[format](records())
 
         return {

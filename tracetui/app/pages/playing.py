@@ -19,7 +19,6 @@ from tracetui.drawing.tabs.sweep_wording import describe_learners
 from tracetui.drawing.tabs.walk import Errors, errors_of
 from tracetui.drawing.wording import count, learner_names
 from tracetui.errors import Refusal
-from tracetui.export.records import Records, describe, step_records
 from tracetui.runs.run import frames
 from tracetui.runs.walk import walks_text
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
@@ -28,6 +27,7 @@ from tracetui.tasks.grids import WORKING_SETTINGS
 
 if TYPE_CHECKING:
     from tracetui.export.figures.sheet import Sheet
+    from tracetui.export.records import Records
 
 ANOTHER_WALK = ("task", "seed", "walks")
 CHART_LAGS_ABOVE = 120
@@ -145,14 +145,16 @@ class PlayingPage(Page):
 
         return run_sheet(*self.player.frames)
 
-    def records(self, vectors: bool) -> Records:
+    def records(self, vectors: bool) -> "Records":
         return self._step_records(vectors, by_name=False)
 
-    def worked_table(self) -> Records:
+    def worked_table(self) -> "Records":
         return self._step_records(vectors=False, by_name=True)
 
-    def _step_records(self, vectors: bool, by_name: bool) -> Records:
+    def _step_records(self, vectors: bool, by_name: bool) -> "Records":
         """Every step so far. Side by side, each learner's rows carry its number."""
+        from tracetui.export.records import Records, describe, step_records
+
         shown = self.player.frames
         logs = [
             step_records(frame.settings, frames(frame.settings, frame.step), vectors, by_name)
