@@ -128,7 +128,7 @@ def test_the_start_the_first_values_and_walks_go_by_name():
         ({"initial": "A=1,Z=2"}, "'Z' is not a state"),
         ({"initial": "A=1,A=2"}, "twice"),
         ({"initial": "A=1,B"}, "a list such as"),
-        ({"steer": "R"}, "no move R"),
+        ({"steer": "R"}, "have no directions"),
         ({"walks": [["A", "end"]]}, "the move A -> end is impossible"),
         ({"walks": [["A", "b", "end"]]}, "'b' is not a state of"),
         ({"walks": [["A", "B", "end"]], "start": "B"}, "not at the start state B"),

@@ -95,9 +95,10 @@ class Agents:
     def __init__(self, settings: Settings, lam: Floats, alpha: Floats, run: Ints) -> None:
         assert settings.learning.bootstrap is not None and settings.cap is not None
         self._bootstrap, self._cap = settings.learning.bootstrap, settings.cap
-        task, coding = settings.arena, settings.coding
-        self._task: Any = task
-        self._coding: Any = coding
+        task: Any = settings.arena
+        coding: Any = settings.coding
+        self._task = task
+        self._coding = coding
         self._vector = OneHot if coding.active == 1 else ManyHot
         self._width = np.array(task.actions)
         self._actions = np.arange(task.actions)[:, None]

@@ -1,4 +1,4 @@
-"""One learner's settings: defaults filled in, and combinations that have no meaning refused."""
+"""One learner's settings, and what follows from them."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,23 +11,19 @@ import numpy as np
 from tracetui import limits
 from tracetui.arrays import Bools, Floats, Shared
 from tracetui.errors import Refusal, quoted
-from tracetui.files import read_text
+from tracetui.settings.filling import fill_in, meaningless
 from tracetui.settings.methods import METHODS, Method
 from tracetui.settings.options import OPTIONS, Values, write_option
 from tracetui.settings.own_trace import OwnTrace, guarded
 from tracetui.settings.parsing import Steering, ValuesByName
 from tracetui.settings.traces import TRACES, Trace
-from tracetui.tasks.car import STARTS, TILINGS, Car, Tiles, make_tiles
+from tracetui.tasks.car import STARTS, Car, Tiles, make_tiles
 from tracetui.tasks.catalog import Task, load_task
-from tracetui.tasks.chain import load_chain
-from tracetui.tasks.features import KINDS, Features, make_features
+from tracetui.tasks.features import Features, make_features
 from tracetui.tasks.named import starting_at, state_called
 from tracetui.tasks.process import Process
-from tracetui.tasks.walks_file import Recording, parse_walks
+from tracetui.tasks.walks_file import Recording
 from tracetui.tasks.world import World
-
-OF_THE_TASK = ("states", "start", "gamma", "initial", "cap", "walks", "steer")
-"""Options that are not carried from one task to another."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -149,16 +145,7 @@ class Settings(Shared):
 
     def applies(self, name: str) -> bool:
         """Whether this option has a meaning for this learner."""
-        task, has_alpha = self.task, self.learning.has_alpha
-        implied = isinstance(task, Process) and task.implied
-        given = isinstance(task, Process) and not (implied or task.letters)
-        return {
-            "start": given or isinstance(task, Car),
-            "alpha": has_alpha,
-            "tau": has_alpha,
-            "walks": not (self.control or implied),
-            "steer": bool(task.letters),
-        }.get(name, getattr(self, name, True) is not None)
+        return name not in meaningless(self.task, self.method)
 
     def choices(self, name: str) -> dict[str, str]:
         """Those of an option's choices that fit this learner, with their meanings."""
@@ -197,130 +184,9 @@ def fewest(values: Values, enough: Callable[[Values], bool]) -> dict[str, Any]:
 
 def resolve(given: Values, inherited: Values | None = None) -> Settings:
     """What was `given` must have a meaning. What is `inherited` is dropped where it has none."""
-    inherited = dict(inherited or {})
-    task, method_name = _task_and_method(given, inherited)
-    method, control = METHODS[method_name], not isinstance(task, Process)
-    if (old := inherited.get("task", task)).name != task.name:
-        # The car explores through its optimistic values, and a gridworld would not.
-        dropped = (*OF_THE_TASK, "epsilon" * (isinstance(old, Car) or isinstance(task, Car)))
-        inherited = {name: inherited[name] for name in inherited if name not in dropped}
-
-    def pick(name: str, default: Any = None, applies: bool = True, why_not: str = "") -> Any:
-        if name in given and not applies:
-            raise Refusal(f"{OPTIONS[name].flag} has no meaning {why_not}")
-        return given.get(name, inherited.get(name, default)) if applies else None
-
-    states = pick("states", 19, task.name == "walk19", f"for {quoted(task.name)}: it sizes walk19")
-    if states is not None:
-        task = load_chain("walk19", states)
-        if task != inherited.get("task", task):
-            inherited.pop("walks", None)
-
-    car, recording = isinstance(task, Car), getattr(task, "recording", None)
-    own = isinstance(task, Process) and not (task.letters or recording)
-    start = pick("start", None, car or own, f"for {quoted(task.name)}, whose start is fixed")
-    features = pick("features", None, car or not control, "in a gridworld, which uses a table")
-    if (car or not control) and (features is None or _is_tiling(features) != car):
-        if "features" in given:
-            kinds = ", ".join(kind for kind in KINDS if _is_tiling(kind) == car)
-            raise Refusal(
-                f"--features {features} has no meaning for {quoted(task.name)}; use {kinds}"
-            )
-        features = "tiles:8" if car else "table"
-
-    trace = pick("trace", "replacing", method.has_trace, f"for {method_name}, which has no trace")
-    if trace is not None and trace not in method.traces and not isinstance(trace, OwnTrace):
-        if "trace" in given:
-            kinds = ", ".join(method.traces)
-            raise Refusal(f"--trace {trace} has no meaning for {method_name}, which takes {kinds}")
-        trace = "replacing"
-
-    walks = pick("walks", recording, not control, "in control, where the learner chooses its path")
-    if recording not in (None, walks):
-        raise Refusal(f"--walks has no meaning for {quoted(task.name)}, which has its own episodes")
-    if start != inherited.get("start") and "walks" not in given:
-        walks = recording
-    episodes = pick("episodes", 10)
-    steer = pick("steer")
-    if walks is not None and isinstance(task, Process):
-        if not isinstance(walks, Recording):
-            walks = _recording(walks, task if start is None else starting_at(task, start))
-        fresh = "walks" in given or (recording and inherited.get("task") is not task)
-        if fresh and "episodes" not in given:
-            episodes = len(walks)
-        if not steer:
-            pick(
-                "seed", applies=False, why_not="with recorded walks, which leave nothing to chance"
-            )
-            inherited.pop("seed", None)
-            if episodes > len(walks):
-                raise Refusal(f"--episodes: {quoted(walks.name)} has only {len(walks):,}")
-
-    no_alpha = f"for {method_name}, which has no step size"
-    alpha = pick("alpha", 0.4, method.has_alpha, no_alpha)
-    settings = Settings(
-        task=task,
-        states=states,
-        method=method_name,
-        start=start,
-        features=features,
-        trace=trace,
-        lam=pick("lam", 0.9, not method.has_n, f"for {method_name}, which takes --n"),
-        n=pick("n", 4, method.has_n, f"for {method_name}: it belongs to --method n-step"),
-        alpha=alpha if method.has_alpha else 1.0,
-        tau=pick("tau", None, method.has_alpha, no_alpha),
-        gamma=pick("gamma", task.gamma),
-        epsilon=pick(
-            "epsilon",
-            getattr(task, "epsilon", None),
-            control,
-            "in prediction, where the walk is random",
-        ),
-        initial=pick("initial", task.initial),
-        cap=pick("cap", getattr(task, "cap", None), control, "in prediction, which is never cut"),
-        episodes=episodes,
-        seed=pick("seed", 17),
-        walks=walks,
-        steer=steer or None,
-    )
+    settings = Settings(**fill_in(given, inherited or {}))
     _check(settings)
     return settings
-
-
-def _task_and_method(given: Values, inherited: Values) -> tuple[Task, str]:
-    """Naming one of the two picks the other, unless the inherited one already fits."""
-
-    def fit(task: Task, method: str) -> bool:
-        return isinstance(task, Process) == (METHODS[method].bootstrap is None)
-
-    tasks = [source["task"] for source in (given, inherited) if "task" in source]
-    methods = [source["method"] for source in (given, inherited) if "method" in source]
-    if "method" in given and "task" not in given:
-        tasks = [task for task in tasks if fit(task, given["method"])]
-        tasks.append(load_task("grid" if METHODS[given["method"]].bootstrap else "walk19"))
-    task = tasks[0] if tasks else load_task("walk19")
-    if hasattr(task, "under_random_policy") and not fit(task, given.get("method", "sarsa")):
-        task = task.under_random_policy
-    if "method" in given and not fit(task, given["method"]):
-        fitting = ", ".join(name for name in METHODS if fit(task, name))
-        raise Refusal(
-            f"--method {given['method']} has no meaning for {quoted(task.name)}; use {fitting}"
-        )
-    return task, next(name for name in (*methods, *METHODS) if fit(task, name))
-
-
-def _is_tiling(features: str) -> bool:
-    return features.partition(":")[0] + ":K" in TILINGS
-
-
-def _recording(source: str | list[Any], process: Process) -> Recording:
-    if isinstance(source, str):
-        return parse_walks(read_text(source), process, source)
-    try:
-        text = "\n".join(", ".join(map(str, episode)) for episode in source)
-    except TypeError:
-        raise Refusal("walks must be a file, or a list of episodes that are lists") from None
-    return parse_walks(text, process, "walks")
 
 
 def _check(settings: Settings) -> None:
@@ -335,7 +201,8 @@ def _check(settings: Settings) -> None:
         if settings.features and int(settings.features.partition(":")[2]) > limits.TILINGS:
             raise Refusal(f"--features: the limit is {limits.TILINGS} tilings")
         return
-    features = len(settings.initial_values) and settings.feature_set.size
+    settings.initial_values  # noqa: B018 (it refuses a name that is not a state's)
+    features = settings.feature_set.size
     if not settings.learning.has_alpha and features > limits.BATCH_FEATURES:
         raise Refusal(
             f"--method {settings.method} solves for all features at once, so they are limited to "

@@ -12,8 +12,9 @@ from tracetui.drawing.tabs.sweep import draw_sweep
 from tracetui.drawing.tabs.sweep_wording import describe_sweep
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, sweep_records
+from tracetui.settings.filling import OF_THE_TASK
 from tracetui.settings.options import SWEEP_OPTIONS, read_options, write_option
-from tracetui.settings.settings import OF_THE_TASK, Settings
+from tracetui.settings.settings import Settings
 from tracetui.sweeps.for_learner import grid_options
 from tracetui.sweeps.grid import Sweep, as_axes, make_sweep, usual_preset
 from tracetui.sweeps.presets import PRESETS
