@@ -9,7 +9,7 @@ import pytest
 import tracetui
 from tests.test_control import LEARNERS, every_learner
 from tests.test_own_trace import capped
-from tracetui.engine.agents import Draws
+from tracetui.engine.draws import Draws
 from tracetui.runs.run import frames
 from tracetui.tasks.car import Car
 
@@ -108,3 +108,8 @@ def test_alpha_is_the_step_size_times_the_tilings(tilings):
 def test_what_does_not_fit_the_car_is_refused(options, cause):
     with pytest.raises(tracetui.Refusal, match=cause):
         tracetui.Run(**options)
+
+
+def test_a_short_cap_is_not_taken_for_divergence():
+    options = {"start": "anywhere", "cap": 10, "episodes": 1500, "lam": 0.9, "alpha": 1}
+    assert not tracetui.sweep(task="car", runs=1, **options).diverged.any()

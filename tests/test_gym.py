@@ -80,7 +80,7 @@ def test_without_the_extra_the_message_gives_the_install_command(monkeypatch):
 def test_arguments_and_modules_are_those_of_gymnasium_make(monkeypatch):
     assert load_task("gym:FrozenLake-v1,is_slippery=False").deterministic
     assert load_task("gym:FrozenLake-v1, map_name=8x8, max_episode_steps=7").cap == 7
-    assert load_task("gym:FrozenLake-v1,desc=['SF','HG'],is_slippery=false").states == 4
+    assert load_task("gym:FrozenLake-v1,desc=['SF','HG'],is_slippery=FALSE").states == 4
     Path("ponds.py").write_text(
         "import gymnasium\ngymnasium.register('Pond-v0', "
         "'gymnasium.envs.toy_text.frozen_lake:FrozenLakeEnv', kwargs={'desc': ['SFG']})"
@@ -91,7 +91,12 @@ def test_arguments_and_modules_are_those_of_gymnasium_make(monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("FrozenLake-v1,slippy=1", "slippy"), ("absent:Pond-v0", "absent"), ("FrozenLake-v1,x", "x")],
+    [
+        ("FrozenLake-v1,slippy=1", "slippy"),
+        ("absent:Pond-v0", "absent"),
+        ("FrozenLake-v1,x", "x"),
+        ("FrozenLake-v1,map_name=None", "another world each time"),
+    ],
 )
 def test_a_bad_argument_or_module_is_refused(name, cause):
     with pytest.raises(tracetui.Refusal, match=cause):
@@ -115,3 +120,10 @@ def test_an_environment_from_python():
     assert len(values) == 11 and values[0] == pytest.approx(0.0139, abs=1e-4)
     with pytest.raises(tracetui.Refusal, match="not in its transition table"):
         tracetui.Run(task=gymnasium.wrappers.TransformReward(env, lambda reward: reward - 1))
+    with pytest.raises(tracetui.Refusal, match="cannot share a sweep"):
+        tracetui.sweep(task=env, method=["td", "sarsa"])
+
+
+def test_a_world_with_no_way_out_has_an_optimum():
+    frame = tracetui.Run(task="gym:FrozenLake-v1,desc=['SF','FF'],is_slippery=no").seek(0)
+    assert frame.settings.world.deterministic and frame.optimum.finished == 0

@@ -1,5 +1,6 @@
 """Walks files and maps, as people save them."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -137,3 +138,11 @@ def test_any_text_gives_whole_episodes_or_a_refusal(text):
 def test_any_text_gives_a_world_with_a_way_out_or_a_refusal(text):
     with suppress(Refusal):
         assert parse_map(text, "fuzz").ends.any()
+
+
+def test_a_sweep_reads_its_walks_from_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, b"2 3 4\n2 1 0\n")
+    os.close(writing)
+    assert tracetui.sweep(states=3, walks=f"/dev/fd/{reading}").curves.shape[2] == 2
+    os.close(reading)

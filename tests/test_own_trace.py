@@ -145,3 +145,39 @@ def test_data_runs_no_code(given):
     with pytest.raises(tracetui.Refusal, match="would run code"):
         read_options(given, run_code=False)
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        lambda z, x, decay, alpha: decay * z + x / x.max(),
+        lambda z, x, decay, alpha: decay * z + x if z.any() else 2 * x,
+    ],
+)
+def test_a_run_does_not_depend_on_the_runs_beside_it(own):
+    options = {"task": "walk5", "trace": own, "features": "cumulative", "lam": 0.8, "alpha": 0.05}
+    first = tracetui.sweep(runs=5, **options).run_scores((0, 0))[0]
+    assert first == pytest.approx(tracetui.Run(**options).seek().errors[1:].mean())
+
+
+def test_mixing_that_only_shows_in_real_use_is_refused():
+    def own(z, x, decay, alpha):
+        return decay * z + x * (1 + (np.min(alpha) == 0.25))
+
+    with pytest.raises(tracetui.Refusal, match="mixes up learners"):
+        tracetui.sweep(trace=own, alpha=[0.25, 0.5], runs=2)
+
+
+def test_two_lambdas_get_names_of_their_own():
+    traces = [lambda z, x, *_: x, lambda z, x, *_: z + x]
+    series = tracetui.sweep(trace=traces, lam=0, runs=1, episodes=1).series
+    assert [str(each.trace) for each in series] == ["<lambda> 1", "<lambda> 2"]
+
+
+def test_a_file_prints_beside_the_data_and_finds_its_neighbours(command):
+    Path("neighbour_of_mine.py").write_text("ONE = 1")
+    Path("mine.py").write_text(
+        FILE.format("print('hi') or x * __import__('neighbour_of_mine').ONE")
+    )
+    status, out, err = command("steps --task walk5 --trace mine.py:mine --format csv")
+    assert (status, "hi" in out, "hi" in err) == (0, False, True)

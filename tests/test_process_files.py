@@ -1,5 +1,6 @@
 """Users' own processes and episodes, as people save them."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from numpy.testing import assert_allclose
 import tracetui
 from tracetui import Refusal
 from tracetui.runs.walk import walks_text
+from tracetui.settings.options import read_options
+from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.partition import Partition
 from tracetui.tasks.cells import read_number
 from tracetui.tasks.episodes_file import parse_episodes
 from tracetui.tasks.process_file import parse_process
@@ -46,8 +50,9 @@ def truth(task, **options):
         "| from | to | p | r |\n|---|---|---|---|\n| A | B | ½ | 1 |\n| A | C | .5 | 0 |\n"
         "| B | end | 1 | 2 |\n| C | end | 1 | -1 |\n",
         EXAM.replace(",", "   "),
+        "Rows: from, to, probability, reward\n" + EXAM + "#D,end,1,5\n",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_process_as_people_save_it(text):
     assert truth(saved(text)) == {"A": 1, "B": 2, "C": -1}
@@ -60,8 +65,9 @@ def test_a_process_as_people_save_it(text):
         [HEAD.strip().split(","), *ROWS],
         [dict(zip(HEAD.strip().split(","), row, strict=True)) for row in ROWS],
         pandas.DataFrame(ROWS, columns=["From", "To", "Probability", "Reward"]).iloc[:, ::-1],
+        dict(zip(HEAD.strip().split(","), zip(*ROWS, strict=True), strict=True)),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_rows_from_python(rows):
     assert truth(rows, gamma=0.5) == {"A": 0.75, "B": 2, "C": -1}
@@ -80,8 +86,9 @@ def test_rows_from_python(rows):
         (HEAD + "A,x,1,0,5", "line 2: it has more numbers than columns"),
         (HEAD + 'A,x,1,"1,000"', "may mark thousands or decimals"),
         ("from;to;p;r\nA;x;0,5;1.000\nA;y;0,5;0", "may mark thousands or decimals"),
-        (HEAD + "A,x,1,", "line 2: a number is missing"),
+        (HEAD + "A,x,1,", "line 2: a probability or a reward is missing"),
         (HEAD + "A,x,1/0,0", "not a number"),
+        (HEAD + "A,x,1,1 100/200", "not a number"),
         (HEAD + "A,x,2,0\nA,y,-1,0", "not between 0 and 1"),
         (HEAD + ",x,1,0", "name is missing"),
         (HEAD + "A,x,1,1e99", "over the limit"),
@@ -101,7 +108,14 @@ def test_a_faulty_process_is_refused_with_its_cause(text, cause):
 
 @pytest.mark.parametrize(
     ("text", "mark", "value"),
-    [("1,234.5", ".", 1234.5), ("1.234,5", ",", 1234.5), ("1 000", ".", 1000), ("1,500", ",", 1.5)],
+    [
+        ("1,234.5", ".", 1234.5),
+        ("1.234,5", ",", 1234.5),
+        ("1 000", ".", 1000),
+        ("1,500", ",", 1.5),
+        ("(2.5)", ".", -2.5),
+        ("１．５", ".", 1.5),
+    ],
 )
 def test_numbers_with_thousands(text, mark, value):
     assert read_number(text, mark) == value
@@ -157,6 +171,8 @@ def test_large_values_are_not_called_divergence():
         "Episodes\r\nA, 0, B, 0,,\r\n,,\r\nB, 3/2 # lucky\r\n",
         "A;0;B;0\nB;1,5\n",
         "A 0 B 0 T\nB 1.5 T",
+        "Example 6.4\n1. A,0,B,0;\nEpisode 2: B,1.5;\n#done\n",
+        "0,1,2,3\nA,0,B,0\nB,1.5,,\n",
         "[('A', 0), ('B', 0)]\n[('B', 1.5)]\n",
     ],
     ids=repr,
@@ -175,6 +191,12 @@ def test_episodes_as_people_save_them(text):
         ("A,0,B\nB,1", "line 1: 'B' has no reward"),
         ("A,1\nA,x", "line 2: 'x'"),
         ("# A", "no episodes"),
+        ("A,0,B,0\nB,1\nB,0\nB 1", "line 4"),
+        ("B 1\nB,1\nB,0", "line 1"),
+        ("A,O,B,O\nB,1", "line 1: 'O'"),
+        ("A,1\nA,2\nSource: us", "line 3"),
+        ("Example 6.4\nA 0 B 0\nB 1", "line 1: is it an episode"),
+        ("A,0,B,0\nb,1", "line 2: 'b' and 'B' differ in case"),
     ],
 )
 def test_faulty_episodes_are_refused(text, cause):
@@ -191,3 +213,34 @@ def test_any_text_gives_a_process_that_can_be_solved_or_a_refusal(text):
     for parse, whole in ((parse_process, HEAD + text), (parse_episodes, text)):
         with suppress(Refusal):
             assert np.isfinite(parse(whole, "fuzz").true_values(1)).all()
+
+
+def test_rows_whose_states_sound_like_a_header():
+    assert truth([("source", "target", 1, 2)]) == {"source": 2}
+
+
+def test_first_values_from_a_series():
+    run = tracetui.Run(task=ROWS, initial=pandas.Series({"B": 1.0}), lam=np.array(0.5))
+    assert run.seek(0).values.tolist() == [0, 1, 0]
+
+
+def test_rare_long_episodes_count_toward_the_size_of_a_job():
+    far = [("A", "x", 0.9999, 1), ("A", "B", 1e-4, 0), ("B", "B", 0.999999, 1), ("B", "x", 1e-6, 0)]
+    grid = make_sweep(None, read_options({"task": far, "runs": 3000}, sweep=True))
+    assert len(next(iter(Partition(grid, np.zeros((4, 20))))).runs) <= 8
+    with pytest.raises(Refusal, match="limited to 700 steps"):
+        tracetui.Run(task=far, method="online-lambda-return")
+
+
+@pytest.mark.parametrize(
+    ("options", "typed"),
+    [
+        ({"task": ROWS}, False),
+        ({"trace": lambda z, x, *_: z + x}, False),
+        ({"task": "student"}, True),
+    ],
+)
+def test_json_gives_no_command_for_what_only_python_can_give(options, typed):
+    for result in (tracetui.sweep(runs=1, **options), tracetui.steps(episodes=1, **options)):
+        result.save("out.json")
+        assert (json.loads(Path("out.json").read_text())["command"] is not None) == typed

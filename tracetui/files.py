@@ -13,6 +13,10 @@ from tracetui.errors import Refusal, quoted
 MOST_LINKS = 40
 
 
+class FromPython(str):
+    """The name of something that was given as an object, and is in no file."""
+
+
 def read_text(name: str) -> str:
     try:
         with open(os.path.expanduser(name), encoding="utf-8-sig", errors="replace") as file:

@@ -31,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except Refusal as refusal:
         return _complain(str(refusal))
+    except MemoryError:
+        return _complain("there is not enough memory for this; try fewer runs, cells or --jobs")
     except KeyboardInterrupt:
         return 130
     except OSError as error:

@@ -1,18 +1,16 @@
 """Control learners acting in a task, in lockstep: one for the live view, many for a sweep."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tracetui.arrays import Blocks, Bools, Floats, Ints, Lanes, Shared
+from tracetui.arrays import Bools, Floats, Ints, Lanes
+from tracetui.engine.draws import Draws
 from tracetui.engine.lazy import LazyMemory
 from tracetui.engine.memory import EVERY_LANE, LoneMemory, Memory
 from tracetui.engine.vectors import EveryAction, ManyHot, OneHot
-from tracetui.rules.control import epsilon_greedy
 from tracetui.rules.td import step_size
 from tracetui.settings.settings import Settings
-from tracetui.tasks.sampling import stream
 
 SMALL_TABLE = 2000
 
@@ -27,51 +25,6 @@ def first_run_differs(settings: Settings) -> bool:
     coding = settings.coding
     small = coding.active == 1 and coding.size + settings.arena.actions <= SMALL_TABLE
     return small and settings.trace_in_use.decays_unused
-
-
-class Draws(Shared):
-    """The random numbers of several runs. All lanes of a run get the same at the same step."""
-
-    ACTION_BITS, ACTION_MASK = 10, 1023
-    """A lot's last bits are its action, which is quicker than looking for the highest one."""
-
-    def __init__(self, settings: Settings, runs: Sequence[int]) -> None:
-        self._settings, self._runs = settings, runs
-        self._blocks: Blocks[tuple[Bools, Ints, Floats]] = Blocks(256)
-        self._position, self._streams = -1, [stream(0, 0)]
-        self.wanted: Sequence[int] = range(len(runs))
-        """The runs that still have lanes."""
-
-    def choose(self, step: int, run: Ints, q: Floats, best: Floats) -> Ints:
-        (explore, lots, _), place = self._blocks.at(step, self._draw)
-        if len(self._runs) == 1 == len(run):  # plain numbers are quicker
-            luck = explore.item(place), lots[place, :, 0]
-            return np.array([epsilon_greedy(q[:, 0], best.item(), *luck) & self.ACTION_MASK])
-        highest = epsilon_greedy(q, best, explore[place].take(run), lots[place].take(run, 1))
-        return highest & self.ACTION_MASK
-
-    def chance(self, step: int, run: Ints, outcome: bool) -> Any:
-        """It picks the start of an episode, or the outcome of an action."""
-        (_, _, chance), place = self._blocks.at(step, self._draw)
-        return chance[place, int(outcome)].take(run)
-
-    def _draw(self, start: int, stop: int) -> tuple[Bools, Ints, Floats]:
-        settings, task = self._settings, self._settings.arena
-        if start != self._position:
-            skip = start * (task.actions + 3)
-            self._streams = [stream(settings.seed, run, skip) for run in self._runs]
-        self._position = stop
-        by_run = np.zeros((len(self._runs), stop - start, task.actions + 3))
-        for run in self.wanted:
-            self._streams[run].random(out=by_run[run])
-        draws = by_run.transpose(1, 2, 0).copy()
-        explore = draws[:, 0] < (settings.epsilon or 0.0)
-        lots = (draws[:, 3:] * 2**52 + 1).astype(np.int64) << self.ACTION_BITS
-        for step, letter in settings.steer or ():
-            if start <= step < stop:
-                explore[step - start], lots[step - start] = True, 0
-                lots[step - start, task.letters.index(letter)] = 1 << self.ACTION_BITS
-        return explore, lots | np.arange(task.actions)[:, None], draws[:, 1:3]
 
 
 class Move(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from tracetui.runs.control import CarFrame
 from tracetui.runs.forward_view import agreements, look_ahead
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
-from tracetui.settings.options import Values, command_line, write_option
+from tracetui.settings.options import Values, can_be_typed, command_line, write_option
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.results import SweepResult
 
@@ -42,6 +43,10 @@ def describe(values: Values) -> Row:
         "lambda" if name == "lam" else name: write_option(name, value) if name in written else value
         for name, value in values.items()
     }
+
+
+def _about(command: Callable[[], str], values: Values) -> Row:
+    return {"command": command if can_be_typed(values) else None, "settings": describe(values)}
 
 
 def run_command(words: list[str], settings: Settings, defaults: Values | None = None) -> str:
@@ -84,7 +89,7 @@ def sweep_records(result: SweepResult, vectors: bool) -> Records:
         ).strip()
 
     sweep, values = result.sweep, result.sweep.values()
-    about: Row = {"command": sweep.command, "settings": describe(values)}
+    about: Row = _about(sweep.command, values)
     about |= {"preset": sweep.preset, "measure": result.measure}
     kinds = (*sweep_wording.KINDS, "lam", "n")
     alike = [name for name in kinds if len({getattr(each, name) for each in sweep.series}) == 1]
@@ -145,8 +150,8 @@ def implied_in_steps(settings: Settings) -> tuple[str, ...]:
 def step_records(
     settings: Settings, every: Iterable[Frame], vectors: bool, by_name: bool = False
 ) -> Records:
-    about: Row = {"command": lambda: run_command(["steps", *["--vectors"] * by_name], settings)}
-    about["settings"] = describe(settings.values())
+    words = ["steps", *["--vectors"] * by_name]
+    about: Row = _about(partial(run_command, words, settings), settings.values())
     if not settings.control:
         about |= {"true_values": lambda: settings.true_values, "states": state_names(settings)}
     return Records(
@@ -167,7 +172,7 @@ def return_records(*frames: WalkFrame) -> Records:
         options = settings.departures({"episodes": settings.episodes}) | lams
         return command_line(["returns", "--step", str(frame.step)], options)
 
-    about: Row = {"command": command, "settings": describe(settings.values() | lams)}
+    about: Row = _about(command, settings.values() | lams)
     about |= {"episode": frame.episode, "step": frame.step}
     about["state"] = state_name(settings, frame.state)
     if lams:

@@ -4,7 +4,6 @@ from functools import lru_cache
 from typing import Any
 
 from tracetui.errors import Refusal, quoted
-from tracetui.files import read_text
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import OPTIONS, RUN_OPTIONS, Values
 from tracetui.settings.own_trace import OwnTrace
@@ -130,7 +129,8 @@ def _fit_features_and_trace(values: dict[str, Any], given: Values, lacking: Valu
 def _fit_to_recording(values: dict[str, Any], given: Values, fresh: bool) -> None:
     task, start, walks = values["task"], values["start"], values["walks"]
     if not isinstance(walks, Recording):
-        values["walks"] = walks = _read_walks(walks, starting_at(task, start) if start else task)
+        process = starting_at(task, start) if start else task
+        values["walks"] = walks = parse_walks(walks.text, process, walks.name)
     if fresh and "episodes" not in given:
         values["episodes"] = len(walks)
     if values["steer"]:  # steering leaves the recording
@@ -140,13 +140,3 @@ def _fit_to_recording(values: dict[str, Any], given: Values, fresh: bool) -> Non
     values["seed"] = DEFAULTS["seed"]
     if values["episodes"] > len(walks):
         raise Refusal(f"--episodes: {quoted(walks.name)} has only {len(walks):,}")
-
-
-def _read_walks(source: str | list[Any], process: Process) -> Recording:
-    if isinstance(source, str):
-        return parse_walks(read_text(source), process, source)
-    try:
-        text = "\n".join(", ".join(map(str, episode)) for episode in source)
-    except TypeError:
-        raise Refusal("walks must be a file, or a list of episodes that are lists") from None
-    return parse_walks(text, process, "walks")

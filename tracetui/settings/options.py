@@ -5,13 +5,14 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
+from tracetui.files import FromPython, read_text
 from tracetui.settings import parsing
 from tracetui.settings.methods import METHODS
-from tracetui.settings.own_trace import OwnTrace, from_file, from_function
+from tracetui.settings.own_trace import OwnTrace, from_file, from_function, told_apart
 from tracetui.settings.parsing import choice, number, whole
 from tracetui.settings.traces import TRACES
 from tracetui.tasks.catalog import MEANINGS, load_task, task_of_object
@@ -38,6 +39,24 @@ class Option:
 
 
 SCORES = {"mean": "the mean over a run's episodes", "last": "a run's last episode"}
+
+
+class WalksText(NamedTuple):
+    """It is read once, since it may be a pipe, and parsed when its task is known."""
+
+    name: str
+    text: str
+
+
+def _read_walks(name: str) -> WalksText:
+    return WalksText(name, read_text(name))
+
+
+def _walks_given(episodes: list[Any]) -> WalksText:
+    try:
+        return WalksText(FromPython("walks"), "\n".join(", ".join(map(str, e)) for e in episodes))
+    except TypeError:
+        raise Refusal("walks must be a file, or a list of episodes that are lists") from None
 
 
 def _read_trace(text: str) -> str:
@@ -108,7 +127,7 @@ OPTIONS = {
         choices=SCORES,
     ),
     "seed": Option("--seed", "N", whole(0, 2**63 - 1), "picks the random walks"),
-    "walks": Option("--walks", "FILE", str, "learn from these episodes, one a line"),
+    "walks": Option("--walks", "FILE", _read_walks, "learn from these episodes, one a line"),
     "steer": Option("--steer", "MOVES", parsing.read_steering, "force moves: RRL, or 40:LR,90:R"),
 }
 RUN_OPTIONS = tuple(name for name in OPTIONS if name not in ("runs", "score"))
@@ -134,14 +153,14 @@ def _read(name: str, value: Any, sweep: bool, run_code: bool) -> Any:
     written = isinstance(value, str | os.PathLike)
     if name == "task" and not written:
         return read_named(option.flag, lambda _: task_of_object(value), "")
-    if name == "initial" and isinstance(value, Mapping):
+    if name == "initial" and hasattr(value, "items"):
         value = [f"{state}={each}" for state, each in value.items()]
-    single = written or not isinstance(value, Iterable)
+    single = written or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
     items = [value] if single else list(value)
     if name == "walks" and not single:
-        return items
+        return _walks_given(items)
     if name == "trace" and any(callable(each) or isinstance(each, OwnTrace) for each in items):
-        traces = tuple(dict.fromkeys(map(_trace_given, items)))
+        traces = told_apart(dict.fromkeys(map(_trace_given, items)))
         if sweep or len(traces) == 1:
             return traces if sweep else traces[0]
 
@@ -190,3 +209,12 @@ def command_line(words: Iterable[str], values: Values) -> str:
         flag, text = OPTIONS[name].flag, write_option(name, value)
         parts += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
     return shlex.join(parts)
+
+
+def can_be_typed(values: Values) -> bool:
+    """Objects given from Python have names, but no command could find them by those."""
+    traces = values.get("trace", ())
+    own = traces if isinstance(traces, tuple) else (traces,)
+    names = (getattr(values.get(name), "name", "") for name in ("task", "walks"))
+    unsaved = any(isinstance(each, OwnTrace) and each.source is None for each in own)
+    return not unsaved and not any(isinstance(name, FromPython) for name in names)

@@ -6,10 +6,11 @@ import os
 import pickle
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
+from itertools import count
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, Self
 
@@ -58,6 +59,18 @@ def from_function(function: Callable[..., Any]) -> OwnTrace:
     return OwnTrace(getattr(function, "__name__", type(function).__name__), function)
 
 
+def told_apart(traces: Iterable[str]) -> tuple[str, ...]:
+    """Functions that share a name, as lambdas do, are numbered."""
+    given = list(traces)
+    names = list(map(str, given))
+    return tuple(
+        OwnTrace(f"{each} {index}", each.function)
+        if isinstance(each, OwnTrace) and names.count(str(each)) > 1
+        else each
+        for index, each in enumerate(given, 1)
+    )
+
+
 def from_file(text: str) -> OwnTrace:
     """FILE.py:name. The file is run."""
     file, _, name = text.strip().rpartition(":")
@@ -71,13 +84,12 @@ def _from_source(label: str, source: str) -> OwnTrace:
     file, _, name = label.rpartition(":")
     module = sys.modules["own_trace"] = ModuleType("own_trace")
     module.__file__ = file
-    sys.path.insert(0, folder := os.path.dirname(os.path.abspath(os.path.expanduser(file))))
+    vars(module)["print"] = lambda *given, **more: print(*given, **{"file": sys.stderr} | more)
+    sys.path.append(os.path.dirname(os.path.abspath(os.path.expanduser(file))))
     try:
         exec(compile(source, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise Refusal(f"{quoted(file)}{_failure(error, file)}") from None
-    finally:
-        sys.path.remove(folder)
     if not callable(function := getattr(module, name, None)):
         raise Refusal(f"{quoted(file)} defines no function {quoted(name)}")
     return OwnTrace(label, function, source)
@@ -94,16 +106,30 @@ def _failure(error: BaseException, file: str) -> str:
 @lru_cache(maxsize=32)
 def guarded(own: OwnTrace, features: int) -> Trace:
     """The function as the engine calls it. It promises nothing, so it takes the plain path."""
-    call = _call if _takes_batches(own, features) else _call_each
+    batches, turns = _takes_batches(own, features), count()
 
     def rule(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
         new, real = np.zeros_like(z), np.s_[..., :features]  # it never sees the spare features
-        new[real] = (call if z[..., 0].size > 1 else _call_each)(
-            own, z[real], x[real], decay, alpha
-        )
+        given = z[real], x[real], decay, alpha
+        if not batches or z[..., 0].size == 1:
+            new[real] = _call_each(own, *given)
+            return new
+        new[real] = _call(own, *given)
+        one = np.unravel_index(next(turns) % z[..., 0].size, z.shape[:-1])
+        alone = (np.broadcast_to(each, (*z.shape[:-1], np.shape(each)[-1]))[one] for each in given)
+        if not _same(_call_each(own, *alone), new[real][one]):
+            raise Refusal(
+                f"the trace {quoted(own)} mixes up learners that are side by side; "
+                "work along the last axis, as in z.max(axis=-1, keepdims=True)"
+            )
         return new
 
     return Trace(rule, decays_unused=False, uses_alpha=True)
+
+
+def _same(one: Floats, other: Floats) -> bool:
+    """Overflow may differ with the order of a sum."""
+    return not (np.abs(one - other) > 1e-9 * np.abs(other).max()).any()
 
 
 def _call(own: OwnTrace, z: Floats, x: Floats, decay: Any, alpha: Any) -> Floats:
@@ -133,13 +159,15 @@ def _call_each(own: OwnTrace, z: Floats, x: Floats, decay: Any, alpha: Any) -> F
 def _takes_batches(own: OwnTrace, features: int) -> bool:
     """One that was written for a single learner, with `z.max()` say, would mix learners up."""
     luck, shape = np.random.default_rng(0), (7, 3, features)
-    for sizes in (1, 10.0 ** np.arange(-3, 4)[:, None, None]):
-        x = 1.0 * (luck.integers(features, size=(7, 3, 1)) == np.arange(features))
-        given = own, luck.random(shape) * sizes, x, luck.random((7, 1, 1)), luck.random((7, 3, 1))
-        with suppress(Refusal), np.errstate(all="ignore"):
-            if np.allclose(_call(*given), _call_each(*given), 1e-12, 0, equal_nan=True):
-                continue
-        return False
+    one_hot = 1.0 * (luck.integers(features, size=(7, 3, 1)) == np.arange(features))
+    for sizes in (1, np.array([0, 1e-3, 0.1, 1, 3, 10, 1e3])[:, None, None]):
+        for x in (one_hot, np.maximum.accumulate(one_hot, -1) * luck.random((7, 3, 1))):
+            z, decay, alpha = luck.random(shape) * sizes, *luck.random((2, 7, 3, 1))
+            with suppress(Refusal), np.errstate(all="ignore"):
+                given = own, z, x, decay[:, :1], alpha
+                if np.allclose(_call(*given), _call_each(*given), 1e-12, 0, equal_nan=True):
+                    continue
+            return False
     return True
 
 

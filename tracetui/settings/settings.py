@@ -119,7 +119,8 @@ class Settings(Shared):
         initial = float(np.abs(self.initial_values).max())
         if not self.control:
             return 10 * max(self.process.scale(self.gamma), initial) or np.inf
-        horizon = min(self.cap or 0, 1 / max(1 - self.gamma, 1e-9))
+        cap = max(self.cap or 0, Car.cap * isinstance(self.task, Car))  # values outlast a cut
+        horizon = min(cap, 1 / max(1 - self.gamma, 1e-9))
         return 10 * (self.arena.largest_reward * horizon + initial)
 
     def diverged(self, action_values: Floats) -> Bools:
@@ -214,7 +215,7 @@ def _check(settings: Settings) -> None:
     if settings.walks and not settings.steer:
         steps, limit, kind = float(settings.walks.longest), 10 * limit, "a recorded episode"
     else:
-        steps, kind = settings.process.expected_steps, "the average episode"
+        steps, kind = settings.process.longest_expected, "the average episode"
     if steps > limit:
         raise Refusal(
             f"--method {settings.method} goes over whole episodes, so {kind} is limited to "

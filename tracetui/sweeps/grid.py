@@ -132,7 +132,7 @@ def _grid(preset: str, given: Values) -> Sweep:
         resolve({n: v for n, v in shared.items() if n != "tau"} | m, _first(inherited))
         for m in chosen
     ]
-    if len({each.task.name for each in bare}) > 1:
+    if len({each.control for each in bare}) > 1:
         raise Refusal("--method: prediction and control cannot share a sweep")
     unused = [name for name in given if not any(each.applies(name) for each in bare)]
     grids = []

@@ -9,7 +9,8 @@ from tracetui.arrays import Floats
 from tracetui.engine.agents import Agents
 from tracetui.engine.prediction import initial_weights, learn_episodes, rms_error
 from tracetui.sweeps.cost import weights_updated
-from tracetui.sweeps.partition import Piece, Tally
+from tracetui.sweeps.partition import Piece
+from tracetui.sweeps.tally import Tally
 from tracetui.tasks.planning import evaluate, greedy_actions
 from tracetui.tasks.sampling import RandomWalks
 from tracetui.tasks.walks_file import RecordedWalks

@@ -1,4 +1,4 @@
-"""Splits a sweep into pieces that each learn in lockstep, and adds up what they measured.
+"""Splits a sweep into pieces that each learn in lockstep.
 
 The pieces depend on the sweep alone, so results are the same whoever runs them.
 """
@@ -17,6 +17,7 @@ from tracetui.engine.learners import TD
 from tracetui.engine.prediction import LEARNERS, quickest_learner
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep
+from tracetui.sweeps.tally import Place
 
 CELLS_IN_STEP = 10_000
 """Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
@@ -30,9 +31,6 @@ CONTROL_LANES = 5000
 CONTROL_NUMBERS = 4_000_000
 WORTH_SHARING = 30e6
 """Updates in a sweep from which a second process pays for itself."""
-
-Place = tuple[slice, slice]
-"""Rows and columns in the sweep."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,46 +46,6 @@ class Piece:
     """The true values and the limit of divergence, solved once so that all workers agree."""
     by_last: bool
     """A run is scored by its last episode."""
-
-
-@dataclass(eq=False)
-class Tally:
-    """Every array begins with the axes (series, columns)."""
-
-    runs: Floats
-    total: Floats
-    """The sum of the runs' scores."""
-    spread: Floats
-    """The sum of their squared distances from their mean."""
-    sums: dict[str, Floats]
-    """Anything else that was measured, summed over runs."""
-    scores: Floats | None = None
-    """Of one piece, with its runs on the last axis."""
-
-    @classmethod
-    def empty(cls, shape: tuple[int, ...]) -> "Tally":
-        return cls(np.zeros(shape), np.zeros(shape), np.zeros(shape), {})
-
-    @classmethod
-    def of(cls, scores: Floats, sums: dict[str, Floats]) -> "Tally":
-        """From scores shaped (runs, series, columns)."""
-        total, by_run = scores.sum(0), scores.transpose(1, 2, 0)
-        spread = np.square(scores - total / len(scores)).sum(0)
-        return cls(np.full(total.shape, float(len(scores))), total, spread, sums, by_run)
-
-    @np.errstate(all="ignore")
-    def add(self, other: "Tally", place: Place) -> None:
-        """The pairwise update of Chan, Golub and LeVeque."""
-        had = self.runs[place]
-        gap = other.total / other.runs - self.total[place] / np.maximum(had, 1)
-        between = np.where(had > 0, gap**2 * had * other.runs / (had + other.runs), 0)
-        self.spread[place] += other.spread + between
-        self.total[place] += other.total
-        self.runs[place] += other.runs
-        for name, amount in other.sums.items():
-            if name not in self.sums:
-                self.sums[name] = np.zeros(self.runs.shape + amount.shape[2:])
-            self.sums[name][place] += amount
 
 
 class Partition:
@@ -135,6 +93,8 @@ class Partition:
         else:
             steps = settings.expected_steps * min(FEW_EPISODES / settings.episodes, 1)
             steps = steps if settings.learning.has_alpha else settings.expected_steps
+            if not settings.walks:  # every run on a tape is as long as the longest
+                steps = max(steps, settings.process.longest_expected)
             held = LEARNERS[settings.method].scratch(settings.feature_set.stored, width, steps)
             cells = CELLS_IN_STEP
             if quickest_learner(settings, cells, width) is TD:  # it makes many whole arrays a step
@@ -148,7 +108,8 @@ class Partition:
 
     def _parts(self, runs: range, most: int, places: int) -> int:
         """A large sweep has an even number of pieces, so that two cores finish together."""
-        multiple = self._halves if places * len(self._groups) % 2 and not self._early else 1
+        odd = places * len(self._groups) % 2 or (self._sweep.base.control and len(runs) > most / 2)
+        multiple = self._halves if odd and not self._early else 1
         return min(ceil(len(runs) / most / multiple) * multiple, len(runs))
 
     def _pieces(self, places: list[Place], stretches: list[range], most: int) -> Iterator[Piece]:

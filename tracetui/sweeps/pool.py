@@ -9,7 +9,8 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from tracetui.sweeps.lockstep import run_piece
-from tracetui.sweeps.partition import Partition, Tally
+from tracetui.sweeps.partition import Partition
+from tracetui.sweeps.tally import Tally
 from tracetui.sweeps.workers import Worker
 
 PIECES_AHEAD = 4

@@ -9,7 +9,7 @@ import numpy as np
 from tracetui.arrays import Floats, Ints
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep
-from tracetui.sweeps.partition import Tally
+from tracetui.sweeps.tally import Tally
 
 Cell = tuple[int, int]
 RunAgain = Callable[[list[Cell]], Floats]

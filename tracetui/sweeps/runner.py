@@ -14,8 +14,9 @@ import numpy as np
 from tracetui.arrays import Floats
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.lockstep import run_piece
-from tracetui.sweeps.partition import WORTH_SHARING, Partition, Tally
+from tracetui.sweeps.partition import WORTH_SHARING, Partition
 from tracetui.sweeps.results import Cell, SweepResult
+from tracetui.sweeps.tally import Tally
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

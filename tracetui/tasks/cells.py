@@ -15,7 +15,7 @@ Row = tuple[int, list[str]]
 DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 """Such as 1,000.5. With one comma or point and no more, it could also be a decimal."""
-SIGNS = str.maketrans("−–⁄’", "--/'")
+SIGNS = str.maketrans("−–－⁄’．％", "---/'.%")
 
 
 def read_rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -24,7 +24,7 @@ def read_rows(text: str, delimiter: str) -> Iterator[Row]:
     try:
         for cells in reader:
             tidy = [" ".join(cell.replace("\ufeff", "").split()) for cell in cells]
-            if any(tidy):
+            if any(tidy) and not tidy[0].startswith("```"):
                 yield reader.line_num, tidy
     except csv.Error as error:
         raise Refusal(f"line {reader.line_num}: {error}") from None
@@ -53,6 +53,7 @@ def _two_readings(text: str) -> bool:
 def read_number(cell: str, mark: str = ".") -> float:
     """A decimal, a fraction or a percentage."""
     text = cell.translate(SIGNS).removeprefix("=").removeprefix("'")
+    text = re.sub(r"^\((\d[\d.,]*)\)$", r"-\1", text)  # as accountants write a loss
     if len(text) == 1 and unicodedata.name(text, "").startswith("VULGAR"):
         return unicodedata.numeric(text)
     parts = [part.strip() for part in text.removesuffix("%").split("/")]
@@ -61,13 +62,18 @@ def read_number(cell: str, mark: str = ".") -> float:
             raise Refusal(
                 f"in {quoted(cell)}, {other} may mark thousands or decimals; write it plainly"
             )
-        if (grouped := GROUPED.fullmatch(part)) and not (_two_readings(part) and mark in part):
+        grouped = len(parts) == 1 and GROUPED.fullmatch(part)
+        if grouped and not (_two_readings(part) and mark in part):
             part = part.replace(grouped[1], "")
         parts[index] = part.replace(",", ".")
     if len(parts) > 2 or not all(map(DECIMAL.fullmatch, parts)) or not all(map(float, parts[1:])):
-        date = re.fullmatch(r"\w+[-/. ]+\w+([-/. ]\w+)?", cell) and re.search(r"\d", cell)
+        date = re.fullmatch(r"\d+[-/. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d+|\d+[-/.]\d+[-/.]\d+", cell)
         hint = "; did a spreadsheet turn a fraction into a date?" * bool(date)
-        raise Refusal(f"{quoted(cell)} is not a number{hint}" if cell else "a number is missing")
+        raise Refusal(
+            f"{quoted(cell)} is not a number{hint}"
+            if cell
+            else "a probability or a reward is missing"
+        )
     value = float(parts[0]) / float([*parts, "1"][1]) / (100 if text.endswith("%") else 1)
     if not abs(value) <= limits.REWARD:
         raise Refusal(f"{quoted(cell)} is over the limit of {limits.REWARD:.0e}")

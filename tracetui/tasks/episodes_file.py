@@ -5,18 +5,20 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, dropwhile
+from operator import not_
 
 import numpy as np
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
 from tracetui.tasks.cells import Row, decimal_mark, read_name, read_number, read_rows
-from tracetui.tasks.named import Move, build_process
+from tracetui.tasks.named import NamedMove, build_process
 from tracetui.tasks.process import Process
 from tracetui.tasks.walks_file import Recording
 
 PREFIX = "episodes:"
+LINES_OF_HEADING = 10
 Step = tuple[str, float, str]
 
 
@@ -37,21 +39,32 @@ def parse_episodes(text: str, name: str) -> ImpliedProcess:
 
 
 def _rows(text: str) -> list[Row]:
-    """Without comments, the brackets of printed lists, and a heading."""
-    text = re.sub(r"(?m)^[ \t\ufeff\"]*#(\s|\w+ ).*|[ \t]#\s.*", "", text)
-    if re.match(r"\s*[\[(]", text):
+    """Without comments, the episodes' numbers, the brackets of printed lists, and a heading."""
+    text = re.sub(r"(?m)^[ \t\ufeff\"]*#.*|[ \t]#\s.*|[ \t,;]+$", "", text)
+    text = re.sub(
+        r"(?im)^[ \t]*(episode[ \t]*\d+[ \t]*[:.)]|\d+(:|[.)][ \t]+(?!-?[\d.])))", "", text
+    )
+    if re.search(r"(?m)^\s*[\[(]", text):
         text = re.sub(r"[\[\]()']", "", text)
-    last = text.rstrip().rpartition("\n")[2]
-    delimiter = next((each for each in "\t;,|" if each in last.strip()), " ")
-    rows: list[Row] = []
-    for number, cells in read_rows(text, delimiter):
-        written = [at for at, cell in enumerate(cells) if cell]
-        cells = cells[written[0] : written[-1] + 1]
-        if rows or any(map(_is_number, cells)):
-            rows.append((number, cells))
+    lines = text.split("\n")
+    delimiter = max("\t;|,", key=lambda each: sum(each in line.strip() for line in lines))
+    if 2 * sum(delimiter in line for line in lines) < sum(" " in line.strip() for line in lines):
+        delimiter = " "
+    delimiter = delimiter if delimiter in text else " "
+    rows = [(n, [*dropwhile(not_, cells)]) for n, cells in read_rows(text, delimiter)]
+    rows = [(n, cells[: max(k for k, c in enumerate(cells, 1) if c)]) for n, cells in rows]
     if sum(len(cells) for _, cells in rows) > 2 * limits.RECORDED_STEPS:
         raise Refusal(f"is over the limit of {limits.RECORDED_STEPS:,} steps")
-    return rows
+    for first, (number, cells) in enumerate(rows[:LINES_OF_HEADING]):
+        later = {state for _, others in rows[first + 1 :] for state in others[:-1:2]}
+        if re.split(r"[\s,;|]+", cells[0])[0] in later or later & set(cells[::2]):
+            return rows[first:]
+        numbered_columns = later and cells == list(map(str, range(len(cells))))
+        if any(map(_is_number, cells)) and not numbered_columns:
+            if delimiter == " " and later and len(cells[0]) > max(map(len, later)):
+                raise Refusal(f"line {number}: is it an episode? If it is a title, put # before it")
+            return rows[first:]
+    return rows[LINES_OF_HEADING:]
 
 
 def _is_number(cell: str) -> bool:
@@ -88,9 +101,15 @@ def _imply(name: str, episodes: dict[int, list[Step]]) -> ImpliedProcess:
     lines = {step: line for line, episode in reversed(episodes.items()) for step in episode}
     counts, visits = Counter(steps), Counter(state for state, _, _ in steps)
     moves = (
-        Move(here, there, count / visits[here], reward, f"line {lines[here, reward, there]}")
+        NamedMove(here, there, count / visits[here], reward, f"line {lines[here, reward, there]}")
         for (here, reward, there), count in counts.items()
     )
+    if len(counts) > limits.MOVES:
+        raise Refusal(f"is over the limit of {limits.MOVES:,} different steps")
+    spellings = {state.casefold(): state for state in reversed(visits)}
+    for (state, _, _), line in lines.items():
+        if state != (twin := spellings[state.casefold()]):
+            raise Refusal(f"line {line}: {quoted(state)} and {quoted(twin)} differ in case alone")
     process = build_process(name, moves)
     names = np.array(process.names, object)
     table = names[process.origin], process.reward.tolist(), names[process.arrival]

@@ -12,14 +12,16 @@ import numpy as np
 
 from tracetui import limits
 from tracetui.errors import Refusal, inert, quoted
+from tracetui.files import FromPython
 from tracetui.tasks.grids import MAPS
-from tracetui.tasks.named import Move, build_process
+from tracetui.tasks.named import NamedMove, build_process
 from tracetui.tasks.process import Process
 from tracetui.tasks.world import Layout, World
 
 HOLE = "H"
 DEFAULT_CAP = 2000
 STEPS_TRIED = 4000
+SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,24 +48,28 @@ def gym_world(name: str) -> World:
         ) from None
     try:
         with warnings.catch_warnings(action="ignore"):
-            env = gymnasium.make(env_id, **arguments)
+            env, again = (gymnasium.make(env_id, **arguments) for _ in range(2))
     except Exception as error:  # the environment's own code may raise anything
         cause = str(error).partition(" was raised from")[0]
         kind = "" if isinstance(error, gymnasium.error.Error) else f"{type(error).__name__}: "
         raise Refusal(f"{quoted(name)}: {inert(kind + cause)[:200]}") from None
+    tables = [getattr(each.unwrapped, "P", None) for each in (env, again)]
+    if isinstance(tables[0], dict) and tables[0] != tables[1]:
+        raise Refusal(f"{quoted(name)} is another world each time that it is made; fix its map")
     return _world(World, name, env, tried=bool(pairs) or ":" in env_id)
 
 
 def _value(text: str) -> Any:
     try:
-        return ast.literal_eval({"true": "True", "false": "False"}.get(text.strip(), text.strip()))
+        word = text.strip().lower()
+        return SWITCHES[word] if word in SWITCHES else ast.literal_eval(text.strip())
     except (ValueError, SyntaxError):
         return text.strip()
 
 
 def world_of_env(env: Any) -> World:
     name = getattr(env.unwrapped.spec, "id", type(env.unwrapped).__name__)
-    return _world(GivenWorld, name, deepcopy(env), tried=True)
+    return _world(GivenWorld, FromPython(name), deepcopy(env), tried=True)
 
 
 def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
@@ -138,7 +144,9 @@ def _under_random_policy(world: World) -> Process:
                 world.probability[state].item(at) / world.actions,
                 world.reward[state].item(at),
             )
-            moves.append(Move(str(state), "end" if ends else str(there), *amounts, "its table"))
+            moves.append(
+                NamedMove(str(state), "end" if ends else str(there), *amounts, "its table")
+            )
             if not ends and there not in reached:
                 reached.add(there)
                 frontier.append(there)

@@ -14,7 +14,7 @@ from tracetui.tasks.process import Process
 TOLERANCE = 1e-6
 
 
-class Move(NamedTuple):
+class NamedMove(NamedTuple):
     origin: str
     arrival: str
     probability: float
@@ -23,7 +23,7 @@ class Move(NamedTuple):
     """Such as "line 3"."""
 
 
-def build_process(name: str, given: Iterable[Move]) -> Process:
+def build_process(name: str, given: Iterable[NamedMove]) -> Process:
     """It starts at the first move's origin. Refusals read on from the file's name."""
     moves = list(given)
     first = {move.origin: move for move in reversed(moves)}
@@ -41,7 +41,7 @@ def build_process(name: str, given: Iterable[Move]) -> Process:
 
     names = ("", *inner, *terminal)
     number = {each: state for state, each in enumerate(names)}
-    moves = [Move("", "", 0.0, 0.0, ""), *sorted(moves, key=lambda move: number[move.origin])]
+    moves = [NamedMove("", "", 0.0, 0.0, ""), *sorted(moves, key=lambda move: number[move.origin])]
     origin, arrival = np.array([[number[m.origin], number[m.arrival]] for m in moves], np.int16).T
     chance, reward = np.array([[move.probability, move.reward] for move in moves]).T
     sums = np.bincount(origin, chance)

@@ -171,7 +171,7 @@ def optimum(world: World, cap: int) -> Performance:
 
 def _shortest_path(world: World) -> int | None:
     """Its steps, on a map where only the goals end an episode. Falls never help there."""
-    if not (world.layout and world.deterministic and np.ptp(world.reward[world.ends]) == 0):
+    if not (world.layout and world.deterministic and len(set(world.reward[world.ends])) == 1):
         return None
     safe = world.ends | (world.reward == world.reward[~world.ends].max(initial=-np.inf))
     onward, start = np.where(safe, world.onward, -1)[..., 0].tolist(), int(world.start.argmax())

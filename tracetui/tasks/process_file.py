@@ -8,8 +8,9 @@ from typing import Any
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
+from tracetui.files import FromPython
 from tracetui.tasks.cells import Row, decimal_mark, read_name, read_number, read_rows
-from tracetui.tasks.named import Move, build_process
+from tracetui.tasks.named import NamedMove, build_process
 from tracetui.tasks.process import Process
 
 COLUMNS = {
@@ -26,35 +27,40 @@ def _key(title: str) -> str:
     return re.sub(r"\(.*\)|\[.*\]|[\s_.:%#-]", "", title.lower())
 
 
-def _is_header(cells: list[str]) -> bool:
+def _columns_named(cells: list[str]) -> int:
+    """By a row that may be the header, which has no numbers."""
     keys = set(map(_key, cells))
-    found = [name for name, usual in COLUMNS.items() if keys & set(usual)]
-    return len(found) > 2 or (len(found) == 2 and "s" not in keys)
+    found = sum(bool(keys & set(usual)) for usual in COLUMNS.values())
+    numbers = any(re.fullmatch(r"[-+]?[\d.,/]*\d%?", cell.strip()) for cell in cells)
+    return found if found > 1 + ("s" in keys) and (found == 4 or not numbers) else 0
 
 
 @lru_cache(maxsize=8)
 def parse_process(text: str, name: str) -> Process | None:
     """None if the text has no header, and so is not meant as a process."""
-    lines = text.split("\n", LINES_ABOVE_HEADER)[:LINES_ABOVE_HEADER]
-    for delimiter in ",;\t| ":
-        for skipped, line in enumerate(lines):
-            if _is_header(line.replace('"', "").replace("\ufeff", "").split(delimiter)):
-                rest = "\n" * skipped + text.split("\n", skipped)[-1]
-                return _process(name, read_rows(rest, delimiter), "line")
-    return None
+    lines = re.sub('["\ufeff]', "", text[:100_000]).split("\n")[:LINES_ABOVE_HEADER]
+    places = [(skipped, delimiter) for delimiter in ",;\t| " for skipped in range(len(lines))]
+    skipped, delimiter = max(places, key=lambda at: _columns_named(lines[at[0]].split(at[1])))
+    if not _columns_named(lines[skipped].split(delimiter)):
+        return None
+    rest = "\n" * skipped + text.split("\n", skipped)[-1]
+    return _process(name, read_rows(rest, delimiter), "line")
 
 
 def process_of_rows(rows: Any) -> Process:
     """From a DataFrame, dicts, or rows that have a header or are in the columns' order."""
     try:
-        table = rows.to_dict("records") if hasattr(rows, "columns") else list(rows)
+        columns = hasattr(rows, "keys")  # a DataFrame, or a dict of them
+        table: list[Any] = (
+            [list(rows), *zip(*(rows[key] for key in rows), strict=True)] if columns else list(rows)
+        )
         if isinstance(table[0], Mapping):
             table = [list(table[0]), *([row.get(key) for key in table[0]] for row in table)]
         cells = [["" if c is None or c != c else str(c).strip() for c in row] for row in table]
-    except (TypeError, AttributeError, IndexError):
+    except (TypeError, AttributeError, LookupError, ValueError):
         raise Refusal("a task is a name, a file, an environment, or rows of a table") from None
-    cells = cells if _is_header(cells[0]) else [list(COLUMNS), *cells]
-    return _process("rows", (row for row in enumerate(cells) if any(row[1])), "row")
+    cells = cells if _columns_named(cells[0]) else [list(COLUMNS), *cells]
+    return _process(FromPython("rows"), (row for row in enumerate(cells) if any(row[1])), "row")
 
 
 def _process(name: str, rows: Iterator[Row], line: str) -> Process:
@@ -64,7 +70,7 @@ def _process(name: str, rows: Iterator[Row], line: str) -> Process:
         raise Refusal(f"{quoted(name)} {refusal}") from None
 
 
-def _moves(rows: Iterator[Row], line: str) -> Iterable[Move]:
+def _moves(rows: Iterator[Row], line: str) -> Iterable[NamedMove]:
     number, header = next(rows)
     keys = list(map(_key, header))
     places = []
@@ -76,10 +82,14 @@ def _moves(rows: Iterator[Row], line: str) -> Iterable[Move]:
     if len(body) > limits.MOVES:
         raise Refusal(f"is over the limit of {limits.MOVES:,} rows")
     mark = decimal_mark(cells[at] for _, cells in body for at in places[2:] if at < len(cells))
+    # A row that begins with # is a comment, unless some move leads to a state of that name.
+    reached = {cells[places[1]] for _, cells in body if places[1] < len(cells)}
     width = max(at for at, key in enumerate(header) if key) + 1
     for number, cells in body:
         written = [cell for cell in cells if cell]
-        remark = len(written) == 1 and written[0].startswith("#")
+        remark = written[0].startswith("#") and (len(written) == 1 or written[0] not in reached)
+        if remark and len(written) > 3 and number == body[0][0]:
+            raise Refusal(f"{line} {number}: is it a comment, or the start? Remove it, or its #")
         if remark or cells == header or not "".join(written).strip("-: "):
             continue
         origin, arrival, chance, reward = (cells[at] if at < len(cells) else "" for at in places)
@@ -90,6 +100,6 @@ def _moves(rows: Iterator[Row], line: str) -> Iterable[Move]:
             amounts = read_number(chance, mark), read_number(reward, mark)
             if not 0 <= amounts[0] <= 1:
                 raise Refusal(f"the probability {quoted(chance)} is not between 0 and 1")
-            yield Move(read_name(origin), read_name(arrival), *amounts, f"{line} {number}")
+            yield NamedMove(read_name(origin), read_name(arrival), *amounts, f"{line} {number}")
         except Refusal as refusal:
             raise Refusal(f"{line} {number}: {refusal}") from None

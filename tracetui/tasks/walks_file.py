@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -59,6 +60,7 @@ class RecordedWalks:
         return Episodes(moves, np.diff(ends))
 
 
+@lru_cache(maxsize=2)
 def parse_walks(text: str, process: Process, name: str) -> Recording:
     moves: list[int] = []
     ends, between = [0], _moves_between(process)
