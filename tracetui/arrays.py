@@ -52,6 +52,9 @@ class Blocks(Generic[Block]):
             self._index = index
         return self._block, place
 
+    def replace(self, block: Block) -> None:
+        self._block = block
+
 
 class Shared:
     """For things that learning never changes: a checkpoint refers to them instead of copying."""

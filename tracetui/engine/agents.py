@@ -64,7 +64,7 @@ class Agents:
         plain = not trace.decays_unused or (run[-1] == 0 and first_run_differs(settings))
         kind = LazyMemory if not plain else Memory if len(run) > 1 else LoneMemory
         self.memory = kind(weights, trace, self._alpha.copy(), lam[:, None], settings.gamma)
-        self.step = 0
+        self.step, self._next_cut = 0, self._cap
         self.episode, self.began, self.action = np.zeros((3, len(run)), int)
         """Episodes count from 0, and `began` is a step. The action has yet to be taken."""
         self.earned = np.zeros(len(run))
@@ -100,6 +100,7 @@ class Agents:
         ended = terminal
         if self.step >= self._next_cut:
             ended = terminal | (self.began + self._cap <= self.step)
+            self._next_cut = int(np.where(ended, self.step, self.began).min()) + self._cap
         return Move(state, action, reward, terminal, value, next_value, delta, survival, ended)
 
     def wind_up(self, move: Move, ended: Ints) -> None:
@@ -126,7 +127,6 @@ class Agents:
         self.state[..., lanes], self._groups[..., lanes] = state, groups
         self.action[lanes] = self._draws.choose(self.step, run, q, q.max(0))
         self.began[lanes], self.earned[lanes] = self.step, 0
-        self._next_cut = int(self.began.min()) + self._cap
 
     def table(self, by_feature: Floats) -> Floats:
         """Weights or traces, shaped (lanes, states or tiles, actions)."""
@@ -141,4 +141,5 @@ class Agents:
         self.earned, self.action = self.earned[lanes], self.action[lanes]
         self._alpha, self._run = self._alpha[lanes], self._run[lanes]
         self._lane, self._count = self._lane[: len(lanes)], np.array(len(lanes))
-        self._draws.wanted = np.flatnonzero(np.bincount(self._run)).tolist()
+        runs, self._run = np.unique(self._run, return_inverse=True)
+        self._draws.keep(self.step, runs)

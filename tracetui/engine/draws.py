@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from tracetui.arrays import Blocks, Bools, Floats, Ints, Shared
 from tracetui.rules.control import epsilon_greedy
@@ -20,9 +21,8 @@ class Draws(Shared):
     def __init__(self, settings: Settings, runs: Sequence[int]) -> None:
         self._settings, self._runs = settings, runs
         self._blocks: Blocks[tuple[Bools, Ints, Floats]] = Blocks(256)
-        self._position, self._streams = -1, [stream(0, 0)]
-        self.wanted: Sequence[int] = range(len(runs))
-        """The runs that still have lanes."""
+        self._streams: list[Generator] = []
+        self._position = -1
 
     def choose(self, step: int, run: Ints, q: Floats, best: Floats) -> Ints:
         (explore, lots, _), place = self._blocks.at(step, self._draw)
@@ -37,15 +37,22 @@ class Draws(Shared):
         (_, _, chance), place = self._blocks.at(step, self._draw)
         return chance[place, int(outcome)].take(run)
 
+    def keep(self, step: int, runs: Ints) -> None:
+        """Drop the other runs."""
+        (explore, lots, chance), _ = self._blocks.at(step, self._draw)
+        self._blocks.replace((explore.take(runs, 1), lots.take(runs, 2), chance.take(runs, 2)))
+        self._runs = [self._runs[run] for run in runs]
+        self._streams = [self._streams[run] for run in runs]
+
     def _draw(self, start: int, stop: int) -> tuple[Bools, Ints, Floats]:
         settings, task = self._settings, self._settings.arena
         if start != self._position:
             skip = start * (task.actions + 3)
             self._streams = [stream(settings.seed, run, skip) for run in self._runs]
         self._position = stop
-        by_run = np.zeros((len(self._runs), stop - start, task.actions + 3))
-        for run in self.wanted:
-            self._streams[run].random(out=by_run[run])
+        by_run = np.empty((len(self._runs), stop - start, task.actions + 3))
+        for each, draws in zip(self._streams, by_run, strict=True):
+            each.random(out=draws)
         draws = by_run.transpose(1, 2, 0).copy()
         explore = draws[:, 0] < (settings.epsilon or 0.0)
         lots = (draws[:, 3:] * 2**52 + 1).astype(np.int64) << self.ACTION_BITS

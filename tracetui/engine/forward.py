@@ -80,7 +80,7 @@ class LambdaReturn(InOrder):
 
     def load(self, tape: Tape) -> None:
         self.tape = tape
-        size = max(isqrt(len(tape)), 2**17 // self.w[..., 0].size)
+        size = max(isqrt(len(tape)), 2**16 // self.w[..., 0].size)
         self._blocks: Blocks[list[Any]] = Blocks(size)
         self._edges: dict[int, Floats] = {}
         for start in reversed(range(size, len(tape), size)):

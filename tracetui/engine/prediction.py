@@ -22,7 +22,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "n-step": NStep,
     "batch": Batch,
 }
-LONGEST_STRIDE = 12
+LONGEST_STRIDE = 10
 
 
 def quickest_learner(settings: Settings, lanes: int, columns: int) -> type[Learner]:
@@ -31,8 +31,7 @@ def quickest_learner(settings: Settings, lanes: int, columns: int) -> type[Learn
     if learner is not TD or not settings.trace_in_use.decays_unused:
         return learner
     one_hot, shared = features.index is not None, not settings.trace_in_use.uses_alpha
-    narrow = one_hot and columns < 3 and lanes > 150
-    if shared and not narrow and (not one_hot or features.size * min(lanes / 50, 1) < 100):
+    if shared and (not one_hot or features.size * min(lanes / 50, 1) < 180):
         return StridedTD
     return LazyTD if one_hot and lanes * columns * features.size > 12_000 else TD
 

@@ -7,7 +7,8 @@ turns nearly all the work into matrix products.
 
 import numpy as np
 
-from tracetui.arrays import Floats, Lanes
+from tracetui.arrays import Floats, Ints, Lanes
+from tracetui.engine.lazy import ACTIVE
 from tracetui.engine.learners import Learner
 from tracetui.engine.memory import NEGLIGIBLE
 from tracetui.engine.tape import Tape
@@ -18,57 +19,71 @@ class StridedTD(Learner):
     """Arrays are by run (r), step (k), series (s), feature (f) and column (c)."""
 
     def load(self, tape: Tape) -> None:
-        self.tape = tape
+        self.tape, self._frozen = tape, self.settings.learning.frozen
         runs, (_, features, columns) = len(tape.stops), self.w.shape
         self._w = self.w.reshape(runs, -1, features, columns).swapaxes(1, 2).copy()  # r f s c
-        self._w[:, -1] = 1  # the spare weight carries the reward into δ
-        self._seen = self._w.copy() if self.settings.learning.frozen else self._w
+        self._seen = self._w.copy() if self._frozen else self._w
         self._z = np.zeros((tape.copies, runs, features))
         self._decay = self.settings.gamma * self.lam[: tape.copies, :, None]
 
     def learn(self, start: int, stop: int) -> None:
-        tape, process, steps = self.tape, self.tape.process, stop - start
+        process, gamma, steps = self.tape.process, self.settings.gamma, stop - start
         runs, features, series, columns = self._w.shape
-        moves = tape.moves[start:stop, :runs]
-        x, next_x = (tape.features.of(ends[moves]) for ends in (process.origin, process.onward))
-        slopes = td_error(0.0, self.settings.gamma, next_x, x).swapaxes(0, 1)  # r k f; δ = slope·w
-        slopes[..., -1] = process.reward[moves].T
-
-        z, rule = self._z, self.settings.trace_in_use.rule
-        traces = np.empty((steps, series, runs, features))
-        for k in range(steps):
-            traces[k] = z = rule(z, x[k], self._decay, 0.0)
-        self._z = z * (np.abs(z) > NEGLIGIBLE) if start // steps % 8 == 0 else z
-
-        gains = np.empty((steps, runs, series, columns))  # δ at first, and then αδ
+        moves = self.tape.moves[start:stop, :runs]
+        states = np.concatenate([process.origin[moves[:1]], process.onward[moves]])
         seen = self._seen.reshape(runs, features, -1)
-        np.matmul(slopes, seen, out=gains.reshape(steps, runs, -1).swapaxes(0, 1))
-        by_lane, alpha = gains.transpose(1, 2, 0, 3), self.alpha.reshape(runs, series, columns)
-        if self._seen is self._w:
-            effects = slopes @ traces.reshape(-1, runs, features).transpose(1, 2, 0)
-            effects = effects.reshape(runs, steps, steps, series).transpose(1, 0, 3, 2)  # k r s k
-            for k, gain in enumerate(gains):
-                if k:
-                    gain += (effects[k, :, :, None, :k] @ by_lane[:, :, :k])[:, :, 0]
-                gain *= alpha
-        else:
+        look_ups = self._one_hot if self.tape.features.index is not None else self._dense
+        traces, values, overlaps = look_ups(states, seen)
+        self._z = traces[-1] * (np.abs(traces[-1]) > NEGLIGIBLE)
+
+        gains = td_error(process.reward[moves][..., None], gamma, values[1:], values[:-1])
+        gains = np.ascontiguousarray(gains).reshape(steps, runs, series, 1, columns)  # δ, then αδ
+        alpha = self.alpha.reshape(gains.shape[1:])
+        by_lane = gains[:, :, :, 0].transpose(1, 2, 0, 3)  # r s k c
+        if self._frozen:
             gains *= alpha
+        else:
+            effects = td_error(0.0, gamma, overlaps[:, 1:], overlaps[:, :-1])
+            effects = effects.reshape(steps, series, steps, 1, runs).transpose(2, 4, 1, 3, 0)
+            effects[range(steps), ..., range(steps)] = 1  # a step's own δ
+            for k, gain in enumerate(gains):
+                delta = effects[k, ..., : k + 1] @ by_lane[:, :, : k + 1] if k else gain
+                np.multiply(alpha, delta, out=gain)
         change = np.empty_like(self._w)
         np.matmul(traces.transpose(2, 1, 3, 0), by_lane, out=change.swapaxes(1, 2))
         self._w += change
+
+    def _dense(self, states: Ints, w: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each step's z (k s r f), each state's wᵀx (k r s·c), and each z's zᵀx (k·s k r)."""
+        x, z, rule = self.tape.features.of(states), self._z, self.settings.trace_in_use.rule
+        traces = np.array([z := rule(z, each, self._decay, 0.0) for each in x[:-1]])
+        by_run = x.swapaxes(0, 1)
+        overlaps = by_run @ traces.reshape(-1, *z.shape[1:]).transpose(1, 2, 0)
+        return traces, (by_run @ w).swapaxes(0, 1), overlaps.T.copy()
+
+    def _one_hot(self, states: Ints, w: Floats) -> tuple[Floats, Floats, Floats]:
+        """The same, by looking entries up, and with the rule called on the active one alone."""
+        z, rule, (series, runs, features) = self._z, self.settings.trace_in_use.rule, self._z.shape
+        rows = np.take(self.tape.features.index, states) + np.arange(runs) * features  # type: ignore[arg-type]
+        places = rows[:-1, None, :, None] + np.arange(series)[:, None, None] * (runs * features)
+        traces = np.empty((len(places), *z.shape))
+        for trace, place in zip(traces, places, strict=True):
+            active = rule(z.take(place), ACTIVE, self._decay, 0.0)
+            z = np.multiply(z, self._decay, out=trace)
+            z.ravel()[place] = active
+        values = w.reshape(runs * features, -1).take(rows, 0)
+        return traces, values, traces.reshape(-1, runs * features).take(rows, 1)
 
     def finish(self, lanes: Lanes) -> Floats:
         assert isinstance(lanes, np.ndarray)
         run, series = np.divmod(lanes, self.tape.copies)
         self._z[series, run] = 0
         weights: Floats = self._w[run, :, series]
-        if self._seen is not self._w:
+        if self._frozen:
             self._seen[run, :, series] = weights
-        weights[:, -1] = 0
         return weights
 
     def keep(self, lanes: int) -> None:
         super().keep(lanes)
-        runs, frozen = lanes // self.tape.copies, self._seen is not self._w
-        self._w, self._z = self._w[:runs], self._z[:, :runs]
-        self._seen = self._seen[:runs] if frozen else self._w
+        runs = lanes // self.tape.copies
+        self._w, self._seen, self._z = self._w[:runs], self._seen[:runs], self._z[:, :runs].copy()

@@ -23,7 +23,7 @@ SECONDS_BETWEEN_REPORTS = 0.1
 
 def run_piece(piece: Piece, report: Report = lambda share: None) -> Tally:
     # Having freed one large block, glibc keeps smaller ones, and stops paging them in at each step.
-    np.empty(2**20)
+    np.empty(2**16 + 50 * piece.alpha.size * len(piece.runs))
     due = monotonic() + SECONDS_BETWEEN_REPORTS
 
     def now_and_then(share: float) -> None:

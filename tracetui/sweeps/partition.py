@@ -19,8 +19,10 @@ from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.tally import Place
 
-CELLS_IN_STEP = 10_000
+CELLS_IN_STEP = 11_000
 """Cells times runs in a piece: enough to hide numpy's overhead, few enough to stay in the cache."""
+MANY_RUNS = 500
+"""From here pieces are twice as large, which is a little quicker for a few MB more."""
 PLAIN_NUMBERS = 32_000
 NUMBERS_HELD = 10_000_000
 USUAL_TAPE_STEPS = 400_000
@@ -87,7 +89,7 @@ class Partition:
         width, edges = len(columns[0]), [0]
         if settings.control:
             held = settings.coding.size + 2.0 * settings.episodes
-            lanes, most_runs = min(CONTROL_LANES, int(CONTROL_NUMBERS / held)) // width, len(runs)
+            lanes, most_runs = min(CONTROL_LANES, int(CONTROL_NUMBERS / held)) // width, CONTROL_LANES
             alone = first_run_differs(settings) and settings.lam
             edges = [0, 1, 3, 10, 30] if self._early else [0, 1] if alone else [0]
         else:
@@ -96,7 +98,7 @@ class Partition:
             if not settings.walks:  # every run on a tape is as long as the longest
                 steps = max(steps, settings.process.longest_expected)
             held = LEARNERS[settings.method].scratch(settings.feature_set.stored, width, steps)
-            cells = CELLS_IN_STEP
+            cells = CELLS_IN_STEP * (1 + (len(runs) >= MANY_RUNS))
             if quickest_learner(settings, cells, width) is TD:  # it makes many whole arrays a step
                 cells = min(cells, PLAIN_NUMBERS // settings.feature_set.stored)
             lanes = min(cells // (width + 2), int(NUMBERS_HELD / held))
