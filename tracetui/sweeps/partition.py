@@ -89,7 +89,10 @@ class Partition:
         width, edges = len(columns[0]), [0]
         if settings.control:
             held = settings.coding.size + 2.0 * settings.episodes
-            lanes, most_runs = min(CONTROL_LANES, int(CONTROL_NUMBERS / held)) // width, CONTROL_LANES
+            lanes, most_runs = (
+                min(CONTROL_LANES, int(CONTROL_NUMBERS / held)) // width,
+                CONTROL_LANES,
+            )
             alone = first_run_differs(settings) and settings.lam
             edges = [0, 1, 3, 10, 30] if self._early else [0, 1] if alone else [0]
         else:
