@@ -1,5 +1,6 @@
 """The right algorithms, each in the forms that people write it."""
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -116,6 +117,44 @@ class Naive(Watkins):
         return 1.0
 
 
+class Peng(Naive):
+    """Earlier pairs learn from the change in the best value, and the latest from its own δ."""
+
+    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        w, z = super().updated(drift)
+        shortfall = self.value(self.step.state).max() - self.value(*self.step[:2])
+        return w - self.alpha() * shortfall * (z - self.x), z
+
+
+class Expected(Replay):
+    """It bootstraps from the mean under an ε-greedy policy. ε is read off the values."""
+
+    epsilon = 1.0
+    has_risen = False
+
+    def ahead(self) -> Floats:
+        q = self.value(self.step.next_state)
+        return np.array([q.max() + self.epsilon * (q.mean() - q.max())])
+
+    def learn(self) -> None:
+        greedy, uniform = (self._learned_with(epsilon) for epsilon in (0.0, 1.0))
+        span = uniform - greedy
+        if self.record.after_each_step and np.abs(span).max() > 1e-4:
+            seen = self.record.after_each_step[self.steps].ravel() - greedy
+            last, self.epsilon = self.epsilon, float(seen @ span / (span @ span))
+            self.has_risen |= not -0.01 < self.epsilon < min(last + 0.01, 0.999)
+        super().learn()
+
+    def _learned_with(self, epsilon: float) -> Floats:
+        trial = copy(self)
+        trial.epsilon = epsilon
+        Replay.learn(trial)
+        return trial.w
+
+    def is_credible(self) -> bool:
+        return not self.has_risen
+
+
 @dataclass(frozen=True)
 class Algorithm:
     method: str
@@ -154,10 +193,13 @@ CONTROL = (
         Algorithm("watkins", WATKINS, rules, PAIRED, is_main=False)
         for rules in (FirstOfTies, JudgedAfterUpdate, combined((JudgedAfterUpdate, FirstOfTies)))
     ),
+    Algorithm("watkins", WATKINS, Watkins, ("dutch",), is_main=False),
+    Algorithm("peng", "Peng's Q(λ)", Peng, PLAIN[:1], is_main=False),
     Algorithm("naive", "naive Q(λ)", Naive, PAIRED, is_main=False),
     Algorithm("offline-sarsa", "off-line Sarsa(λ)", OffLine, PAIRED, is_main=False),
     *FORWARD,
 )
 CAUTIOUS = Algorithm("watkins", WATKINS, Cautious, PAIRED)
+EXPECTED = Algorithm("expected-sarsa", "Expected Sarsa(λ)", Expected, PAIRED)
 METHODS = ("td", "offline-td", "lambda-return", "online-lambda-return", "sarsa", "watkins")
 """Those that `--method` may demand."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tracetui.checker.algorithms import CAUTIOUS, CONTROL, PREDICTION
+from tracetui.checker.algorithms import CAUTIOUS, CONTROL, EXPECTED, PREDICTION
 from tracetui.checker.counterexample import counterexample
 from tracetui.checker.mistakes import MISTAKES
 from tracetui.checker.mistakes.in_error import ChosenTwice
@@ -120,6 +120,7 @@ class Judge:
             yield theories_of(suspects, (mistake,), habits)
         if self.control and watched:
             yield from (theories_of([CAUTIOUS], (), habits) for habits in (*excuses, *fitted))
+            yield from (theories_of([EXPECTED], (), habits) for habits in excuses)
         yield from (theories_of(self.algorithms, (), habits) for habits in fitted)
         if ChosenTwice in self.mistakes:
             yield theories_of(mains, (ChosenTwice,), ())
@@ -185,7 +186,7 @@ class Judge:
         method, trace = self._required(), self.demands.trace
         allowed = {method}
         if method == "sarsa" and not self.demands.method:
-            allowed |= {"offline-sarsa", "lambda-return"}
+            allowed |= {"offline-sarsa", "lambda-return", "expected-sarsa"}
         as_method = [each for each in fits if not method or each.algorithm.method in allowed]
         as_asked = [each for each in as_method if trace in (None, each.trace)]
         found = (as_asked or as_method or fits)[0]
@@ -232,8 +233,8 @@ class Judge:
         foreign = [
             f"it speaks of {each!r}, for which the checker has no rules" for each in mentions
         ]
-        if unsure := [*self._guesses(), *self.evidence.doubts, *foreign]:
-            return self._verdict("unusable", f"{unsure[0]}; as called, it matches no algorithm")
+        if guesses := self._guesses():
+            return self._verdict("unusable", f"{guesses[0]}; as called, it matches no algorithm")
         mains = list(theories_of([each for each in self.algorithms if each.is_main], (), ()))
         failures = [record for record in map(self._first_failure, mains) if record]
         if len(failures) < len(mains):
@@ -246,8 +247,10 @@ class Judge:
                 return self._verdict("unusable", doubt)
         # Hold it against the algorithm that it follows longest.
         held = max(zip(mains, failures, strict=True), key=lambda pair: self.records.index(pair[1]))
-        summary = "it matches no right algorithm and no known mistake"
-        return replace(self._verdict("wrong", summary), counterexample=self._example(held[0]))
+        verdict = self._verdict("wrong", "it matches no right algorithm and no known mistake")
+        if doubts := [*foreign, *self.evidence.doubts]:
+            verdict = self._verdict("unusable", f"{doubts[0]}; as called, it matches no algorithm")
+        return replace(verdict, counterexample=self._example(held[0]))
 
     def _guesses(self) -> list[str]:
         foreign = FOREIGN.search(self.name.lower())

@@ -59,7 +59,9 @@ class Call:
         self.guesses: list[str] = []
         self.unknown: dict[str, None] = {}
         self.tried: list[str] = []
-        self.exhausted = self.changes_rewards = False
+        self.exhausted = False
+        self.changed: set[str] = set()
+        """Which of the world's answers it has overwritten."""
         self._reached: list[int] = []
         self._tables: dict[str, Any] = {}
 
@@ -108,16 +110,24 @@ class Call:
         self.scopes.note_callers()
         if self.route and (not steps or steps not in self.watched):
             self.watched[steps] = self.read(self.scopes.at(self.route))
-        if steps and not self.route and (name := self.world.shown.get("reward")):
-            held = [v for route, v in self.scopes.everything(set()) if route[1:] == (name,)]
-            paid = [step.reward for step in self.case.steps]
-            self.changes_rewards |= any(isinstance(r, Real) and r not in paid for r in held)
+        if steps and not self.route:
+            self._note_changes()
         if not steps and not self.route:
             self.first = self.tables()
         if not steps and not self.world.given >= set(NUMBERS):
             for route, value in self.scopes.everything(self.entry.uses):
                 if (role := role_of(str(route[-1]))) in NUMBERS and isinstance(value, Real):
                     self.numbers.setdefault(role, float(value))
+
+    def _note_changes(self) -> None:
+        last = self.world.played[-1][-1]
+        for field, what in (("reward", "rewards"), ("next_state", "states")):
+            name = self.world.shown.get(field, "_")
+            for route, held in self.scopes.everything(set()) if name != "_" else ():
+                # A variable that holds the next state may also get the next episode's first.
+                usual = getattr(last, field), self.world.first_state
+                if route[1:] == (name,) and isinstance(held, Real) and held not in usual:
+                    self.changed |= {what} if self.entry.shape == "loop" else set()
 
     def _set_globals(self) -> None:
         namespace, program = self.entry.namespace, self.program

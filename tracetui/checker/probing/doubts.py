@@ -1,23 +1,27 @@
 """Each way in which the checker, and not the learner, may be the cause of a mismatch."""
 
+import ast
+from numbers import Real
 from re import search
 
 import numpy as np
 
-from tracetui.checker.mistakes.in_error import TerminalBootstrap
+from tracetui.checker.mistakes.in_error import ChosenTwice, TerminalBootstrap
 from tracetui.checker.mistakes.in_update import CurrentOnly, NothingLearned
 from tracetui.checker.probing.calling import NUMBERS, RESETS, Call
 from tracetui.checker.probing.candidates import SAYS_LAMBDA, methods, parameters
+from tracetui.checker.probing.ingredients import name_of, nodes_of, oddity
 from tracetui.checker.probing.tables import Route
 from tracetui.checker.probing.world import Style
 from tracetui.checker.record import Evidence, Record
-from tracetui.checker.spellings import role_of
+from tracetui.checker.spellings import field_of, role_of
 
 
 def weigh(evidence: Evidence, trial: Call, route: Route, style: Style) -> None:
     _weigh_table(evidence, trial, route, style)
     _weigh_experience(evidence, trial)
     _weigh_settings(evidence, trial)
+    _weigh_code(evidence, trial, route)
     entry = trial.entry
     if entry.is_method and (entry.shape == "update" or not entry.is_whole):
         _weigh_driving(evidence, trial)
@@ -29,8 +33,13 @@ def _weigh_table(evidence: Evidence, trial: Call, route: Route, style: Style) ->
     if style.from_one:
         evidence.doubts.append("its table was taken to begin at state 1")
     weights = role_of(str(route[-1])) not in ("values", "action_values")
-    if weights and not trial.world.own_policy_asked and all(map(_strays, evidence.records)):
-        evidence.guesses.append("its weights may not be one for each state")
+    if not trial.world.own_policy_asked and all(map(_strays, evidence.records)):
+        unsure = evidence.guesses if weights else evidence.doubts
+        unsure.append(f"its {'weights' if weights else 'rows'} may not be one for each state")
+    if not np.isfinite(evidence.records[0].initial).all():
+        evidence.doubts.append("some of its values start out infinite")
+    if getattr(trial.scopes.at(route), "dtype", None) == np.float16:
+        evidence.doubts.append("float16 has too few digits to check")
     filled = evidence.records[0].initial.any(1)
     if filled.any() and not filled.all() and not isinstance(trial.scopes.at(route), dict):
         evidence.seeming[TerminalBootstrap.name] = "it zeroes terminal states of its own"
@@ -45,10 +54,25 @@ def _strays(record: Record) -> bool:
 
 
 def _weigh_experience(evidence: Evidence, trial: Call) -> None:
-    if trial.changes_rewards:
-        evidence.doubts.append("it changes the rewards that it is given")
+    evidence.doubts += [f"it changes the {each} that it is given" for each in sorted(trial.changed)]
     if trial.world.reread:
         evidence.guesses.append("it goes over the episodes more than once")
+
+
+def _weigh_code(evidence: Evidence, trial: Call, route: Route) -> None:
+    nodes = list(nodes_of(trial.entry.reach))
+    held = trial.scopes.everything(trial.entry.uses)
+    numbers = {str(r[-1]) for r, v in held if isinstance(v, Real) and not isinstance(v, bool)}
+    if odd := oddity(nodes, str(route[-1]), trial.world.given & set(NUMBERS), numbers):
+        evidence.doubts.append(f"its update has `{odd:.60}`, which may be meant")
+    for node in nodes:
+        if isinstance(node, ast.Call) and name_of(node) == "step" and node.args:
+            mapped = isinstance(node.args[-1], ast.Subscript | ast.BinOp)
+            if mapped and evidence.records[0].case.control and not trial.world.style.actions:
+                evidence.doubts.append("it may number its actions in a way of its own")
+        elif isinstance(node, ast.Compare) and field_of(name_of(node.left)) == "next_state":
+            evidence.doubts.append(doubt := f"`{ast.unparse(node):.60}` may not hold as it expects")
+            evidence.seeming[ChosenTwice.name] = doubt
 
 
 def _weigh_settings(evidence: Evidence, trial: Call) -> None:

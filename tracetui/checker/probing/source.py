@@ -93,7 +93,7 @@ class Program:
             linecache.cache[name] = 0, None, source.splitlines(True), name
             try:
                 flags = __future__.annotations.compiler_flag
-                for node in _flattened(_tree(source, name).body):
+                for node in _flattened(tree_of(source, name).body):
                     yield Statement(node, compile(ast.Module([node], []), name, "exec", flags))
             except SyntaxError as error:
                 if not notebook:
@@ -148,7 +148,7 @@ def _cells(text: str, path: Path) -> list[tuple[str, str]]:
         raise Refusal(f"{quoted(path.name)} is not a Jupyter notebook of format 4") from None
 
 
-def _tree(source: str, name: str) -> ast.Module:
+def tree_of(source: str, name: str) -> ast.Module:
     lines = source.split("\n")
     while True:
         try:
