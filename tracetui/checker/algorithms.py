@@ -1,15 +1,17 @@
 """The right algorithms, each in the forms that people write it."""
 
-from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 
 from tracetui.arrays import Floats, Number
 from tracetui.checker.record import Step
-from tracetui.checker.replay import Replay, combined
+from tracetui.checker.replay import Replay, Undecided, combined, place
 from tracetui.rules.control import watkins
 from tracetui.rules.forward import lambda_return, move_toward
+
+MOST_FRESH_STEPS = 50_000
+"""Computing each return afresh takes time as the square of an episode's length."""
 
 
 class OffLine(Replay):
@@ -23,7 +25,7 @@ class OffLine(Replay):
         super().learn()
 
     def value(self, state: int, action: int | None = None) -> Floats:
-        return self.frozen[self.place(state, action)]
+        return self.frozen[place(self.width, state, action)]
 
 
 class LambdaReturn(Replay):
@@ -59,6 +61,8 @@ class FreshReturns(LambdaReturn):
     """Each return is computed when its state's turn comes."""
 
     def end_episode(self) -> None:
+        if self.case.length * len(self.visited) > 2 * MOST_FRESH_STEPS:
+            raise Undecided
         for index, step in enumerate(self.visited):
             self.move(step, self.returns(self.visited[index:])[0])
 
@@ -74,7 +78,8 @@ class BackwardReturns(LambdaReturn):
 
 class Watkins(Replay):
     def ahead(self) -> Floats:
-        return watkins(super().ahead(), self.value(self.step.next_state).max(keepdims=True))[0]
+        q = self.value(self.step.next_state)
+        return q[q.argmax(), None]
 
     def learn(self) -> None:
         before = self.value(self.step.next_state)
@@ -83,7 +88,7 @@ class Watkins(Replay):
 
     def survival(self, q: Floats) -> Number:
         """`q` has the next state's action values before the update."""
-        return watkins(q[[self.step.next_action or 0]], q.max(keepdims=True))[1]
+        return watkins(q[self.step.next_action or 0], q[q.argmax()])[1]
 
 
 class FirstOfTies(Watkins):
@@ -146,7 +151,7 @@ class Expected(Replay):
         super().learn()
 
     def _learned_with(self, epsilon: float) -> Floats:
-        trial = copy(self)
+        trial = self.branch()
         trial.epsilon = epsilon
         Replay.learn(trial)
         return trial.w

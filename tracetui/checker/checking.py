@@ -8,7 +8,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -32,6 +32,8 @@ from tracetui.errors import Refusal
 OWN_FAULTS = (NameError, ZeroDivisionError, SystemExit, EOFError)
 """No way of calling a learner brings these about."""
 MOST_NAMES_SHOWN = 8
+GRAFT_TIME = 2.5
+GRAFTED = "Only its learning was checked: its own world, and any line that failed, were set aside."
 
 
 class OutOfTime(BaseException):
@@ -39,12 +41,25 @@ class OutOfTime(BaseException):
 
 
 def check_file(file: str, name: str, demands: Demands, timeout: float) -> list[Verdict]:
+    """As it stands if that can be done, and else grafted onto the checker's world."""
+    verdicts = _check_file(file, name, demands, timeout, grafted=False)
+    if all(each.status == "unusable" for each in verdicts) and any(v.advice for v in verdicts):
+        with suppress(Exception):
+            again = _check_file(file, name, demands, min(timeout, GRAFT_TIME), grafted=True)
+            if any(each.status != "unusable" for each in again):
+                return [replace(each, notes=(GRAFTED, *each.notes)) for each in again]
+    return verdicts
+
+
+def _check_file(
+    file: str, name: str, demands: Demands, timeout: float, grafted: bool
+) -> list[Verdict]:
     path = Path(file).expanduser().absolute()
     sys.path.insert(0, str(path.parent))
     sys.argv = [str(path)]
     with _time_limit(timeout):
         try:
-            program = Program(file, path, [name] if name else DOCUMENTED)
+            program = Program(file, path, [name] if name else DOCUMENTED, grafted=grafted)
         except Refusal as refusal:
             return [Verdict(file, name, "unusable", str(refusal))]
         except (SyntaxError, OutOfTime, RecursionError) as error:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tracetui.checker.algorithms import METHODS, Algorithm, LambdaReturn
+from tracetui.checker.algorithms import METHODS, Algorithm, LambdaReturn, OffLine
 from tracetui.checker.record import Record
 from tracetui.checker.replay import Replay, follow
 from tracetui.checker.verdict import Counterexample, WrongStep
@@ -13,22 +13,22 @@ from tracetui.checker.verdict import Counterexample, WrongStep
 def counterexample(
     record: Record, algorithm: Algorithm, rules: type[Replay], trace: str | None
 ) -> Counterexample:
-    first = None
-    watched = bool(record.after_each_step or record.deltas) and algorithm.rules is Replay
-    watched |= bool(record.after_each_step or record.deltas) and algorithm.method == "watkins"
+    first, is_stepwise = None, not issubclass(rules, LambdaReturn)
+    watched = bool(record.after_each_step or record.deltas) and is_stepwise
+    watched &= not issubclass(rules, OffLine)
+    last_moves = np.zeros(record.initial.size, int)
+    last_steps: dict[int, tuple[Replay, Replay]] = {}
     for before, learner in pairwise(follow(rules, record, trace)):
         if watched and not first and not learner.agrees_so_far():
             first = _wrong_step(before, learner)
+        last_moves[learner.w != before.w] = learner.steps
+        last_steps[learner.steps] = before, learner
+        if learner.steps % 200 == 0:  # to keep only those that may be shown
+            last_steps = {k: last_steps[k] for k in set(last_moves.tolist()) if k}
     differs = record.differs(learner.table, record.values, learner.slack)
-    if not first and not issubclass(rules, LambdaReturn):
+    if not first and is_stepwise and (moves := last_moves[differs.ravel() & (last_moves > 0)]).size:
         # Unwatched, a value shows that it went wrong no later than the last step to move it.
-        last_moves: dict[int, tuple[Replay, Replay]] = {}
-        for before, after in pairwise(follow(rules, record, trace)):
-            moved = np.flatnonzero(differs.ravel() & (after.w != before.w))
-            last_moves |= dict.fromkeys(moved.tolist(), (before, after))
-        if last_moves:
-            earliest = min(last_moves.values(), key=lambda pair: pair[0].steps)
-            first = _wrong_step(*earliest)._replace(actual=None, logged_delta=None)
+        first = _wrong_step(*last_steps[moves.min()])._replace(actual=None, logged_delta=None)
     playable = algorithm.method in METHODS and rules.__bases__ == (algorithm.rules,)
     playable &= not (record.case.control and algorithm.method == "lambda-return")
     playable &= not algorithm.is_alias

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, product
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ from tracetui.checker.verdict import Counterexample, Verdict
 
 BUDGET = 60_000
 """Steps that may be replayed in search of a mistake's name: a second or two."""
+LOG_BUDGET = 190_000
+"""Those that may be replayed in search of the right algorithm that a log shows."""
 CLAIMS = {
     "sarsa": "sarsa",
     "watkins": "watkins",
@@ -70,8 +73,13 @@ class Judge:
         self.evidence, self.name, self.demands = evidence, name, demands
         self.records, self.about = evidence.records, about.lower()
         self.control = self.records[0].case.control
-        self.spent = 0
-        self._known: dict[tuple[Any, ...], bool | None] = {}
+        self.is_log = bool(self.records[0].state_names)
+        self.spent, self._most = 0, LOG_BUDGET if self.is_log else np.inf
+        self.untried: Theory | None = None
+        """A right algorithm that there was no time for."""
+        self.may_prune = True
+        """The learner may have dropped faint traces."""
+        self._endings: dict[tuple[Any, ...], list[Replay]] = {}
         self._order = list(self.records)
         own = name.rpartition(".")[2].lower()  # a method's name says more than its class's
         claims = (method for method, words in CLAIMS.items() if re.search(words, own))
@@ -127,18 +135,25 @@ class Judge:
         for habits, mistake in product(counted + fitted, self.mistakes):
             yield theories_of(mains, (mistake,), habits)
         open_to_more = [each for each in self.mistakes if not each.hides_others]
-        for algorithm, pair in product(mains, combinations(open_to_more, 2)):
-            yield theories_of([algorithm], pair, ())
+        pairs = list(combinations(open_to_more, 2))
+        usual = excuses if self.records[0].case.alpha else counted
+        for order, algorithm, habits, pair in product((1, -1), mains, usual, pairs):
+            if self.spent < BUDGET:
+                yield theories_of([algorithm], pair[::order], habits)
 
     def fitting(self, theories: Iterable[Theory]) -> list[Theory]:
-        """Right algorithms are always tried, and mistakes while the budget lasts."""
-        is_log = len(self.records) == 1 and self.records[0].case.alpha is not None
-        return [
-            each
-            for each in theories
-            if (self.spent < BUDGET or not (each.mistakes or (each.habits and is_log)))
-            and self._fits(each)
-        ]
+        """Those that fit, of as many as there is time for."""
+        fits: list[Theory] = []
+        for each in theories:
+            is_due = not (each.mistakes or (self.is_log and (each.habits or fits)))
+            if self.spent < (self._most if is_due else BUDGET) or self._is_replayed(each):
+                fits += [each] * self._fits(each)
+            elif is_due and self._required() in (None, each.algorithm.method):
+                self.untried = each
+        return fits
+
+    def _is_replayed(self, theory: Theory) -> bool:
+        return self.is_log and (theory.rules, theory.trace, self.records[0]) in self._endings
 
     def _fits(self, theory: Theory) -> bool:
         decided = False
@@ -155,13 +170,18 @@ class Judge:
         return decided
 
     def agrees(self, theory: Theory, record: Record) -> bool | None:
-        if (key := (theory.rules, theory.trace, record)) not in self._known:
-            self.spent += record.case.length
-            try:
-                self._known[key] = replay(theory.rules, record, theory.trace) is not None
-            except Undecided:
-                self._known[key] = False if record.after_each_step else None
-        return self._known[key]
+        if not (endings := self.endings(theory, record)):
+            return False if record.after_each_step else None
+        return any(e.agrees(record.values, self.may_prune) and e.is_credible() for e in endings)
+
+    def endings(self, theory: Theory, record: Record) -> list[Replay]:
+        """There are none where the record leaves too much open."""
+        if (key := (theory.rules, theory.trace, record)) not in self._endings:
+            self._endings[key] = []
+            with suppress(Undecided):
+                self._endings[key] = replay(theory.rules, record, theory.trace)
+            self.spent += self._endings[key][0].steps if self._endings[key] else record.case.length
+        return self._endings[key]
 
     def _first_failure(self, theory: Theory) -> Record | None:
         return next((r for r in self.records if self.agrees(theory, r) is False), None)
@@ -235,7 +255,12 @@ class Judge:
         ]
         if guesses := self._guesses():
             return self._verdict("unusable", f"{guesses[0]}; as called, it matches no algorithm")
+        if self.untried:
+            foreign.append(
+                "the log is too long to try every algorithm on (give --method, or fewer episodes)"
+            )
         mains = list(theories_of([each for each in self.algorithms if each.is_main], (), ()))
+        mains = [each for each in mains if self._is_replayed(each)] or mains
         failures = [record for record in map(self._first_failure, mains) if record]
         if len(failures) < len(mains):
             return self._verdict("unusable", "too many of its next actions are not on record")

@@ -4,7 +4,9 @@ import csv
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
+from functools import cache
 from itertools import groupby
+from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,16 @@ ENDS[""] = ("", "false", "0", "none", "nan")
 HEADINGS = {"v": "value", "q": "value", "values": "value", "ep": "episode", "end": "end"}
 
 
+@cache
+def _name(cell: str) -> str:
+    """3 and 3.0 are one state, as a spreadsheet or numpy may write either."""
+    text = cell.removeprefix("'")
+    try:
+        return f"{float(text):z.15g}" if text[-1:].isdigit() else text
+    except ValueError:
+        return text
+
+
 class Line(NamedTuple):
     file: str
     number: int
@@ -32,12 +44,7 @@ class Line(NamedTuple):
         return Refusal(f"{quoted(self.file)} line {self.number}: {why}")
 
     def name(self, column: str) -> str:
-        """3 and 3.0 are one state, as a spreadsheet or numpy may write either."""
-        text = self.cells.get(column, "").removeprefix("'")
-        try:
-            return f"{float(text):z.15g}" if text[-1:].isdigit() else text
-        except ValueError:
-            return text
+        return _name(self.cells.get(column, ""))
 
     def decimal(self, column: str) -> Decimal:
         text = self.cells.get(column, "").replace("−", "-")
@@ -47,9 +54,9 @@ class Line(NamedTuple):
             raise self.refuse(f"the {column} {quoted(text, 20)} is not a number") from None
 
     def finite(self, column: str) -> float:
-        if not (self.decimal(column).is_finite() and np.isfinite(float(self.decimal(column)))):
+        if not ((number := self.decimal(column)).is_finite() and isfinite(number)):
             raise self.refuse(f"the {column} is not a finite number")
-        return float(self.decimal(column))
+        return float(number)
 
 
 def _lines(file: str, required: tuple[str, ...]) -> list[Line]:
@@ -78,6 +85,7 @@ def _lines(file: str, required: tuple[str, ...]) -> list[Line]:
     raise Refusal(f"{quoted(file)} needs a header with the columns {','.join(required)}")
 
 
+@cache
 def _heading(text: str) -> str:
     plain = "_".join(text.lstrip("# ").lower().replace("-", " ").split())
     field = HEADINGS.get(plain) or field_of(plain) or plain
@@ -186,7 +194,6 @@ def read_log(
         _table(shape, {entry: float(value) for entry, value in given.items()}, 0),
         deltas=[float(line.decimal("delta")) for line in lines] if logged else (),
         rounding=_table(shape, dict(zip(given, _rounding([*given.values()]), strict=True)), 0),
-        may_prune=False,
         state_names=list(states),
         action_names=list(actions),
         unknown=_table(shape, dict.fromkeys(given, 0), 1) > 0,

@@ -11,6 +11,7 @@ from tracetui.arrays import Bools, Floats, Number
 
 TOLERANCE = 1e-5
 """Wide enough for float32. Every mistake is far beyond it."""
+MOST_CHECKPOINTS = 100
 
 
 class Step(NamedTuple):
@@ -49,6 +50,11 @@ class Case:
     def steps(self) -> list[Step]:
         return [step for episode in self.episodes for step in episode]
 
+    @cached_property
+    def turns(self) -> list[tuple[Step, bool]]:
+        """Each step, and whether it is its episode's last."""
+        return [(step, k == len(each)) for each in self.episodes for k, step in enumerate(each, 1)]
+
     @property
     def length(self) -> int:
         return len(self.steps)
@@ -77,14 +83,21 @@ class Record:
     """The learner's own δ at each step, where it logged that."""
     rounding: Number = 0.0
     """How far the values may be off for want of digits."""
-    may_prune: bool = True
-    """The learner may have dropped faint traces."""
     bump_undone: bool = False
     """A trace was seen to rise, and to be zero again within the step."""
     state_names: Sequence[str] = ()
     action_names: Sequence[str] = ()
     unknown: Bools | bool = False
     """The entries that no value was given for."""
+
+    @cached_property
+    def settled(self) -> dict[int, Bools]:
+        """By a number of episodes, the entries that were last visited then."""
+        last = np.zeros(self.initial.shape, int)
+        for number, episode in enumerate(self.case.episodes, 1):
+            for step in episode:
+                last[step.state, step.action * self.case.control] = number
+        return {number: last == number for number in np.unique(last)[:MOST_CHECKPOINTS].tolist()}
 
     def differs(self, expected: Floats, actual: Floats, slack: float = 0.0) -> Bools:
         """A terminal state's value is never compared."""

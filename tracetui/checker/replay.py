@@ -1,10 +1,9 @@
 """The real rules replayed on a record, with a hook wherever learners differ or go wrong."""
 
 from collections.abc import Iterator
-from copy import copy
-from functools import cache
+from functools import cache, lru_cache
 from math import isclose
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -16,11 +15,27 @@ from tracetui.rules.td import accumulating, dutch, replacing, td_error, td_lambd
 FAINT = 1e-3
 """A right learner may drop traces below this."""
 MOST_BRANCHES = 64
+NOTHING = np.zeros(1)
 TRACE_RULES = {"accumulating": accumulating, "replacing": replacing, "dutch": dutch}
 
 
 class Undecided(Exception):
     """The record leaves too many of the learner's choices open."""
+
+
+@cache
+def place(width: int, state: int, action: int | None) -> slice:
+    """In a flat table. Without an action, that of all the state's actions."""
+    if action is None or width == 1:
+        return slice(state * width, (state + 1) * width)
+    return slice(state * width + action, state * width + action + 1)
+
+
+@lru_cache(256)
+def _one_hot(size: int, width: int, state: int, action: int | None) -> Floats:
+    x = np.zeros(size)
+    x[place(width, state, action)] = 1
+    return x
 
 
 class Replay:
@@ -29,6 +44,8 @@ class Replay:
     Attributes are replaced and never changed in place, so a shallow copy is a branch.
     """
 
+    keeps_to_its_episode = True
+    """An episode moves only the values of the entries that it visits."""
     step: Step
     x: Floats
     delta: Floats
@@ -49,6 +66,11 @@ class Replay:
     def table(self) -> Floats:
         return self.w.reshape(-1, self.width)
 
+    def branch(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
     def readings(self, step: Step, last: bool) -> list[Step]:
         """What the learner may have made of a step. At a cut, its next action is not on record."""
         if step.done or not last:
@@ -61,31 +83,30 @@ class Replay:
     def with_any_next_action(self, step: Step) -> list[Step]:
         return [step._replace(next_action=action) for action in range(self.width)]
 
-    def after(self, step: Step, last: bool) -> Self:
-        branch = copy(self)
-        branch.step, branch.x = step, self.features(step.state, step.action)
-        branch.learn()
-        branch.steps, branch.age = self.steps + 1, self.age + 1
-        if self.record.may_prune and 0 < (self.case.gamma * self.case.lam) ** branch.age < FAINT:
+    def take(self, step: Step, last: bool) -> Self:
+        self.step, self.x = step, self.features(step.state, step.action)
+        self.learn()
+        self.steps, self.age = self.steps + 1, self.age + 1
+        if 0 < (self.case.gamma * self.case.lam) ** self.age < FAINT:
             # Each such step may lose a little, but learning also makes up for earlier losses.
-            lost = 2 * FAINT * abs(branch.delta.item(0))
-            branch.slack = max(
-                self.slack, min(self.slack + lost * (self.case.alpha or 1), 5 * lost)
-            )
+            lost = 2 * FAINT * abs(self.delta.item(0))
+            if 5 * lost > self.slack:
+                self.slack = min(self.slack + lost * (self.case.alpha or 1), 5 * lost)
         if last:
-            branch.end_episode()
-            branch.episodes, branch.age, branch.old_value = self.episodes + 1, 0, None
-        return branch
+            self.end_episode()
+            self.episodes, self.age, self.old_value = self.episodes + 1, 0, None
+        return self
 
     def learn(self) -> None:
         value, next_value = self.value(self.step.state, self.step.action), self.next_value()
         self.delta = self.error(value, next_value)
-        drift = 0 * value if self.old_value is None else value - self.old_value
-        self.w, self.z = self.updated(drift)
+        old = self.old_value if self.kind == "dutch" else None
+        self.w, self.z = self.updated(NOTHING if old is None else value - old)
         self.old_value, self.used = next_value[:1], self.z
 
     def updated(self, drift: Floats) -> tuple[Floats, Floats]:
-        common = self.w, self.z, self.x, self.delta, self.alpha(), self.decay()
+        delta = self.delta.item() if self.delta.size == 1 else self.delta  # it is quicker so
+        common = self.w, self.z, self.x, cast(Floats, delta), self.alpha(), self.decay()
         if self.kind == "dutch":
             return true_online(*common, drift)
         return td_lambda(*common, self.trace)
@@ -97,21 +118,14 @@ class Replay:
 
     def features(self, state: int, action: int | None = None) -> Floats:
         """Without an action, those of all the state's actions."""
-        x = np.zeros(self.w.size)
-        x[self.place(state, action)] = 1
-        return x
-
-    def place(self, state: int, action: int | None) -> slice:
-        if action is None or self.width == 1:
-            return slice(state * self.width, (state + 1) * self.width)
-        return slice(state * self.width + action, state * self.width + action + 1)
+        return _one_hot(self.w.size, self.width, state, action)
 
     def value(self, state: int, action: int | None = None) -> Floats:
         """Without an action, that of each."""
-        return self.w[self.place(state, action)]
+        return self.w[place(self.width, state, action)]
 
     def next_value(self) -> Floats:
-        return np.zeros(1) if self.ends() else self.ahead()
+        return NOTHING if self.ends() else self.ahead()
 
     def ends(self) -> bool:
         return self.step.done
@@ -142,8 +156,8 @@ class Replay:
         """Whatever was fitted to the record is something that a right learner would choose."""
         return True
 
-    def agrees(self, values: Floats) -> bool:
-        return not self.record.differs(self.table, values, self.slack).any()
+    def agrees(self, values: Floats, may_prune: bool = True) -> bool:
+        return not self.record.differs(self.table, values, self.slack * may_prune).any()
 
     def agrees_so_far(self) -> bool:
         """With what the record has of the latest step."""
@@ -159,30 +173,31 @@ def combined(parts: tuple[Any, ...]) -> type[Replay]:
     return type("Combined", parts, {})
 
 
-def replay(rules: type[Replay], record: Record, trace: str | None) -> Replay | None:
-    """The learner at the record's end, if some reading of its steps leads to its values."""
+def replay(rules: type[Replay], record: Record, trace: str | None) -> list[Replay]:
+    """The learner at the record's end, by each reading of its steps, or where it was refuted."""
     branches = [rules(record, trace)]
-    for episode in record.case.episodes:
-        for index, step in enumerate(episode, 1):
-            last = index == len(episode)
-            branches = [
-                branch.after(reading, last)
-                for branch in branches
-                for reading in branch.readings(step, last)
-            ]
-            if len(branches) > 1:
-                branches = _thinned(branches)
-    return next((b for b in branches if b.agrees(record.values) and b.is_credible()), None)
+    settled = record.settled if rules.keeps_to_its_episode else {}
+    for step, last in record.case.turns:
+        branches = _branches(branches, step, last)
+        if last and (entries := settled.get(branches[0].episodes)) is not None:
+            misses = (record.differs(b.table, record.values, b.slack) for b in branches)
+            if all((miss & entries).any() for miss in misses):
+                break
+    return branches
 
 
 def follow(rules: type[Replay], record: Record, trace: str | None) -> Iterator[Replay]:
     """The learner before the first step and after each, by the likeliest reading of it."""
     yield (learner := rules(record, trace))
-    for episode in record.case.episodes:
-        for index, step in enumerate(episode, 1):
-            last = index == len(episode)
-            branches = [learner.after(reading, last) for reading in learner.readings(step, last)]
-            yield (learner := _thinned(branches)[0] if len(branches) > 1 else branches[0])
+    for step, last in record.case.turns:
+        yield (learner := _branches([learner.branch()], step, last)[0])
+
+
+def _branches(learners: list[Replay], step: Step, last: bool) -> list[Replay]:
+    if len(learners) == 1 and len(readings := learners[0].readings(step, last)) == 1:
+        return [learners[0].take(readings[0], last)]
+    forks = [each.branch().take(r, last) for each in learners for r in each.readings(step, last)]
+    return _thinned(forks)
 
 
 def _thinned(branches: list[Replay]) -> list[Replay]:

@@ -8,15 +8,15 @@ from functools import cache
 
 COUNT = "(n|nb|nr|no|num|number|max|total|train|training)(of)?"
 FEATURES = "(x|phi|features?)"
-STATE = f"(s|st|state|obs|observation|{FEATURES})"
-ACTION = "(a|act|action)"
+STATE = f"(s|st|state|obs|observation|pos|position|{FEATURES})(idx|index|id)?"
+ACTION = "(a|act|action)(idx|index|id)?"
 NOW = "(cur|curr|current|old|prev|previous|last|this)"
 NEXT = "(next|new|nxt|n|successor)"
 PRIME = "(2|p|prime|next|new|dash|tp1|t1|plus1)"
 
 SETTINGS = {
-    "lam": "(td|trace|sarsa|elig|eligibility|et|var|val|value|param|my)?"
-    "(lam|lamb|lambd|lambda+|lambtha|lamda|lamba|lmb|lmbd|lmbda|lmda|lmd|lbd|lbda|ld|llambda|λ)"
+    "lam": "(td|trace|sarsa|elig|eligibility|et|var|val|value|param|my|[mpf])?"
+    "(lam|lamb|lambd|lambda+s?|lambtha|lamda|lamba|lmb|lmbd|lmbda|lmda|lmd|lbd|lbda|ld|llambda|λ)"
     "(val|value|param|parameter|factor|coef|coeff|decay|rate|trace)?"
     "|(e?traces?|elig|eligibility|eligibilitytrace)decay(rate|factor)?",
     "alpha": "(init|initial|start)?(alpha|alfa|α|lr|learn(ing)?rate|stepsize|eta)(0|init|start)?",
@@ -54,10 +54,12 @@ THINGS = {
     "settings": "args|config|cfg|params|hyperparams|hyperparameters|opts|options|settings",
     "rng": "rng|npr|nprandom|randomstate|generator",
 }
+TABLES = ("values", "action_values", "weights")
 OF_AN_ENV = {
     "start": "(get|sample)?(start|starting|init|initial)(state|episode|game)?|restart|newepisode",
     "step": "move|act|(take|do|perform|apply)(action|step)|transition|statereward|interact",
-    "is_terminal": "(is|in)(terminal|final|done|end|over|goal)(state)?|gameover",
+    "is_terminal": "(is|in|check|reached|at)(game|episode|state)?"
+    "(terminal|final|done|end|over|goal)(state)?|gameover|terminal",
     "state": "(cur|curr|current)state|s",
     "rows": "height|(n|num)?rows|h|size|gridsize",
     "columns": "width|(n|num)?col(umn)?s|w",
@@ -73,7 +75,7 @@ FIELDS = {
     "state": f"{NOW}?{STATE}(t|0|1)?",
     "action": f"{NOW}?{ACTION}(t|0|1)?",
     "reward": f"{NEXT}?(r|rew|rwd|reward)(t|1|{PRIME})?",
-    "done": "d|(is)?(done|terminal|terminated|term|end|ended|over|finished)",
+    "done": "d|(is)?(done|term|terminal|terminated?|end|ended|over|finished|complete)",
     "truncated": "trunc|truncated",
 }
 """Of one step."""

@@ -6,6 +6,7 @@ from tracetui.checker.replay import Replay
 
 class Mistake(Replay):
     name: str
+    keeps_to_its_episode = False
     control_only = False
     hides_others = False
     only_in: str | None = None

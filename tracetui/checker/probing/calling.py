@@ -18,11 +18,11 @@ from tracetui.checker.probing.candidates import DOCUMENTED, Entry, methods, para
 from tracetui.checker.probing.env import ENV, Recording, supply
 from tracetui.checker.probing.fields import TRANSITIONS, Fields
 from tracetui.checker.probing.source import Program
-from tracetui.checker.probing.stand_ins import Unknown
-from tracetui.checker.probing.tables import TABLES, Route, Scopes, read_table
+from tracetui.checker.probing.stand_ins import StandIn, Unknown
+from tracetui.checker.probing.tables import Route, Scopes, read_table
 from tracetui.checker.probing.world import Exhausted, Style, World
 from tracetui.checker.record import Case
-from tracetui.checker.spellings import fields_of, is_features, role_of, roles_of
+from tracetui.checker.spellings import TABLES, fields_of, is_features, role_of, roles_of
 
 INTERFACE = ("env", "episodes", "alpha", "gamma", "lam")
 LEFT_TO_DEFAULT = ("cap", "switch", "seed", "least", "fading", "rng", "settings", "traces", None)
@@ -50,6 +50,7 @@ class Call:
         self.entry, self.program, self.case, self.route = entry, program, case, route
         self.world = ENV.world = World(case, style, self._look)
         self.world.learns_q = case.control and route is not None
+        self.world.stand_in = StandIn if program and program.grafted else None
         self.labels: list[Any] = list(style.actions or range(case.actions))
         self.watched: dict[int, Floats | None] = {}
         """The table after so many steps."""
@@ -91,12 +92,14 @@ class Call:
 
     def index_of(self, action: Any) -> int:
         """Its column in the table."""
-        if action not in self.labels and not isinstance(action, str):
+        if action not in self.labels and isinstance(action, int | float | np.number):
             return int(action)
         return self.labels.index(action)
 
     def read(self, table: Any) -> Floats | None:
         style = self.world.style
+        if style.addresses:
+            return style.addresses.read(table, self.case.states)
         found = read_table(table, self.case, self.labels, style.cells)
         return np.roll(found, 1, 0) if style.from_one and found is not None else found
 
@@ -138,6 +141,14 @@ class Call:
             if isinstance(value, type):
                 if {"step", "reset"} <= set(methods(value)) and value is not self.entry.owner:
                     namespace[name] = lambda *_, **__: ENV
+            elif (
+                program
+                and self.world.is_grafted
+                and program.missing
+                and name not in program.present
+            ):
+                value = supply(self.world, role) if role not in (None, "states") else None
+                namespace[name] = StandIn(name) if value is None else value
             elif role == "env":
                 namespace[name] = ENV
             elif self.world.style.in_earnest and callable(value) and search(REPORTS, name.lower()):
@@ -197,7 +208,7 @@ class Call:
         def choose(state: int) -> Any:
             seen = {"state": world.shown_as(state)}
             chosen = self._call(getattr(agent, chooser), seen) if chooser else None
-            return chosen if isinstance(chosen, int | np.integer | str) else world.action()
+            return chosen if isinstance(chosen, int | np.integer | str) else world.action(False)
 
         looks_ahead = self.entry.is_told_next_action
         if not world.steps:
@@ -267,6 +278,8 @@ class Call:
             other = callable(default) or isinstance(default, str | bool)
             if role in LEFT_TO_DEFAULT or threshold or other:
                 raise LookupError
+        if name == self.entry.agent and "agent" in self.scopes.held:
+            return self.scopes.held["agent"]
         if self.entry.shape == "recorded" and role in ("episodes", "recordings", "recording"):
             if role == "recording" or name.lower() == "episode":
                 return Recording(world, world.to_come[0])
@@ -278,13 +291,15 @@ class Call:
             if name not in self._tables:
                 self._tables[name] = self._table(role)
             return self._tables[name]
-        if role == "agent" and self.entry.owner:
-            return self.scopes.held["agent"]
         if (value := supply(world, role)) is not None:
             return value
         if default is not parameter.empty:
             raise LookupError
         self.unknown[name] = None
+        if self.world.is_grafted:
+            if mode := self.entry.mode(name):
+                self._guess(f"its {name} was taken to be {mode!r}")
+            return mode or StandIn(name)
         doubt = f"the checker does not know the parameter {name!r}"
         return Unknown(name, lambda: self._guess(doubt))
 

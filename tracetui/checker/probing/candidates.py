@@ -1,5 +1,6 @@
 """Finds the learners in a file by their signatures and by what they use, whatever their names."""
 
+import ast
 import inspect
 import re
 from collections.abc import Callable, Iterator
@@ -10,7 +11,9 @@ from types import CodeType
 from typing import Any
 
 from tracetui.checker.probing.fields import unpacked
+from tracetui.checker.probing.ingredients import nodes_of
 from tracetui.checker.probing.source import Program, names_in
+from tracetui.checker.probing.syntax import name_of
 from tracetui.checker.spellings import fields_of, role_of, roles_of
 
 DOCUMENTED = ("td_lambda", "sarsa_lambda")
@@ -126,6 +129,30 @@ class Entry:
             return "loop"
         return "recorded" if own & {"episodes", "recordings", "recording"} else None
 
+    @cached_property
+    def agent(self) -> str | None:
+        """The parameter that takes an `owner`: by its name, or by the methods called on it."""
+        names, own = parameters(self.function), methods(self.owner or object)
+        if named := [name for name in names if role_of(name) == "agent"]:
+            return named[0]
+        nodes = nodes_of([self.function.__code__]) if self.owner and not self.is_method else ()
+        for node in nodes:
+            name = name_of(node.value) if isinstance(node, ast.Attribute) else ""
+            if name in names and name_of(node) in own and role_of(name) != "env":
+                return name
+        return None
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(nodes_of(self.reach))
+
+    def mode(self, name: str) -> str | None:
+        """Of the words that a parameter is compared with, the likeliest to ask for traces."""
+        tests = (n for n in self.nodes if isinstance(n, ast.Compare) and name_of(n.left) == name)
+        values = (getattr(part, "value", None) for test in tests for part in ast.walk(test))
+        words = [value for value in values if isinstance(value, str)]
+        return max(words, key=lambda word: bool(SAYS_LAMBDA.search(word)), default=None)
+
     @property
     def name(self) -> str:
         return getattr(self.function, "__name__", "")
@@ -167,7 +194,7 @@ def candidate(name: str, thing: Any, beside: list[Any], asked_for: bool = False)
     own = [Entry(each, thing, True) for key, each in methods(thing).items() if key[:2] != "__"]
     loops = [Entry(each, thing) for each in beside if inspect.isfunction(each)]
     entries = [each for each in own if each.shape]
-    entries += [each for each in loops if "agent" in each.roles and each.shape == "loop"]
+    entries += [each for each in loops if each.agent and each.shape == "loop"]
     agents = {each.__name__ for each in beside if isinstance(each, type) and _is_agent(each)}
     entries += [
         Entry(each.function)

@@ -7,10 +7,11 @@ from re import search
 import numpy as np
 
 from tracetui.checker.mistakes.in_error import ChosenTwice, TerminalBootstrap
-from tracetui.checker.mistakes.in_update import CurrentOnly, NothingLearned
+from tracetui.checker.mistakes.in_update import CurrentOnly, NothingLearned, StuckState
 from tracetui.checker.probing.calling import NUMBERS, RESETS, Call
 from tracetui.checker.probing.candidates import SAYS_LAMBDA, methods, parameters
-from tracetui.checker.probing.ingredients import name_of, nodes_of, oddity
+from tracetui.checker.probing.ingredients import oddity
+from tracetui.checker.probing.syntax import name_of
 from tracetui.checker.probing.tables import Route
 from tracetui.checker.probing.world import Style
 from tracetui.checker.record import Evidence, Record
@@ -22,13 +23,17 @@ def weigh(evidence: Evidence, trial: Call, route: Route, style: Style) -> None:
     _weigh_experience(evidence, trial)
     _weigh_settings(evidence, trial)
     _weigh_code(evidence, trial, route)
+    if style.addresses:
+        evidence.doubts.append(doubt := "its own world was replaced by the checker's")
+        suspects = TerminalBootstrap, StuckState, NothingLearned
+        evidence.seeming |= {each.name: doubt for each in suspects}
     entry = trial.entry
     if entry.is_method and (entry.shape == "update" or not entry.is_whole):
         _weigh_driving(evidence, trial)
 
 
 def _weigh_table(evidence: Evidence, trial: Call, route: Route, style: Style) -> None:
-    if style.cells and not isinstance(trial.scopes.at(route), dict):
+    if style.cells and not (style.addresses or isinstance(trial.scopes.at(route), dict)):
         evidence.guesses.append("its states were taken to be (row, column), from 0")
     if style.from_one:
         evidence.doubts.append("its table was taken to begin at state 1")
@@ -60,7 +65,7 @@ def _weigh_experience(evidence: Evidence, trial: Call) -> None:
 
 
 def _weigh_code(evidence: Evidence, trial: Call, route: Route) -> None:
-    nodes = list(nodes_of(trial.entry.reach))
+    nodes = trial.entry.nodes
     held = trial.scopes.everything(trial.entry.uses)
     numbers = {str(r[-1]) for r, v in held if isinstance(v, Real) and not isinstance(v, bool)}
     if odd := oddity(nodes, str(route[-1]), trial.world.given & set(NUMBERS), numbers):

@@ -26,7 +26,7 @@ def supply(world: World, role: str | None) -> Any:
         "episodes": 1000 if world.style.in_earnest else len(case.episodes),
         "cap": 1000,
         "n_states": case.states,
-        "n_actions": case.actions,
+        "n_actions": world.n_actions,
         "n_features": world.n_features,
         "initial": 0.5,
         "switch": False,
@@ -38,7 +38,7 @@ def supply(world: World, role: str | None) -> Any:
         "policy": Policy(world),
         "features": Features(world),
         "states": Space(map(world.shown_as, range(case.states))),
-        "actions": Space(range(case.actions)),
+        "actions": Space(range(world.n_actions)),
         "rng": np.random.default_rng(0) if role == "rng" else None,
     }.get(role or "")
 
@@ -70,6 +70,8 @@ class Settings:
 
     def __getattr__(self, name: str) -> Any:
         if (value := supply(ENV.world, role_of(name))) is None:
+            if ENV.world.stand_in and not name.startswith("_"):
+                return ENV.world.stand_in(f"env.{name}")
             raise AttributeError(f"the checker's {type(self).__name__.lower()} has no {name!r}")
         return value
 
@@ -145,7 +147,7 @@ class Policy:
     world: World
 
     def __call__(self, *_: object, **__: object) -> Any:
-        actions = self.world.case.actions
+        actions = self.world.n_actions
         odds = self.world.style.policy_gives_odds
         return np.full(actions, 1 / actions) if odds else self.world.action()
 

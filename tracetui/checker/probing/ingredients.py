@@ -11,22 +11,14 @@ from contextlib import suppress
 from re import search
 from types import CodeType
 
-from tracetui.checker.probing.source import tree_of
-from tracetui.checker.probing.tables import TABLES
-from tracetui.checker.spellings import field_of, role_of
+from tracetui.checker.probing.syntax import name_of, tree_of
+from tracetui.checker.spellings import TABLES, field_of, is_features, role_of
 
 BENDS = "clip|clamp|^min|maximum|sqrt|round|sign|^log|^exp$|tanh|softmax|norm$|average|divide"
 MAKES = "^(zeros|ones|full|empty)|^rand|uniform|normal$|dict|^step$|^reset$"
 """Calls that give starting values, or the world's answer."""
 Flow = tuple[str, ast.expr]
 """A variable or a function, and something that it gets its value from."""
-
-
-def name_of(node: ast.AST) -> str:
-    """`self.Q[s][a]` is Q, and `np.clip(x)` is clip."""
-    if isinstance(node, ast.Subscript | ast.Call):
-        return name_of(node.value if isinstance(node, ast.Subscript) else node.func)
-    return getattr(node, "id", None) or getattr(node, "attr", "")
 
 
 def nodes_of(codes: list[CodeType]) -> Iterator[ast.AST]:
@@ -38,20 +30,25 @@ def nodes_of(codes: list[CodeType]) -> Iterator[ast.AST]:
             yield from (node for node in ast.walk(tree) if getattr(node, "lineno", 0) in lines)
 
 
-def oddity(nodes: list[ast.AST], table: str, given: set[str], numbers: set[str]) -> str | None:
-    """The first such code. `given` are roles, and `numbers` the variables that hold one."""
-    flows = [flow for node in nodes for flow in _flows(node) if not _is_made(flow[1])]
+def feeding(nodes: list[ast.AST], table: str = "") -> list[Flow]:
+    """The assignments that lead to a table of values."""
+    flows = [flow for node in nodes for flow in _flows(node) if _is_computed(*flow)]
     reached = {table} | {name for name, _ in flows if role_of(name) in TABLES}
     while True:
-        parts = [part for name, value in flows if name in reached for part in _parts(value)]
-        if (more := set(map(name_of, parts)) - {""}) <= reached:
-            break
+        found = [(name, value) for name, value in flows if name in reached]
+        if (more := {name_of(part) for _, value in found for part in _parts(value)}) <= reached:
+            return found
         reached |= more
+
+
+def oddity(nodes: list[ast.AST], table: str, given: set[str], numbers: set[str]) -> str | None:
+    """The shortest such code. `given` are roles, and `numbers` the variables that hold one."""
     computed = {name for node in nodes for name, value in _flows(node) if not _is_number(value)}
     extras = {name for name in numbers - computed if not (role_of(name) or field_of(name))}
-    odd = [ast.unparse(part) for part in parts if _is_odd(part, extras)]
-    for name, value in flows:
-        if name in reached and role_of(name) in given and not name_of(value):
+    odd = []
+    for name, value in feeding(nodes, table):
+        odd += [ast.unparse(part) for part in _parts(value) if _is_odd(part, extras)]
+        if role_of(name) in given and not name_of(value):
             odd.append(f"{name} = {ast.unparse(value)}")
     return min(odd, key=len, default=None)
 
@@ -84,9 +81,12 @@ def _is_plain(node: ast.AST) -> bool:
     return name_of(node) in ("self", "np", "env")
 
 
-def _is_made(value: ast.expr) -> bool:
+def _is_computed(name: str, value: ast.expr) -> bool:
+    """It is not a starting value, a choice, or the world's answer."""
+    if field_of(name) in ("state", "next_state", "action", "next_action"):
+        return is_features(name)
     calls = (each for each in ast.walk(value) if isinstance(each, ast.Call | ast.List))
-    return any(isinstance(each, ast.List) or search(MAKES, name_of(each)) for each in calls)
+    return not any(isinstance(each, ast.List) or search(MAKES, name_of(each)) for each in calls)
 
 
 def _is_number(node: ast.AST) -> bool:

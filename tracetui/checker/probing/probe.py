@@ -4,22 +4,26 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, pairwise, product
+from numbers import Real
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from tracetui.arrays import Floats
+from tracetui.checker.probing.addresses import COST, STATES, SURVEY, Addresses, Snapshot, snapshot
 from tracetui.checker.probing.calling import NUMBERS, Call, Uncallable
 from tracetui.checker.probing.candidates import Candidate, Entry
 from tracetui.checker.probing.cases import cases, trial_case
 from tracetui.checker.probing.doubts import weigh
 from tracetui.checker.probing.fields import OUTCOMES, TRANSITIONS
 from tracetui.checker.probing.source import Program
-from tracetui.checker.probing.tables import RESULT, TABLES, Route, choose_table
+from tracetui.checker.probing.tables import RESULT, Route, choose_table
 from tracetui.checker.probing.world import Hopeless, Misuse, Style
 from tracetui.checker.record import Case, Episodes, Evidence, Record, Step
+from tracetui.checker.spellings import TABLES, role_of
 
 STILL = 1e-12
 """A step size at which values stay where they start."""
@@ -29,7 +33,7 @@ def probe(learner: Candidate, program: Program | None) -> Evidence:
     failures: list[Uncallable] = []
     idle: list[Probe] = []
     for entry in learner.entries:
-        for style in _styles(entry):
+        for style in _styles(entry, bool(program and program.grafted)):
             try:
                 attempt = Probe(entry, program, style)
                 if attempt.learns:
@@ -45,23 +49,38 @@ def probe(learner: Candidate, program: Program | None) -> Evidence:
     raise max(failures, key=lambda failure: failure.call.progress)
 
 
-def _styles(entry: Entry) -> Iterator[Style]:
+def _styles(entry: Entry, grafted: bool) -> Iterator[Style]:
     def either(role: str) -> tuple[bool, ...]:
         return (False, True) if role in entry.roles else (False,)
 
     looped = entry.shape in ("loop", None)
     layouts = OUTCOMES[:3] if looped else TRANSITIONS[:4]
     tables = ("array", "rows", "pairs") if entry.roles & set(TABLES) else ("array",)
-    for cells, earnest, table, layout, reset, odds, pairs in product(
-        (False, True),
+    shapes = [(0, 0), (2, 0), *[(2, 1), (3, 0), (3, 1), (4, 0)] * grafted]
+    for steered, (cells, origin), earnest, table, layout, reset, odds, pairs in product(
+        (False, True)[: 1 + grafted],
+        shapes,
         (False, True) if looped else (False,),
         tables,
-        layouts,
+        layouts[:1] if grafted else layouts,
         (False, True) if looped else (False,),
         either("policy"),
         either("features"),
     ):
-        yield Style(layout, reset, odds, pairs, table, cells, earnest)
+        yield Style(
+            layout, reset, odds, pairs, table, cells, earnest, is_steered=steered, origin=origin
+        )
+
+
+class Survey(Call):
+    @cached_property
+    def snapshots(self) -> dict[int, Snapshot]:
+        return {}
+
+    def _look(self, steps: int) -> None:
+        self.scopes.note_callers()
+        if self.route and (not steps or steps not in self.snapshots):
+            self.snapshots[steps] = snapshot(self.scopes.at(self.route))
 
 
 class Probe:
@@ -71,12 +90,17 @@ class Probe:
         self.entry, self.program, self.style = entry, program, style
         self.doubts: list[str] = []
         self.learns_as_it_goes = self.idles = False
+        self.tilings = 1
+        """What a learner with features divides its α by."""
         self.taken: set[Any] = set()
         self.route: Route | None = None
         trial = self.trial = self._call(trial_case())
         with trial.blamed():
             if not trial.world.steps:
                 raise Hopeless("it took no step of the checker's episodes")
+            if trial.world.is_grafted:
+                self._survey()
+                return
             tables = trial.tables()
             self.route = choose_table(trial.first, tables)
             if self.route is None:
@@ -90,6 +114,24 @@ class Probe:
         from_one = set(moved + 1) == {step.state for step in trial.case.steps}
         self.style = style._replace(terminals_hold_values=told, from_one=from_one)
 
+    def _survey(self) -> None:
+        """Its states may be encoded in any way, so its table is read by what moves in it."""
+        held = self.trial.scopes.everything(self.entry.uses)
+        routes = [r for r, v in held if role_of(str(r[-1])) in TABLES and not isinstance(v, Real)]
+        for self.route in routes:
+            survey = Survey(self.entry, self.program, SURVEY, self.style, self.route)
+            survey.run(0)
+            steps = [step for episode in survey.world.played for step in episode]
+            if found := Addresses.found(steps, list(survey.snapshots.values())):
+                self.style = self.style._replace(addresses=found, actions=found.actions)
+                if self.trial.world.has_features:
+                    alpha = self._numbers(self.trial)["alpha"] or 1
+                    tilings = round(-COST * alpha / (found.first_move or np.inf))
+                    self.tilings = max(tilings, 1)
+                self.control, self.learns = bool(found.actions), True
+                return
+        raise Misuse("no table of it has a value for each state")
+
     def _call(self, case: Case, seed: int = 0) -> Call:
         call = Call(self.entry, self.program, case, self.style, self.route)
         with call.blamed():
@@ -99,6 +141,8 @@ class Probe:
     def evidence(self) -> Evidence:
         records = []
         for seed, case in enumerate(cases(self.control)):
+            if self.style.addresses and case.states > STATES:
+                continue
             try:
                 record = self._record(case, seed)
             except Uncallable:
@@ -150,25 +194,28 @@ class Probe:
             not moved & set(range(start + 1, end + 1)) for start, end in pairwise([0, *ends])
         )
         same = [_path(each, self.control) for each in (episodes, case.episodes)]
-        numbers = {
-            role: getattr(case, role) if role in call.world.given else call.numbers.get(role)
-            for role in NUMBERS
-        }
+        numbers = self._numbers(call)
         played = Case(
             episodes,
             case.states,
             values.shape[1] if self.control else case.actions,
             self.control,
-            numbers["alpha"],
+            numbers["alpha"] and numbers["alpha"] / self.tilings,
             1.0 if numbers["gamma"] is None else numbers["gamma"],
             numbers["lam"] or 0.0,
             case.options if same[0] == same[1] and numbers["alpha"] else None,
         )
         return Record(played, initial, tables[-1], tables[1:])
 
+    def _numbers(self, call: Call) -> dict[str, Any]:
+        given = {role: getattr(call.case, role) for role in NUMBERS if role in call.world.given}
+        return dict.fromkeys(NUMBERS) | call.numbers | given
+
     def _values(self, call: Call) -> Floats:
         assert self.route
-        if call.world.own_policy_asked and not (self.entry.owner or self.entry.roles & {*TABLES}):
+        if call.world.own_policy_asked and not (
+            self.style.addresses or self.entry.owner or self.entry.roles & {*TABLES}
+        ):
             # It is written to the documented interface, which returns its table.
             result = call.scopes.at(RESULT)
             parts = result if isinstance(result, tuple) else [result]
@@ -192,7 +239,7 @@ class Probe:
         def action(step: Step) -> int:
             if not self.control:
                 return step.action if isinstance(step.action, int) else 0
-            self.taken.add(step.action if isinstance(step.action, str) else int(step.action))
+            self.taken.add(int(step.action) if isinstance(step.action, Real) else step.action)
             if (index := call.index_of(step.action)) not in range(width):
                 raise Misuse(f"its table has no place for its action {step.action!r}")
             return index

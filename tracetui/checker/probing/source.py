@@ -6,7 +6,6 @@ import ast
 import builtins
 import json
 import linecache
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -16,13 +15,14 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from tracetui.checker.probing.env import ENV
+from tracetui.checker.probing.graft import HOST, graft
+from tracetui.checker.probing.host import Host
 from tracetui.checker.probing.stand_ins import NEVER_IMPORTED, StandIn
+from tracetui.checker.probing.syntax import tree_of, words_in
 from tracetui.checker.spellings import field_of, role_of
 from tracetui.errors import Refusal, quoted
 from tracetui.files import read_text
 
-NOT_PYTHON_3 = re.compile(r"""(\s*)([%!?]|\w+\s*=\s*[%!]|print\s+[^\s(=]|print\s*["']|pip )""")
-"""A notebook's magics, and Python 2's print."""
 DEFINITIONS = ast.FunctionDef, ast.ClassDef
 ASSIGNMENTS = ast.Assign, ast.AnnAssign, ast.AugAssign
 
@@ -46,8 +46,15 @@ class Statement:
 class Program:
     """`wanted` names what must be defined, even if it takes a call to make it."""
 
-    def __init__(self, file: str, path: Path, wanted: Iterable[str], whole: bool = False) -> None:
-        self.path, self.text = path, read_text(file)
+    def __init__(
+        self,
+        file: str,
+        path: Path,
+        wanted: Iterable[str],
+        whole: bool = False,
+        grafted: bool = False,
+    ) -> None:
+        self.path, self.text, self.grafted = path, read_text(file), grafted
         self.missing: list[str] = []
         """The modules that could not be imported."""
         self.errors: dict[str, BaseException] = {}
@@ -57,12 +64,15 @@ class Program:
         self.namespace = vars(self.module)
         ours = {"__import__": self._import, "xrange": range, "display": StandIn("display")}
         self.namespace |= {"__file__": str(path), "__builtins__": vars(builtins) | ours}
+        self.namespace[HOST] = Host()
         self.statements = list(self._parse())
         self.assigned = {name for each in self.statements for name in each.binds}
         self._variables: list[Statement] = []
         for statement in self._needed(set(wanted), whole):
             self._run(statement)
         self.left_out = self.assigned - set(self.namespace)
+        self.present = {k for k, v in self.namespace.items() if not isinstance(v, StandIn)}
+        self.present |= set(vars(builtins))
 
     @property
     def defined(self) -> list[str]:
@@ -93,7 +103,9 @@ class Program:
             linecache.cache[name] = 0, None, source.splitlines(True), name
             try:
                 flags = __future__.annotations.compiler_flag
-                for node in _flattened(tree_of(source, name).body):
+                tree = tree_of(source, name)
+                tree.body = list(_flattened(tree.body))
+                for node in (graft(tree) if self.grafted else tree).body:
                     yield Statement(node, compile(ast.Module([node], []), name, "exec", flags))
             except SyntaxError as error:
                 if not notebook:
@@ -133,10 +145,15 @@ class Program:
         try:
             if beside.is_file() and name not in sys.modules:
                 return Program(str(beside), beside, (), whole=True).module
-            return sys.modules.get(name) if beside.is_file() else __import__(name, scope, _, *rest)
+            module = (
+                sys.modules.get(name) if beside.is_file() else __import__(name, scope, _, *rest)
+            )
         except Exception:
             self.missing.append(name)
             return StandIn(name)
+        if name == "pandas" and module:  # as older courses add a row
+            module.DataFrame.append = lambda top, row: module.concat([top, row.to_frame().T * 1.0])
+        return module
 
 
 def _cells(text: str, path: Path) -> list[tuple[str, str]]:
@@ -146,18 +163,6 @@ def _cells(text: str, path: Path) -> list[tuple[str, str]]:
         return [(f" cell {number},", "".join(cell["source"])) for number, cell in code]
     except (ValueError, LookupError, TypeError):
         raise Refusal(f"{quoted(path.name)} is not a Jupyter notebook of format 4") from None
-
-
-def tree_of(source: str, name: str) -> ast.Module:
-    lines = source.split("\n")
-    while True:
-        try:
-            return ast.parse("\n".join(lines), name)
-        except SyntaxError as error:
-            index = min(error.lineno or 1, len(lines)) - 1
-            if not (match := NOT_PYTHON_3.match(lines[index])):
-                raise
-            lines[index] = f"{match[1]}pass"
 
 
 def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -186,13 +191,10 @@ def _bound_by(node: ast.AST) -> Iterator[str]:
             yield from _bound_by(child)
 
 
-def _words(node: ast.AST) -> set[str]:
-    fields = "id", "attr", "arg", "name"
-    return {word for n in ast.walk(node) for f in fields if (word := getattr(n, f, None))}
-
-
 def _may_learn(node: ast.AST) -> bool:
-    return any(w == "step" or role_of(w) == "lam" or field_of(w) == "reward" for w in _words(node))
+    return any(
+        w == "step" or role_of(w) == "lam" or field_of(w) == "reward" for w in words_in(node)
+    )
 
 
 def _learners(definitions: list[Statement]) -> set[str]:
@@ -200,7 +202,7 @@ def _learners(definitions: list[Statement]) -> set[str]:
     nodes = (node for each in definitions for node in ast.walk(each.node))
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
     found = {node.name for node in functions if _may_learn(node)} - {"__init__"}
-    while more := {node.name for node in functions if _words(node) & found} - found:
+    while more := {node.name for node in functions if words_in(node) & found} - found:
         found |= more
     return found
 
@@ -211,4 +213,4 @@ def _is_experiment(node: ast.stmt, learners: set[str]) -> bool:
     inside = list(ast.walk(node))
     calls = (each for each in inside if isinstance(each, ast.Call))
     loops = any(isinstance(each, ast.For | ast.While | ast.With) for each in inside)
-    return loops or any(_words(call) & learners for call in calls)
+    return loops or any(words_in(call) & learners for call in calls)

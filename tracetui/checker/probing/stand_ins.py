@@ -6,10 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from tracetui.checker.probing.env import ENV, Policy
+from tracetui.checker.probing.env import ENV, Policy, supply
+from tracetui.checker.spellings import SETTINGS, TABLES, role_of
 
 NEVER_IMPORTED = {"gym", "gymnasium", "matplotlib", "mpl_toolkits", "seaborn", "plotly"}
 NEVER_IMPORTED |= {"tqdm", "IPython", "ipywidgets", "pygame", "tkinter", "numba", "wandb"}
+LONGEST_SCHEDULE = 100_000
 
 
 class StandIn:
@@ -23,6 +25,8 @@ class StandIn:
             return []
         if name.startswith("__"):
             raise AttributeError(name)
+        if ENV.world.is_grafted and (role := role_of(name)) in SETTINGS:
+            return supply(ENV.world, role)
         return StandIn(f"{self._name}.{name}")
 
     def __call__(self, *arguments: Any, **_: Any) -> Any:
@@ -38,18 +42,22 @@ class StandIn:
         world = ENV.world
         if search("^make.*policy|[Ss]election$|Policy$", last):
             return Policy(world)
-        if search("greedy|(choose|select)_action", last):
+        if search("greedy|(choose|select|get|pick)_?action|^(pi|act|policy)(_|$)", last.lower()):
             return world.action()
+        if last.endswith("schedule"):
+            return np.full(LONGEST_SCHEDULE, supply(world, "alpha"))
         if last.startswith(("argmax", "randargmax", "rand_argmax")):
             return np.argmax(arguments[0])
+        if world.is_grafted and (role := role_of(last.removeprefix("get"))) in SETTINGS:
+            return supply(world, role)
         if world.steps and world.is_under_way and self._name.split(".")[0] not in NEVER_IMPORTED:
             world.stood_in.append(self._name)
         # As a decorator or a wrapper, it gives back what it was given.
         wraps = len(arguments) == 1 and (callable(arguments[0]) or arguments[0] is ENV)
         return arguments[0] if wraps else StandIn(f"{self._name}()")
 
-    def __mro_entries__(self, _: object) -> tuple[()]:
-        return ()
+    def __mro_entries__(self, _: object) -> tuple[type]:
+        return (type("Parent", (Parent,), {}),)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._items)
@@ -68,6 +76,22 @@ class StandIn:
 
     def __bool__(self) -> bool:
         return False
+
+
+class Parent:
+    """For a base class that is missing. A grafted learner inherits whatever it asks for."""
+
+    def __init__(self, *_: object, **__: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        world, role = ENV.world, role_of(name)
+        if name.startswith("__") or not world.is_grafted:
+            raise AttributeError(f"its missing base class may have {name!r}")
+        if role in TABLES:
+            shape = (world.case.states, world.n_actions)[: 1 + (role == "action_values")]
+            return vars(self).setdefault(name, np.zeros(shape))
+        return StandIn(name) if (value := supply(world, role)) is None else value
 
 
 class Unknown(StandIn):

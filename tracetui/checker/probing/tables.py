@@ -13,16 +13,15 @@ from tracetui.arrays import Floats
 from tracetui.checker.probing.env import Recording, Space
 from tracetui.checker.probing.world import COLUMNS, number_of
 from tracetui.checker.record import Case
-from tracetui.checker.spellings import role_of
+from tracetui.checker.spellings import TABLES, role_of
 
 Route = tuple[Any, ...]
 """A scope's name, then the names or indices that lead from it to an object."""
 RESULT = ("", "result")
-TABLES = ("values", "action_values", "weights")
 DEEPEST = 4
 
 
-def read_table(table: Any, case: Case, labels: list[Any], cells: bool) -> Floats | None:
+def read_table(table: Any, case: Case, labels: list[Any], cells: int) -> Floats | None:
     """Shaped (states, actions), with NaN for what a dict lacks. `labels` are the actions."""
     first = table[:1] if type(table) is list else []
     if any(isinstance(each, Recording | Space) for each in (table, *first)):
@@ -47,7 +46,7 @@ def read_table(table: Any, case: Case, labels: list[Any], cells: bool) -> Floats
     return None
 
 
-def _from_mapping(table: Mapping[Any, Any], case: Case, labels: list[Any], cells: bool) -> Floats:
+def _from_mapping(table: Mapping[Any, Any], case: Case, labels: list[Any], cells: int) -> Floats:
     pairs: dict[tuple[Any, Any], Any] = {}
     for key, row in table.items():
         if cells and isinstance(key, tuple) and len(key) == 3:
