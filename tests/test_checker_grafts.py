@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.programs import verdict
+from tests.programs import GYM, verdict
 
 WALK = """\
 import random
@@ -262,6 +262,12 @@ def test_a_slip_is_still_named(name):
     table, by = decay.split(" *= ")
     found = verdict(source, edits | {decay: f"{table} *= 1 + 0*{by}"})
     assert found.status == "wrong" and "decay" in found.mistake, found.summary
+
+
+def test_truncation_shows_even_where_the_checker_chooses_the_actions():
+    edits = {"0.0 if done": "0.0 if over", "a2, over = choose(s2),": "a2, over = env.policy(s2),"}
+    found = verdict(GYM, edits | {"a, over = choose(s),": "a, over = env.policy(s),"})
+    assert found.mistake == "truncation taken for termination"
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ class OutOfTime(BaseException):
 def check_file(file: str, name: str, demands: Demands, timeout: float) -> list[Verdict]:
     """As it stands if that can be done, and else grafted onto the checker's world."""
     verdicts = _check_file(file, name, demands, timeout, grafted=False)
-    if all(each.status == "unusable" for each in verdicts) and any(v.advice for v in verdicts):
+    is_open = all(each.status == "unusable" for each in verdicts)
+    if is_open and any(each.advice for each in verdicts):
         with suppress(Exception):
             again = _check_file(file, name, demands, min(timeout, GRAFT_TIME), grafted=True)
             if any(each.status != "unusable" for each in again):

@@ -12,7 +12,7 @@ import numpy as np
 from tracetui.checker.algorithms import CAUTIOUS, CONTROL, EXPECTED, PREDICTION
 from tracetui.checker.counterexample import counterexample
 from tracetui.checker.mistakes import MISTAKES
-from tracetui.checker.mistakes.in_error import ChosenTwice
+from tracetui.checker.mistakes.in_error import ChosenTwice, RowDelta
 from tracetui.checker.mistakes.in_traces import TracesKept
 from tracetui.checker.mistakes.in_update import ValuesReset
 from tracetui.checker.record import Evidence, Record
@@ -25,6 +25,8 @@ BUDGET = 60_000
 """Steps that may be replayed in search of a mistake's name: a second or two."""
 LOG_BUDGET = 190_000
 """Those that may be replayed in search of the right algorithm that a log shows."""
+SETTING_UP = 4
+"""Starting a replay takes as long as so many steps."""
 CLAIMS = {
     "sarsa": "sarsa",
     "watkins": "watkins",
@@ -74,7 +76,8 @@ class Judge:
         self.records, self.about = evidence.records, about.lower()
         self.control = self.records[0].case.control
         self.is_log = bool(self.records[0].state_names)
-        self.spent, self._most = 0, LOG_BUDGET if self.is_log else np.inf
+        self.spent = BUDGET // 2 * evidence.is_second_try
+        self._most = LOG_BUDGET if self.is_log else np.inf
         self.untried: Theory | None = None
         """A right algorithm that there was no time for."""
         self.may_prune = True
@@ -134,11 +137,14 @@ class Judge:
             yield theories_of(mains, (ChosenTwice,), ())
         for habits, mistake in product(counted + fitted, self.mistakes):
             yield theories_of(mains, (mistake,), habits)
+        if self._guesses():
+            return  # nothing can make it wrong, and two mistakes are dear to look for
         open_to_more = [each for each in self.mistakes if not each.hides_others]
         pairs = list(combinations(open_to_more, 2))
         usual = excuses if self.records[0].case.alpha else counted
         for order, algorithm, habits, pair in product((1, -1), mains, usual, pairs):
-            if self.spent < BUDGET:
+            # A δ for each action has another shape, and so combines in one order only.
+            if self.spent < BUDGET and not (order < 0 and RowDelta in pair):
                 yield theories_of([algorithm], pair[::order], habits)
 
     def fitting(self, theories: Iterable[Theory]) -> list[Theory]:
@@ -178,6 +184,7 @@ class Judge:
         """There are none where the record leaves too much open."""
         if (key := (theory.rules, theory.trace, record)) not in self._endings:
             self._endings[key] = []
+            self.spent += SETTING_UP
             with suppress(Undecided):
                 self._endings[key] = replay(theory.rules, record, theory.trace)
             self.spent += self._endings[key][0].steps if self._endings[key] else record.case.length

@@ -132,6 +132,8 @@ class Evidence:
     """Which of `gamma` and `lam` the learner set for itself."""
     other_gammas: list[float] = field(default_factory=list)
     """Numbers in its code that may be its γ."""
+    is_second_try: bool = False
+    """Some of the time for a verdict is already spent."""
     caller_clears: bool = False
     """Clearing the traces between episodes may be the job of a loop that was not seen."""
     caller_resets: bool = False

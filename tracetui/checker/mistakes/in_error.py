@@ -79,7 +79,7 @@ class OwnValueError(Mistake):
     name = "δ from each state's own value"
 
     def error(self, value: Floats, next_value: Floats) -> Floats:
-        return super().error(self.w, np.resize(next_value, self.w.size))
+        return super().error(self.w, next_value)
 
 
 class RowDelta(Mistake):
@@ -92,7 +92,7 @@ class RowDelta(Mistake):
         return self.value(self.step.next_state)
 
     def error(self, value: Floats, next_value: Floats) -> Floats:
-        return np.resize(super().error(self.value(self.step.state), next_value), self.w.size)
+        return np.tile(super().error(self.value(self.step.state), next_value), self.case.states)
 
 
 class MaxBootstrap(Mistake):

@@ -180,7 +180,8 @@ class Call:
             self._start_episode()
 
     def _is_counted(self) -> bool:
-        return bool(self.world.given & {"episodes", "recordings"}) and self.entry.is_whole
+        told = self.world.given & {"episodes", "recordings"}
+        return bool(told) and self.entry.is_whole and not self.world.is_grafted
 
     def _start_episode(self) -> None:
         """Do what the caller of a learner that runs one episode at a time would do."""

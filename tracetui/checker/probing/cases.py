@@ -27,6 +27,8 @@ GRIDS: list[tuple[dict[str, Any], int, str]] = [
 # and the rest is for learners that play on.
 PATHS = ("2 3 6", "3 3 2 6", "3 2 3! 4 6, 3 2 6", "3 2 3 4 3 4 0, 3 4 4 3 2! 1 0, 3 2 1 2 3 4 5 6")
 LONG_PATH = ", ".join(["3 2 3 3 4 3 2 1 2 3 4 5 4 3 4 5 6", "3 4 3 2 3 4 2! 1 0"] * 2)
+EVERY_ACTION = "3 " * 26 + "3! 6"
+"""Until a state's actions all have values, a cut there looks like a bootstrap from a zero."""
 SHORT = 25
 # α, γ and λ. Long episodes get small step sizes, on which no right learner diverges.
 FOR_SHORT = [(0.5, 1.0, 0.8), (0.5, 0.9, 0.8), (0.3, 0.6, 0.4)]
@@ -50,7 +52,7 @@ def cases(control: bool) -> tuple[Case, ...]:
     found.sort(key=lambda case: case.length)
     tolls = tuple(step._replace(reward=step.reward - 0.25) for step in found[0].episodes[0])
     found.append(replace(found[0], episodes=(tolls,), options=None))
-    for paths in (*PATHS, LONG_PATH):
+    for paths in (*PATHS, LONG_PATH, EVERY_ACTION):
         found += tuned(_paying(paths, actions), 7, None)
     return tuple(found)
 
@@ -78,7 +80,7 @@ def _paying(paths: str, actions: int) -> Episodes:
         for index, turn in zip(range(1, len(path)), turns, strict=False):
             late |= path[index].endswith("!")
             reward, done = (turn * 5 % 11 - 7.5) / 4, index == len(path) - 1
-            action = turn * turn // 3 % actions
+            action = (turn * turn // 3 + turn // 12) % actions
             steps.append(Step(states[index - 1], action, reward, states[index], done, late > done))
         episodes.append(tuple(steps))
     return tuple(episodes)

@@ -24,6 +24,7 @@ def weigh(evidence: Evidence, trial: Call, route: Route, style: Style) -> None:
     _weigh_settings(evidence, trial)
     _weigh_code(evidence, trial, route)
     if style.addresses:
+        evidence.is_second_try = True
         evidence.doubts.append(doubt := "its own world was replaced by the checker's")
         suspects = TerminalBootstrap, StuckState, NothingLearned
         evidence.seeming |= {each.name: doubt for each in suspects}

@@ -79,7 +79,7 @@ class Settings:
         return getattr(self, name)
 
     def get(self, name: str, default: object = None) -> Any:
-        return getattr(self, name, default)
+        return default if (value := supply(ENV.world, role_of(name))) is None else value
 
 
 class Env(Settings):

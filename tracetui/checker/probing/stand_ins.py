@@ -12,6 +12,9 @@ from tracetui.checker.spellings import SETTINGS, TABLES, role_of
 NEVER_IMPORTED = {"gym", "gymnasium", "matplotlib", "mpl_toolkits", "seaborn", "plotly"}
 NEVER_IMPORTED |= {"tqdm", "IPython", "ipywidgets", "pygame", "tkinter", "numba", "wandb"}
 LONGEST_SCHEDULE = 100_000
+CONVERTS = "^(to|as|from)_"
+ANY_NUMBER = 4
+"""It may size a grid, or count the actions."""
 
 
 class StandIn:
@@ -19,6 +22,7 @@ class StandIn:
 
     def __init__(self, name: str, items: Iterable[Any] = ()) -> None:
         self._name, self._items = name, items
+        self._members: dict[str, int] = {}
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -27,6 +31,8 @@ class StandIn:
             raise AttributeError(name)
         if ENV.world.is_grafted and (role := role_of(name)) in SETTINGS:
             return supply(ENV.world, role)
+        if search(r"\bActions?$", self._name) and not search(CONVERTS, name):  # an enumeration
+            return self._members.setdefault(name, len(self._members))
         return StandIn(f"{self._name}.{name}")
 
     def __call__(self, *arguments: Any, **_: Any) -> Any:
@@ -40,9 +46,14 @@ class StandIn:
         if last == "subplots":
             return self, self
         world = ENV.world
+        if search(CONVERTS, last) and len(arguments) == 1:
+            return arguments[0]
         if search("^make.*policy|[Ss]election$|Policy$", last):
             return Policy(world)
-        if search("greedy|(choose|select|get|pick)_?action|^(pi|act|policy)(_|$)", last.lower()):
+        if search(
+            "greedy|(choose|select|get|pick)_?action|^(pi|act|policy|select|choose)(_|$)",
+            last.lower(),
+        ):
             return world.action()
         if last.endswith("schedule"):
             return np.full(LONGEST_SCHEDULE, supply(world, "alpha"))
@@ -76,6 +87,14 @@ class StandIn:
 
     def __bool__(self) -> bool:
         return False
+
+    def __index__(self, *_: object) -> int:
+        """To a grafted learner it is also a number, and so is any sum that it enters."""
+        if not ENV.world.is_grafted:
+            raise TypeError(f"{self._name} is not known, and so is no number")
+        return ANY_NUMBER
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __index__
 
 
 class Parent:
