@@ -434,7 +434,7 @@ def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
     ("source", "edits", "cause"),
     [
         (GYM, {"def train": "def expected_sarsa", "V[s2, a2]": "V[s2].mean()"}, "'expected'"),
-        (GYM, {"env, n_ep": "env, mode, n_ep", UPDATE: f"if mode == 'on': {UPDATE}"}, "'mode'"),
+        (GYM, {"env, n_ep": "env, mode, n_ep", UPDATE: f"if mode == 1: {UPDATE}"}, "'mode'"),
         (
             AGENT + "\n    def fade_traces(self): self.E *= self.lmbda",
             {"self.E *= self.gamma": "self.gamma"},
