@@ -3,6 +3,7 @@
 import pytest
 
 from tests.programs import GYM, verdict
+from tests.test_checker_shapes import RECORDED
 
 WALK = """\
 import random
@@ -268,6 +269,20 @@ def test_truncation_shows_even_where_the_checker_chooses_the_actions():
     edits = {"0.0 if done": "0.0 if over", "a2, over = choose(s2),": "a2, over = env.policy(s2),"}
     found = verdict(GYM, edits | {"a, over = choose(s),": "a, over = env.policy(s),"})
     assert found.mistake == "truncation taken for termination"
+
+
+def test_the_action_on_record_is_the_one_that_was_taken():
+    edits = {"next_state, reward = move(state, action)": "next_state, reward = move(state, a2)"}
+    edits["        while"] = "        a2 = 3 - action\n        while"
+    assert verdict(GRID, edits).status != "right"
+
+
+def test_episodes_may_come_from_a_function():
+    edits = {
+        "trajectories, alpha": "env, n_episodes, generate_episode, alpha",
+        "steps in trajectories": "steps in (generate_episode(env) for _ in range(n_episodes))",
+    }
+    assert verdict(RECORDED, edits).summary == TD
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,15 @@ def test_a_long_log_is_held_as_strictly(decay, faint, found, check):
     assert found in check("\n".join(rows) + "cut", values, "--alpha 0.05")[1].partition(":")[2][:90]
 
 
+def test_a_log_too_long_for_every_algorithm_is_wrong_only_on_demand(check, monkeypatch):
+    monkeypatch.setattr("tracetui.checker.judge.BUDGET", 0)
+    monkeypatch.setattr("tracetui.checker.judge.LOG_BUDGET", 30)
+    status, _, err = check(values=plain_values(decay=0.3))
+    assert status == 2 and "too long" in err
+    assert check(values=plain_values(decay=0.3), more="--method td")[0] == 1
+    assert check()[0] == 0
+
+
 def test_few_digits_are_allowed_for_and_said(check):
     status, out, _ = check(values=plain_values(spelled="{:.2f}".format))
     assert status == 0 and "few digits, so this holds only to within 0.005" in out

@@ -48,9 +48,12 @@ def test_expected_sarsa_must_be_right_in_all_else_and_is_not_sarsa_on_demand():
         ({"z[:] = 0": "z[:] = 0; lam *= 0.9"}, "lam * 0.9"),
         ({"= lr, discount_factor,": "= lr, 0.95,"}, None),
         (EXPECTED | {DECAY: f"{DECAY} * (epsilon / 4 + (1 - epsilon) * (a == V[s].argmax()))"}, ""),
+        ({BUMP: "z[s, a] += 1 - lam"}, "1 - lam"),
+        ({DECAY: f"{DECAY}; z[z < 0.01] = 0"}, None),
+        ({DECAY: f"{DECAY}; z[z < 0.05] = 0"}, "z < 0.05"),
         ({".n))": ".n), np.float16)"}, "float16"),
     ],
-    ids=["clip", "costs", "toll", "tilings", "λ falls", "own γ", "tree backup", "float16"],
+    ids=range(11),
 )
 def test_what_may_be_meant_is_shown_and_not_called_wrong(edits, cause):
     found = verdict(edited(GYM, edits))

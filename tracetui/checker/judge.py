@@ -27,6 +27,8 @@ LOG_BUDGET = 190_000
 """Those that may be replayed in search of the right algorithm that a log shows."""
 SETTING_UP = 4
 """Starting a replay takes as long as so many steps."""
+ENTRIES_A_STEP = 3000
+"""So many more in a table make each step cost another."""
 CLAIMS = {
     "sarsa": "sarsa",
     "watkins": "watkins",
@@ -184,10 +186,10 @@ class Judge:
         """There are none where the record leaves too much open."""
         if (key := (theory.rules, theory.trace, record)) not in self._endings:
             self._endings[key] = []
-            self.spent += SETTING_UP
             with suppress(Undecided):
                 self._endings[key] = replay(theory.rules, record, theory.trace)
-            self.spent += self._endings[key][0].steps if self._endings[key] else record.case.length
+            steps = next((each.steps for each in self._endings[key]), record.case.length)
+            self.spent += SETTING_UP + steps * (1 + record.initial.size // ENTRIES_A_STEP)
         return self._endings[key]
 
     def _first_failure(self, theory: Theory) -> Record | None:

@@ -15,6 +15,8 @@ from tracetui.rules.td import accumulating, dutch, replacing, td_error, td_lambd
 FAINT = 1e-3
 """A right learner may drop traces below this."""
 MOST_BRANCHES = 64
+LONG = 500
+"""Steps, past which a replay stops once a value that is final is far off."""
 NOTHING = np.zeros(1)
 TRACE_RULES = {"accumulating": accumulating, "replacing": replacing, "dutch": dutch}
 
@@ -176,11 +178,12 @@ def combined(parts: tuple[Any, ...]) -> type[Replay]:
 def replay(rules: type[Replay], record: Record, trace: str | None) -> list[Replay]:
     """The learner at the record's end, by each reading of its steps, or where it was refuted."""
     branches = [rules(record, trace)]
-    settled = record.settled if rules.keeps_to_its_episode else {}
+    is_long = record.case.length > LONG
+    settled = record.settled if is_long and rules.keeps_to_its_episode else {}
     for step, last in record.case.turns:
         branches = _branches(branches, step, last)
         if last and (entries := settled.get(branches[0].episodes)) is not None:
-            misses = (record.differs(b.table, record.values, b.slack) for b in branches)
+            misses = (record.differs(b.table, record.values, 10 * b.slack) for b in branches)
             if all((miss & entries).any() for miss in misses):
                 break
     return branches

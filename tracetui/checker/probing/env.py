@@ -9,7 +9,7 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.checker.probing.fields import OUTCOMES, TRANSITIONS, Fields
-from tracetui.checker.probing.world import COLUMNS, Hopeless, Misuse, World, number_of
+from tracetui.checker.probing.world import COLUMNS, Exhausted, Hopeless, Misuse, World, number_of
 from tracetui.checker.record import Step
 from tracetui.checker.spellings import part_of_env, role_of
 
@@ -35,6 +35,7 @@ def supply(world: World, role: str | None) -> Any:
         "fading": 0.99,
         "env": ENV,
         "settings": Settings(),
+        "player": lambda *_, **__: Recording.next_in(world),
         "policy": Policy(world),
         "features": Features(world),
         "states": Space(map(world.shown_as, range(case.states))),
@@ -188,6 +189,12 @@ class Recording(list[Fields]):
         steps = (s._replace(next_action=a) for s, a in zip(episode, following, strict=True))
         super().__init__(Fields.of(world, step, TRANSITIONS) for step in steps)
         self._world, self._read, self._read_at = world, 0, 0
+
+    @classmethod
+    def next_in(cls, world: World) -> Self:
+        if not world.to_come:
+            raise Exhausted
+        return cls(world, world.to_come[0])
 
     def __iter__(self) -> Iterator[Fields]:
         return (self[index] for index in range(len(self)))

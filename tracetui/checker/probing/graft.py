@@ -170,7 +170,8 @@ class _Stepping:
     def _action(self) -> list[ast.expr]:
         value = self.steps[0].value
         before = (part for each in self.assignments for part in _parts(each))
-        named = [each for each in (*ast.walk(value), *before) if _field(each) == "action"]
+        named = [each for each in ast.walk(value) if _field(each) in ("action", "next_action")]
+        named += [each for each in before if _field(each) == "action"]
         passed = [
             each
             for each in getattr(value, "args", [])

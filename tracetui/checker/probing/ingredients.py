@@ -48,8 +48,11 @@ def oddity(nodes: list[ast.AST], table: str, given: set[str], numbers: set[str])
     odd = []
     for name, value in feeding(nodes, table):
         odd += [ast.unparse(part) for part in _parts(value) if _is_odd(part, extras)]
-        if role_of(name) in given and not name_of(value):
+        # Some scale a trace's bump by 1 − λ.
+        scaled = role_of(name) == "traces" and any(map(_is_complement, _parts(value)))
+        if scaled or (role_of(name) in given and not name_of(value)):
             odd.append(f"{name} = {ast.unparse(value)}")
+    odd += [ast.unparse(node) for node in nodes if _prunes(node)]
     return min(odd, key=len, default=None)
 
 
@@ -87,6 +90,20 @@ def _is_computed(name: str, value: ast.expr) -> bool:
         return is_features(name)
     calls = (each for each in ast.walk(value) if isinstance(each, ast.Call | ast.List))
     return not any(isinstance(each, ast.List) or search(MAKES, name_of(each)) for each in calls)
+
+
+def _is_complement(node: ast.AST) -> bool:
+    if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)):
+        return False
+    return role_of(name_of(node.right)) == "lam"
+
+
+def _prunes(node: ast.AST) -> bool:
+    """More boldly than a replay allows for, but not absurdly."""
+    if not (isinstance(node, ast.Compare) and role_of(name_of(node.left)) == "traces"):
+        return False
+    limit = getattr(node.comparators[0], "value", None)
+    return isinstance(limit, float) and 1e-3 < limit <= 0.05
 
 
 def _is_number(node: ast.AST) -> bool:

@@ -1,26 +1,24 @@
 """Gets the records from a learner: finds how it can be called, then runs it on every case."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, pairwise
 from numbers import Real
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.checker.probing.addresses import COST, STATES, SURVEY, Addresses, Snapshot, snapshot
+from tracetui.checker.probing.addresses import COST, STATES, SURVEY, Addresses
 from tracetui.checker.probing.calling import NUMBERS, Call, Uncallable
 from tracetui.checker.probing.candidates import Candidate, Entry
 from tracetui.checker.probing.cases import cases, trial_case
 from tracetui.checker.probing.doubts import weigh
-from tracetui.checker.probing.fields import OUTCOMES, TRANSITIONS
 from tracetui.checker.probing.source import Program
+from tracetui.checker.probing.styles import styles_for
 from tracetui.checker.probing.tables import RESULT, Route, choose_table
+from tracetui.checker.probing.watching import Survey, undoes_a_bump
 from tracetui.checker.probing.world import Hopeless, Misuse, Style
 from tracetui.checker.record import Case, Episodes, Evidence, Record, Step
 from tracetui.checker.spellings import TABLES, role_of
@@ -33,7 +31,7 @@ def probe(learner: Candidate, program: Program | None) -> Evidence:
     failures: list[Uncallable] = []
     idle: list[Probe] = []
     for entry in learner.entries:
-        for style in _styles(entry, bool(program and program.grafted)):
+        for style in styles_for(entry, bool(program and program.grafted)):
             try:
                 attempt = Probe(entry, program, style)
                 if attempt.learns:
@@ -47,40 +45,6 @@ def probe(learner: Candidate, program: Program | None) -> Evidence:
     if idle and not (failures and idle[0].entry.owner):
         return idle[0].evidence()
     raise max(failures, key=lambda failure: failure.call.progress)
-
-
-def _styles(entry: Entry, grafted: bool) -> Iterator[Style]:
-    def either(role: str) -> tuple[bool, ...]:
-        return (False, True) if role in entry.roles else (False,)
-
-    looped = entry.shape in ("loop", None)
-    layouts = OUTCOMES[:3] if looped else TRANSITIONS[:4]
-    tables = ("array", "rows", "pairs") if entry.roles & set(TABLES) else ("array",)
-    shapes = [(0, 0), (2, 0), *[(2, 1), (3, 0), (3, 1), (4, 0)] * grafted]
-    for steered, (cells, origin), earnest, table, layout, reset, odds, pairs in product(
-        (False, True)[: 1 + grafted],
-        shapes,
-        (False, True) if looped else (False,),
-        tables,
-        layouts[:1] if grafted else layouts,
-        (False, True) if looped else (False,),
-        either("policy"),
-        either("features"),
-    ):
-        yield Style(
-            layout, reset, odds, pairs, table, cells, earnest, is_steered=steered, origin=origin
-        )
-
-
-class Survey(Call):
-    @cached_property
-    def snapshots(self) -> dict[int, Snapshot]:
-        return {}
-
-    def _look(self, steps: int) -> None:
-        self.scopes.note_callers()
-        if self.route and (not steps or steps not in self.snapshots):
-            self.snapshots[steps] = snapshot(self.scopes.at(self.route))
 
 
 class Probe:
@@ -132,8 +96,11 @@ class Probe:
                 return
         raise Misuse("no table of it has a value for each state")
 
+    def _fresh(self, case: Case) -> Call:
+        return Call(self.entry, self.program, case, self.style, self.route)
+
     def _call(self, case: Case, seed: int = 0) -> Call:
-        call = Call(self.entry, self.program, case, self.style, self.route)
+        call = self._fresh(case)
         with call.blamed():
             call.run(seed)
         return call
@@ -161,7 +128,7 @@ class Probe:
                     return evidence
         if not self.learns_as_it_goes:
             records = [replace(record, after_each_step=()) for record in records]
-        if not self.learns and self.control and self._undoes_a_bump():
+        if not self.learns and self.control and undoes_a_bump(self._fresh(trial_case())):
             records[0] = replace(records[0], bump_undone=True)
         records.sort(key=lambda record: (not record.case.options, record.case.length))
         evidence = Evidence(records, self.doubts, self.trial.guesses)
@@ -266,32 +233,6 @@ class Probe:
         ):
             self.doubts[:] = ["its starting values could not be read"]
         return np.where(np.isnan(found), np.median(known) if known.size else 0.0, found).round(9)
-
-    def _undoes_a_bump(self) -> bool:
-        """Watches it line by line for a table, other than its values, that rises and is wiped."""
-        call = Call(self.entry, self.program, trial_case(), self.style, self.route)
-        risen: dict[Route, int] = {}
-        undone: set[int] = set()
-
-        def on_line(frame: FrameType, *_: Any) -> Any:
-            if frame.f_code not in self.entry.reach:
-                return None
-            call.scopes.note(frame)
-            for route, table in call.tables().items():
-                if np.nan_to_num(table).any():
-                    risen.setdefault(route, call.world.steps)
-                elif risen.pop(route, None) == call.world.steps:
-                    undone.add(call.world.steps)
-            return on_line
-
-        before = sys.gettrace()
-        sys.settrace(on_line)
-        try:
-            with suppress(Exception):
-                call.run(0)
-        finally:
-            sys.settrace(before)
-        return len(undone) > 1
 
 
 def _finite(records: list[Record]) -> bool:
