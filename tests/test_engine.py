@@ -11,7 +11,7 @@ from tracetui.engine import prediction
 from tracetui.engine.agents import Agents
 from tracetui.engine.lazy import LazyMemory
 from tracetui.engine.learners import TD, LazyTD
-from tracetui.engine.memory import LoneMemory
+from tracetui.engine.memory import Memory
 from tracetui.engine.strides import StridedTD
 
 # Two moves join A to B, with different rewards.
@@ -125,4 +125,4 @@ def test_control_is_lazy_but_for_a_small_table_s_first_run(monkeypatch):
 
     monkeypatch.setattr(Agents, "wind_up", spy(Agents.wind_up, used, kind))
     tracetui.sweep(task="maze", runs=4, episodes=1, lam=0.9, alpha=0.5)
-    assert used == {(LoneMemory, 1), (LazyMemory, 3)}
+    assert used == {(Memory, 1), (LazyMemory, 3)}

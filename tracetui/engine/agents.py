@@ -1,6 +1,6 @@
 """Control learners acting in a task, in lockstep: one for the live view, many for a sweep."""
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from tracetui.engine.vectors import EveryAction, ManyHot, OneHot
 from tracetui.rules.td import step_size
 from tracetui.settings.settings import Settings
 
-SMALL_TABLE = 2000
+SMALL_TABLE = 4000
+Learned = tuple[Any, Any, Any, Any]
+"""The value, the next value, δ, and the traces' survival."""
 
 
 def first_run_differs(settings: Settings) -> bool:
@@ -22,8 +24,7 @@ def first_run_differs(settings: Settings) -> bool:
     which must be the live run, takes the plain memory too, and a piece of its own. With λ = 0
     the two memories agree to the last bit.
     """
-    coding = settings.coding
-    small = coding.active == 1 and coding.size + settings.arena.actions <= SMALL_TABLE
+    small = settings.features is None and settings.coding.size <= SMALL_TABLE
     return small and settings.trace_in_use.decays_unused
 
 
@@ -45,6 +46,8 @@ class Move(NamedTuple):
 class Agents:
     """A lane is one run of one cell. `lam`, `alpha` and `run` have an entry for each."""
 
+    PLAIN: ClassVar[type[Memory]] = Memory
+
     def __init__(self, settings: Settings, lam: Floats, alpha: Floats, run: Ints) -> None:
         assert settings.learning.bootstrap is not None and settings.cap is not None
         self._bootstrap, self._cap = settings.learning.bootstrap, settings.cap
@@ -62,8 +65,9 @@ class Agents:
         self._alpha = alpha[:, None] / coding.active
         trace = settings.trace_in_use
         plain = not trace.decays_unused or (run[-1] == 0 and first_run_differs(settings))
-        kind = LazyMemory if not plain else Memory if len(run) > 1 else LoneMemory
-        self.memory = kind(weights, trace, self._alpha.copy(), lam[:, None], settings.gamma)
+        self.memory = (self.PLAIN if plain else LazyMemory)(
+            weights, trace, self._alpha.copy(), lam[:, None], settings.gamma
+        )
         self.step, self._next_cut = 0, self._cap
         self.episode, self.began, self.action = np.zeros((3, len(run)), int)
         """Episodes count from 0, and `began` is a step. The action has yet to be taken."""
@@ -81,11 +85,22 @@ class Agents:
 
     def act(self) -> Move:
         """Take the chosen action, choose the next, and learn. `wind_up` must follow."""
-        task, memory, state, action = self._task, self.memory, self.state, self.action
+        task, state, action = self._task, self.state, self.action
         chance = None if task.deterministic else self._draws.chance(self.step, self._run, True)
         self.state, reward, terminal = task.step(state, action, chance)
         self.step += 1
-        rows = self._groups * self._width
+        learned = self._choose_and_learn(state, action, reward, terminal)
+        self.earned += reward
+        ended = terminal
+        if self.step >= self._next_cut:
+            ended = terminal | (self.began + self._cap <= self.step)
+            self._next_cut = int(np.where(ended, self.step, self.began).min()) + self._cap
+        return Move(state, action, reward, terminal, *learned, ended)
+
+    def _choose_and_learn(
+        self, state: Any, action: Ints, reward: Floats, terminal: Bools
+    ) -> Learned:
+        rows, memory = self._groups * self._width, self.memory
         self._groups = self._coding.features(self.state, terminal) + self._first
         q = self._action_values(self._groups)
         best = np.maximum.reduce(q)
@@ -93,15 +108,9 @@ class Agents:
         next_value, survival = self._bootstrap(q.take(self.action * self._count + self._lane), best)
         if memory.trace.clears:
             memory.clear(OneHot(rows[..., None, :] + self._actions))
-        value, delta = memory.learn(
-            self._vector(rows + action), reward[:, None], next_value[:, None]
-        )
-        self.earned += reward
-        ended = terminal
-        if self.step >= self._next_cut:
-            ended = terminal | (self.began + self._cap <= self.step)
-            self._next_cut = int(np.where(ended, self.step, self.began).min()) + self._cap
-        return Move(state, action, reward, terminal, value, next_value, delta, survival, ended)
+        x = self._vector(rows + action)
+        value, delta = memory.learn(x, reward[:, None], next_value[:, None])
+        return value, next_value, delta, survival
 
     def wind_up(self, move: Move, ended: Ints) -> None:
         """Fade the traces as the method says, and begin the next episode where one has ended."""
@@ -143,3 +152,30 @@ class Agents:
         self._lane, self._count = self._lane[: len(lanes)], np.array(len(lanes))
         runs, self._run = np.unique(self._run, return_inverse=True)
         self._draws.keep(self.step, runs)
+
+
+class LoneAgent(Agents):
+    """The live run in a small table, in plain numbers, which are quicker than arrays of one."""
+
+    PLAIN = LoneMemory
+    memory: LoneMemory
+
+    def _choose_and_learn(
+        self, state: Ints, action: Ints, reward: Floats, terminal: Bools
+    ) -> Learned:
+        memory, here, taken = self.memory, state.item(), action.item()
+        table = memory.w.reshape(-1, self._task.actions)
+        q = table[-1 if terminal.item() else self.state.item()]
+        best = np.maximum.reduce(q)
+        self.action = np.array([chosen := self._draws.choose_one(self.step, q, best)])
+        next_value, survival = self._bootstrap(q[chosen], best)
+        if memory.trace.clears:
+            memory.clear(OneHot(here * self._width + self._actions))
+        x, value = np.zeros(table.shape), table[here, taken]
+        x[here, taken] = 1
+        return (
+            value,
+            next_value,
+            memory.learn_plainly(x, value, reward.item(), next_value),
+            survival,
+        )

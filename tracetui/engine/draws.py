@@ -26,11 +26,14 @@ class Draws(Shared):
 
     def choose(self, step: int, run: Ints, q: Floats, best: Floats) -> Ints:
         (explore, lots, _), place = self._blocks.at(step, self._draw)
-        if len(self._runs) == 1 == len(run):  # plain numbers are quicker
-            luck = explore.item(place), lots[place, :, 0]
-            return np.array([epsilon_greedy(q[:, 0], best.item(), *luck) & self.ACTION_MASK])
         highest = epsilon_greedy(q, best, explore[place].take(run), lots[place].take(run, 1))
         return highest & self.ACTION_MASK
+
+    def choose_one(self, step: int, q: Floats, best: float) -> int:
+        (explore, lots, _), place = self._blocks.at(step, self._draw)
+        return (
+            int(epsilon_greedy(q, best, explore.item(place), lots[place, :, 0])) & self.ACTION_MASK
+        )
 
     def chance(self, step: int, run: Ints, outcome: bool) -> Any:
         """It picks the start of an episode, or the outcome of an action."""

@@ -72,7 +72,7 @@ class Memory:
 
     def fade(self, factor: Floats) -> None:
         """By lane."""
-        self.z *= factor[:, None, None]
+        self.z *= factor[..., None, None]
 
     def forget(self, lanes: Lanes) -> None:
         """Begin a new episode in these lanes."""
@@ -104,14 +104,7 @@ class Memory:
 class LoneMemory(Memory):
     """For one learner, whose arithmetic costs less than a broadcast. The bits are the same."""
 
-    def learn(
-        self, x: Vector, reward: Floats, next_value: Floats, value: Floats | None = None
-    ) -> tuple[Any, Any]:
-        assert isinstance(x, OneHot) and value is None
-        now = self.w.item(x.rows.item()) if x.rows.size == 1 else x.dot(self.w).item()
-        return now, self.learn_plainly(x.whole(self.w.shape), now, reward.item(), next_value.item())
-
-    def learn_plainly(self, x: Floats, value: float, reward: float, next_value: float) -> Any:
+    def learn_plainly(self, x: Floats, value: Any, reward: float, next_value: Any) -> Any:
         self._prune()
         delta, alpha = td_error(reward, self._gamma.item(), next_value, value), self.alpha.item()
         w, z, x, decay = self.w.ravel(), self.z.ravel(), x.ravel(), self.decay.reshape(())

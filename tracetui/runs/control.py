@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.engine.agents import Agents, Move
+from tracetui.engine.agents import Agents, LoneAgent, Move, first_run_differs
 from tracetui.runs.history import History
 from tracetui.settings.settings import Settings
 from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED, Car
@@ -109,7 +109,9 @@ class Control:
         self.history = History(0, 0, 0)
         lam, alpha = np.array([settings.lam]), np.array([settings.alpha])
         self._lane = np.zeros(1, int)
-        self._agent = Agents(settings, lam, alpha, run=self._lane)
+        self._agent = (LoneAgent if first_run_differs(settings) else Agents)(
+            settings, lam, alpha, run=self._lane
+        )
         self._move: Move | None = None
         self._ended = False
         self._path: tuple[Any, ...] = ()
@@ -152,9 +154,9 @@ class Control:
             step = {
                 "action": move.action.item(),
                 "reward": move.reward.item(),
-                "value": np.asarray(move.value).item(),
+                "value": move.value.item(),
                 "next_value": move.next_value.item(),
-                "delta": np.asarray(move.delta).item(),
+                "delta": move.delta.item(),
                 "end": "terminal" if terminal else "cut" if self._ended else "",
                 "traces_cut": move.survival is not None and not move.survival.item(),
             }

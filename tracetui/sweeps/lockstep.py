@@ -108,7 +108,7 @@ def _control(piece: Piece, report: Report) -> Tally:
         agents.wind_up(move, ended)
         if not table and agents.step % 16 == 0:
             # It would spend its episodes at the cap, and keep all the other lanes waiting.
-            lost = settings.diverged(np.ravel(move.value)) & (agents.episode < episodes)
+            lost = settings.diverged(move.value[:, 0]) & (agents.episode < episodes)
             for place in np.flatnonzero(lost):
                 log[:, lane_at[place], agents.episode[place] :] = [[cap], [-cap], [1]]
                 diverged[lane_at[place]], agents.episode[place] = 1, episodes
