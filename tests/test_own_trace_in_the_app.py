@@ -2,6 +2,7 @@
 
 import asyncio
 import shlex
+import signal
 from pathlib import Path
 
 import pytest
@@ -76,3 +77,40 @@ async def test_a_failure_in_a_sweep_gives_its_message():
         await asyncio.wait_for(user.workspace.page.job.task, 60)
         await user.settle()
         assert says_why(user) and "it failed" in user.text
+        await user.press("escape")
+        assert says_why(user), "the plot's place keeps the cause"
+
+
+STUCK = """\
+import os, time
+def stuck(z, x, decay, alpha):
+    for _ in range(3000 * os.path.exists("STUCK")):
+        try: time.sleep(0.001)
+        except Exception: pass
+    return decay * z + x
+def undefined(z, x, decay, alpha):
+    return (decay * z + x) / z
+"""
+
+
+@pytest.mark.parametrize("from_the_start", [False, True])
+async def test_one_that_does_not_return_is_stopped(from_the_start, monkeypatch):
+    monkeypatch.setattr("tracetui.settings.own_trace.CALL_SECONDS", 0.2)
+    Path("stuck.py").write_text(STUCK)
+    handler = signal.getsignal(signal.SIGALRM)
+    if from_the_start:
+        Path("STUCK").touch()
+    async with use("--paused --trace stuck.py:stuck") as user:
+        Path("STUCK").touch()
+        await user.press("s")
+        assert "line 4: it was still running after 0.2 seconds" in " ".join(user.text.split())
+        await user.press("t", "e")
+        assert user.frame.finished == 1
+    assert signal.getsignal(signal.SIGALRM) is handler
+
+
+async def test_one_that_gives_nan_is_named():
+    Path("stuck.py").write_text(STUCK)
+    async with use("--paused --trace stuck.py:undefined") as user:
+        await user.press("s")
+        assert "'stuck.py:undefined' line 7: it returned NaN" in user.text

@@ -26,6 +26,8 @@ class Job:
     """So far."""
     stopped: str = ""
     """Why it will not finish."""
+    cause: str = ""
+    """Of a failure, in full."""
     task: asyncio.Task[None] | None = None
 
     @property
@@ -92,7 +94,7 @@ class Sweeps:
             self._stop(job, "it failed", f"The sweep cannot run: {str(error) or repr(error)}.")
 
     def _stop(self, job: Job, why: str, message: str) -> None:
-        job.stopped = why
+        job.stopped, job.cause = why, message
         self._failed(message)
 
     async def _follow(self, job: Job, worker: "BackgroundSweep") -> None:

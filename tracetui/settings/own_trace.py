@@ -19,7 +19,12 @@ import numpy as np
 from tracetui.arrays import Floats, Number
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.files import read_text
+from tracetui.settings.time_limit import OutOfTime, within
 from tracetui.settings.traces import Trace
+
+CALL_SECONDS = 2.0
+LOAD_SECONDS = 20.0
+"""The file may import something large."""
 
 
 class OwnTrace(str):
@@ -87,8 +92,8 @@ def _from_source(label: str, source: str) -> OwnTrace:
     vars(module)["print"] = lambda *given, **more: print(*given, **{"file": sys.stderr} | more)
     sys.path.append(os.path.dirname(os.path.abspath(os.path.expanduser(file))))
     try:
-        exec(compile(source, file, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
+        within(LOAD_SECONDS, exec, compile(source, file, "exec"), vars(module))
+    except (Exception, SystemExit, OutOfTime) as error:
         raise Refusal(f"{quoted(file)}{_failure(error, file)}") from None
     if not callable(function := getattr(module, name, None)):
         raise Refusal(f"{quoted(file)} defines no function {quoted(name)}")
@@ -99,7 +104,8 @@ def _failure(error: BaseException, file: str) -> str:
     lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
     if isinstance(error, SyntaxError) and not lines:
         return f" line {error.lineno}: SyntaxError: {error.msg}"
-    cause = inert(f"{type(error).__name__}: {error}"[:200])
+    kind = f"{type(error).__name__}: " * (not isinstance(error, OutOfTime))
+    cause = inert(f"{kind}{error}"[:200])
     return f" line {lines[-1]}: {cause}" if lines else f": {cause}"
 
 
@@ -113,7 +119,7 @@ def guarded(own: OwnTrace, features: int) -> Trace:
         given = z[real], x[real], decay, alpha
         if not batches or z[..., 0].size == 1:
             new[real] = _call_each(own, *given)
-            return new
+            return _without_nan(own, new, z, x)
         new[real] = _call(own, *given)
         one = np.unravel_index(next(turns) % z[..., 0].size, z.shape[:-1])
         alone = (np.broadcast_to(each, (*z.shape[:-1], np.shape(each)[-1]))[one] for each in given)
@@ -122,9 +128,27 @@ def guarded(own: OwnTrace, features: int) -> Trace:
                 f"the trace {quoted(own)} mixes up learners that are side by side; "
                 "work along the last axis, as in z.max(axis=-1, keepdims=True)"
             )
-        return new
+        return _without_nan(own, new, z, x)
 
     return Trace(rule, decays_unused=False, uses_alpha=True)
+
+
+def _without_nan(own: OwnTrace, new: Floats, z: Floats, x: Floats) -> Floats:
+    """A learner that has blown up, or has finished and has no features, is not its doing."""
+    if (lost := np.isnan(new)).any():
+        sound = (np.abs(z) < 1e100).all(-1) & x.any(-1)
+        if (lost.any(-1) & sound).any():
+            raise _bad_result(own, "NaN, as 0/0 gives")
+    return new
+
+
+def _code(own: OwnTrace) -> CodeType | None:
+    return getattr(getattr(own.function, "func", own.function), "__code__", None)
+
+
+def _bad_result(own: OwnTrace, found: str) -> Refusal:
+    where = f" line {code.co_firstlineno}" if (code := _code(own)) else ""
+    return Refusal(f"the trace {quoted(own)}{where}: it returned {found}")
 
 
 def _same(one: Floats, other: Floats) -> bool:
@@ -133,18 +157,16 @@ def _same(one: Floats, other: Floats) -> bool:
 
 
 def _call(own: OwnTrace, z: Floats, x: Floats, decay: Any, alpha: Any) -> Floats:
-    code = getattr(getattr(own.function, "func", own.function), "__code__", None)
+    copies = z.copy("K"), x.copy("K"), decay * 1, alpha * 1  # it may change them
     try:
-        given = own.function(z.copy("K"), x.copy("K"), decay * 1, alpha * 1)  # it may change them
+        given = within(CALL_SECONDS, own.function, *copies)
         new: Floats = np.asarray(np.nan if given is None else given, float)
-    except (Exception, SystemExit) as error:
-        raise Refusal(
-            f"the trace {quoted(own)}{_failure(error, code.co_filename if code else '')}"
-        ) from None
+    except (Exception, SystemExit, OutOfTime) as error:
+        file = code.co_filename if (code := _code(own)) else ""
+        raise Refusal(f"the trace {quoted(own)}{_failure(error, file)}") from None
     if new.shape != z.shape:
-        where = f" line {code.co_firstlineno}" if code else ""
         found = "nothing" if given is None else f"the shape {new.shape}"
-        raise Refusal(f"the trace {quoted(own)}{where}: it returned {found}, and z is {z.shape}")
+        raise _bad_result(own, f"{found}, and z is {z.shape}")
     return new
 
 
