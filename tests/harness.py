@@ -15,6 +15,10 @@ from tracetui.sweeps.runner import run_sweep
 sweep_result = cache(run_sweep)
 
 
+def in_time(waiting):
+    return asyncio.wait_for(waiting, PATIENCE)
+
+
 class Clock:
     now = 0.0
 
@@ -32,11 +36,9 @@ class User:
         self.app, self.pilot, self.clock, self.workspace = app, pilot, clock, app.workspace
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
-        delivered, give_up = (
-            asyncio.ensure_future(self.app.typeahead.join()),
-            monotonic() + PATIENCE,
-        )
+        await in_time(self.pilot.press(*keys))
+        delivered = asyncio.ensure_future(self.app.typeahead.join())
+        give_up = monotonic() + PATIENCE
         while not (await asyncio.wait([delivered], timeout=0.2))[0]:
             assert self.app.return_code is None and monotonic() < give_up, "a key never arrived"
         await self.settle()
@@ -50,7 +52,7 @@ class User:
 
     async def click(self, text):
         y, row = next((y, row) for y, row in enumerate(self.text.split("\n")) if text in row)
-        await self.pilot.click(offset=(row.index(text), y))
+        await in_time(self.pilot.click(offset=(row.index(text), y)))
         await self.settle()
 
     async def wait(self, seconds):
@@ -82,7 +84,7 @@ class User:
 
     async def settle(self):
         self._catch_up()
-        await self.pilot.pause()
+        await in_time(self.pilot.pause())
 
     @property
     def frame(self):
@@ -103,10 +105,15 @@ async def use(options="", size=(80, 24), sweeps=InstantSweeps, colours=256):
     clock = Clock()
     app = TraceApp(launch, clock, sweeps, colours)
     app.look = app.look._replace(curves=True)
-    async with app.run_test(size=size) as pilot:
-        user = User(app, pilot, clock)
-        await user.settle()
-        yield user
+    # The app's start and end have a limit too. In between, each wait has its own.
+    async with asyncio.timeout(PATIENCE) as limit, app.run_test(size=size) as pilot:
+        limit.reschedule(None)
+        try:
+            user = User(app, pilot, clock)
+            await user.settle()
+            yield user
+        finally:
+            limit.reschedule(asyncio.get_running_loop().time() + PATIENCE)
 
 
 def learners(user, name):
