@@ -16,7 +16,7 @@ from tracetui.runs.control import CarFrame
 from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED
 
 POSITIONS, VELOCITIES = (LEFT_WALL, FLAG), (-TOP_SPEED, TOP_SPEED)
-PUSHES = " ◄◄◄ ", "     ", " ►►► "
+PUSHES = " ◄◄◄ ", "  ○  ", " ►►► "
 SKY, SUMMIT = 3, 5
 """The rows over the hilltop and the columns past it, for the car and the flag."""
 HEAT_LETTERS, GLOW_LETTERS = " .:-=+%", "oooOOO"
@@ -97,6 +97,7 @@ def draw_plane(canvas: Canvas, frame: CarFrame, scale: Scale) -> None:
     for x, y in set(zip(xs.tolist(), ys.tolist(), strict=True)):
         if tiles[y, x] < HEATS:
             area.text(PIXEL * x, y, "·", f"contrast on heat{tiles[y, x]}")
+    area.text(0, 0, "↑ velocity", f"contrast on heat{heat[0, 0]}")  # a corner that no car reaches
     area.text(PIXEL * xs[-1], ys[-1], AGENT.ljust(PIXEL), AGENT_INK)
 
     for y in range(area.height):
@@ -106,7 +107,7 @@ def draw_plane(canvas: Canvas, frame: CarFrame, scale: Scale) -> None:
         canvas.text(0, int(_cells(speed, upright, area.height)), text.rjust(GUTTER - 1), "dim")
     below = canvas.view(GUTTER, area.height, area.width + 1)
     below.text(0, 0, number(POSITIONS[0], 1), "dim")
-    below.centre(0, "position →   velocity ↑" if area.width > 36 else "position, velocity ↑", "dim")
+    below.centre(0, "position →", "dim")
     below.right(0, [(number(POSITIONS[1], 1), "dim")], margin=0)
 
 

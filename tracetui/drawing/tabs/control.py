@@ -54,7 +54,10 @@ def draw_control(canvas: Canvas, frames: Sequence[Shown], with_chart: bool) -> C
     else:
         for pane, frame in zip(_head_learners([first, second], grids), grids, strict=True):
             grid.draw_values(pane, frame, scale, with_trail=True)
-    return _draw_text(below, grids, glow_legend(), ramp)
+    rest = _draw_text(below, grids, glow_legend(), ramp)
+    if not with_chart:
+        rest.line(1, 0, grid.map_legend(layout))
+    return rest
 
 
 def _draw_car(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> Canvas:
@@ -66,7 +69,10 @@ def _draw_car(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> C
     frame, scale = frames[0], car.cost_scale(frames)
     trace, cost = car.ramp_legends(scale)
     car.draw_hill(
-        hill.heading([("the hill", "text bold")], [("◄ ►", "text"), (" the car's push", "dim")]),
+        hill.heading(
+            [("the hill", "text bold")],
+            [("◄ ►", "text"), (" push  ", "dim"), ("○", "text"), (" no push", "dim")],
+        ),
         frame,
     )
     remarks = [*cost, ("   trace ", "moved bold"), *trace], cost
@@ -144,7 +150,10 @@ def _arrange(canvas: Canvas, layout: Layout, with_chart: bool) -> list[Canvas]:
 
     if merit(*stacked) > merit(*beside):
         return canvas.rows(*[1 + board_height(layout, *stacked)] * 2)
-    panes, below = canvas.rows(1 + board_height(layout, *beside))
+    height = 1 + board_height(layout, *beside)
+    # With no chart to take them, spare rows go around the maps.
+    gap = int(not with_chart and rows - height >= 3)
+    _, panes, _, below = canvas.rows(gap, height, gap)
     return [panes.view(0, 0, beside[0]), panes.view(beside[0] + 1, 0, beside[0]), below]
 
 

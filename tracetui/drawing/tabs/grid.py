@@ -114,4 +114,5 @@ def _destination(world: World, state: int, action: int) -> int:
 
 def _draw_agent(board: Board, frame: GridFrame) -> None:
     symbol = board.symbol(frame.next_state)
-    board.piece(frame.next_state, AGENT + symbol * (symbol in (START, GOAL)), AGENT_INK)
+    ink = f"{TERRAIN[GOAL][1]} bold" if symbol == GOAL else AGENT_INK  # the goal stays in sight
+    board.piece(frame.next_state, AGENT + symbol * (symbol in (START, GOAL)), ink)

@@ -76,6 +76,9 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
             if not result.runs[cell]:
                 continue
             text = _cell_text(result.score[cell], width, hundredths)
+            # One space between numbers is too little, so a tight row has every other one.
+            if width - len(text) < 2 and (columns[-1] - column) % 2:
+                text = ""
             ink = f"{_pen(levels[cell])} on level{levels[cell]}"
             if result.diverged[cell]:
                 text, ink = "×", "alarm"

@@ -58,6 +58,10 @@ def draw_view(
         layouts.append((-(-len(entries) // max(body.width // pitch, 1)), pitch, entries))
     rows, pitch, entries = min(layouts, key=lambda layout: max(layout[0], key_rows))
     picture, key = body.rows(max(body.height - rows, body.height * 6 // 10))
+    if view.close_up:
+        near, whole = picture.split(picture.width * 3 // 5)
+        draw_plot(near.heading([("close up", "dim")]), view.close_up, labelled=True)
+        picture = whole.heading([("all of it, log scale", "dim")])
     draw_plot(picture, view.plot, labelled=True)
     abreast = -(-len(entries) // rows)
     pitch = max(min(body.width // abreast, pitch + 3), pitch)

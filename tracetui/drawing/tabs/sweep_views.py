@@ -20,6 +20,8 @@ from tracetui.settings.settings import Settings
 from tracetui.sweeps.results import Cell, SweepResult
 
 MOST_CURVES = 12
+EXPLOSION = 1e3
+"""Times the error of a learner that learns nothing."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,14 @@ class View:
     """The curve that the cursor is on."""
     available: int
     """How many curves there are, of which these may be one page."""
+    close_up: Plot | None = None
+    """Of the curves' lowest parts, where an explosion leaves those flat on the log axis."""
 
     @property
     def heading(self) -> str:
         shown = len(self.cells)
         page = f" ({shown} of {self.available:,} curves)" * (shown < self.available)
-        return self.title + ", log scale" * self.plot.log_y + page
+        return self.title + ", log scale" * (self.plot.log_y and not self.close_up) + page
 
 
 def nearby_rows(result: SweepResult, row: int, most: int) -> range:
@@ -58,7 +62,12 @@ def make_view(result: SweepResult, name: str, log: bool, cursor: Cell | None) ->
     view = _BUILDERS[name](result, cursor)
     heights = np.concatenate([curve.y for curve in view.plot.curves])
     if log and result.measure != "return":
-        return replace(view, plot=replace(view.plot, log_y=True))
+        exploded = result.measure == "rms" and (
+            np.fmin.reduce(heights) < (untaught := untaught_error(result.sweep.base))
+            and np.fmax.reduce(heights) > EXPLOSION * untaught
+        )
+        close_up = make_view(result, name, False, cursor).plot if exploded else None
+        return replace(view, plot=replace(view.plot, log_y=True), close_up=close_up)
     if result.sweep.base.control:
         sound = [c.y if c.diverged is None else c.y[~c.diverged] for c in view.plot.curves]
         y_range = robust_range(np.concatenate(sound), result.measure == "steps")

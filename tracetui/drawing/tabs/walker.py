@@ -7,7 +7,7 @@ from itertools import accumulate
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.columns import GUTTER, Columns
 from tracetui.drawing.tabs.strips import value_ends
-from tracetui.drawing.wording import number, signed_tick, truth_name, visible
+from tracetui.drawing.wording import LONGEST_NAME, number, signed_tick, truth_name, visible
 from tracetui.runs.prediction import WalkFrame
 from tracetui.tasks.chain import Chain
 from tracetui.tasks.process import Process
@@ -16,7 +16,7 @@ FEW_STATES = 12
 """Up to here, the values are written out under their bars."""
 WIDE_GUTTER = 7
 """For a scale of any size, which may change as values do."""
-LONGEST_END = 10
+SHORTEST_END = 4
 PAID = "page bold on moved"
 
 
@@ -73,9 +73,13 @@ def _terminals(process: Process) -> list[int]:
 
 def _end_slots(canvas: Canvas, process: Process) -> list[int]:
     """Widths for the terminal states, on the right. Where they are too many, they share one."""
-    names = (process.names[state] for state in _terminals(process))
-    widths = [min(max(canvas.measure([(name, "")]), 3), LONGEST_END) + 2 for name in names]
-    return widths if sum(widths) <= canvas.width // 3 else [min(max(widths), canvas.width // 5)]
+    lengths = [max(canvas.measure([(process.names[end], "")]), 3) for end in _terminals(process)]
+    spare = canvas.width - WIDE_GUTTER - (SHORTEST_END + 1) * process.states
+    room = min(max(spare, canvas.width // 5), canvas.width // 3)  # the states' names come first
+    for longest in range(LONGEST_NAME, SHORTEST_END - 1, -1):
+        if sum(widths := [min(each, longest) + 2 for each in lengths]) <= room:
+            return widths
+    return [min(max(lengths) + 2, LONGEST_NAME, canvas.width // 5)]
 
 
 def _draw_on_process(canvas: Canvas, columns: Columns, process: Process, frame: WalkFrame) -> None:

@@ -34,6 +34,8 @@ def draw_lines(ax: "Axes", plot: Plot) -> None:
     x_axis = x_axis.padded(0.015)
     if not y_axis.log:
         y_axis = _with_room(y_axis, plot.curves)
+    elif any(len(curve.y) == 1 for curve in plot.curves):  # a lone point would touch the frame
+        y_axis = y_axis.padded(0.15)
     _set_axes(ax, x_axis, y_axis)
     ax.grid(color="0.93", linewidth=0.6)
     ax.set_axisbelow(True)
@@ -57,7 +59,10 @@ def _with_room(axis: Axis, curves: Sequence[Curve]) -> Axis:
         c.error[(c.y >= axis.low) & (c.y <= axis.high)] for c in curves if c.error is not None
     ]
     band = min(np.nanmax(np.concatenate([[0.0], *errors])), span / 8)
-    return Axis(axis.low and axis.low - max(band, span / 20), axis.high + band / 2)
+    # A scale starts at 0 exactly, unless a curve would then be hidden by the axis.
+    on_zero = any(len(c.y) and not c.y.any() for c in curves)
+    below = max(band, span / 20) * (axis.low != 0 or on_zero)
+    return Axis(axis.low - below, axis.high + band / 2)
 
 
 def _set_axes(ax: "Axes", x_axis: Axis, y_axis: Axis) -> None:

@@ -40,7 +40,7 @@ def run_sheet(*frames: Frame) -> Sheet:
             len({frame.episode for frame in frames}) == 1
         )
     runs = [errors_of(frame) for frame in frames]
-    span = 0, max(1, *(frame.finished for frame in frames))
+    span = 0, max(2, *(frame.finished for frame in frames))
     if first.settings.control:
         if isinstance(first, CarFrame):
             caption += ". The line is the car's path."

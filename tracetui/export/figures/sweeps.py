@@ -18,7 +18,7 @@ from tracetui.drawing.tabs.sweep_wording import (
 )
 from tracetui.drawing.wording import alpha_name
 from tracetui.export.figures.lines import draw_lines
-from tracetui.export.figures.sheet import Sheet, literal
+from tracetui.export.figures.sheet import Panel, Sheet, literal
 from tracetui.sweeps.results import Cell, SweepResult
 
 if TYPE_CHECKING:
@@ -51,7 +51,13 @@ def sweep_sheet(result: SweepResult, name: str, log: bool, cursor: Cell | None =
         caption += " Bands: ±1 standard error."
     if curves[0].best is not None:
         caption += " Marks: each curve's best."
-    return Sheet(caption, [{name: partial(draw_lines, plot=replace(view.plot, curves=curves))}])
+    whole: Panel = partial(draw_lines, plot=replace(view.plot, curves=curves))
+    if view.close_up is None:
+        return Sheet(caption, [{name: whole}])
+    sound = [replace(curve, diverged=None) for curve in curves]  # the other panel marks them
+    near = partial(draw_lines, plot=replace(view.close_up, curves=sound))
+    caption += " Left: close up. Right: all of it, on a log scale."
+    return Sheet(caption, [{"close_up": near, name: whole}], (9, 4.4))
 
 
 def _draw_heat(ax: "Axes", result: SweepResult, rows: range) -> None:
