@@ -124,6 +124,6 @@ async def test_values_that_a_file_of_episodes_implies_are_labelled_so():
     async with use("--paused --task example6.4 --method batch --episode 8", (120, 40)) as user:
         assert "━ implied" in user.text and "true" not in user.text
         assert "α" not in "".join(user.text.split("\n")[:25]) and "against λ" in user.text
-        await user.press("4", "s")
+        await user.press("4")
         assert "has no α, and so no backward view" in user.text
         assert "gap" not in user.text

@@ -20,6 +20,8 @@ class Key:
     """Its word in the footer, if it has a place there."""
     shown: str = ""
     """Its keys in the footer, if not just the first."""
+    needs: str = ""
+    """What the page must not lack for the key to be offered: see `Page.lacks`."""
 
     @property
     def first_action(self) -> Action:
@@ -42,7 +44,13 @@ KEYS = (
     Key(_same("space", "play"), "play or pause", PLAYING, "play"),
     Key(_same("s right", "step", 1), "one step", PLAYING, "step"),
     Key(_same("c", "lambdas"), "compare λ = 0, 0.5, 0.9 and 1, or go back", ("compare",), "four λ"),
-    Key(_same("z", "traces"), "compare the three traces, or go back", ("compare",), "3 traces"),
+    Key(
+        _same("z", "traces"),
+        "compare the three traces, or go back",
+        ("compare",),
+        "3 traces",
+        needs="trace",
+    ),
     Key(
         _both("up", "down", "next"),
         "choose the learner that keys change",
@@ -50,7 +58,14 @@ KEYS = (
         "pick",
         "↑↓",
     ),
-    Key(_both("up", "down", "next"), "choose the two views to compare", ("returns",), "pair", "↑↓"),
+    Key(
+        _both("up", "down", "next"),
+        "choose the two views to compare",
+        ("returns",),
+        "pair",
+        "↑↓",
+        "pair",
+    ),
     Key(_same("e", "episode"), "to the episode's end", PLAYING, "episode"),
     Key(_both("P", "p", "next_preset"), "previous and next preset", SWEEP, "preset", "p"),
     Key(
@@ -64,11 +79,17 @@ KEYS = (
     Key(
         _same("v", "view"), "next plot: by α, heat map, by λ, episodes, computation", SWEEP, "view"
     ),
-    Key(_same("t", "toggle_trace"), "replacing or accumulating", TABS, "trace"),
-    Key(_same("c", "example"), "the book's example 12.1, or go back", ("control",), "example"),
-    Key(_same("E", "edit"), "edit the world", ("control",), "edit"),
+    Key(_same("t", "toggle_trace"), "replacing or accumulating", TABS, "trace", needs="trace"),
+    Key(
+        _same("c", "example"),
+        "the book's example 12.1, or go back",
+        ("control",),
+        "example",
+        needs="example",
+    ),
+    Key(_same("E", "edit"), "edit the world", ("control",), "edit", needs="map"),
     Key(_both("l", "L", "adjust", "lam"), "λ down and up (n, for n-step)", PLAYING, "λ", "l/L"),
-    Key(_both("a", "A", "adjust", "alpha"), "α down and up", PLAYING, "α", "a/A"),
+    Key(_both("a", "A", "adjust", "alpha"), "α down and up", PLAYING, "α", "a/A", "alpha"),
     Key(_both("w", "W", "adjust", "epsilon"), "ε down and up", ("control",), "ε", "w/W"),
     Key(_same("o", "form"), "options: task, method, values", TABS, "options"),
     Key(
@@ -81,15 +102,27 @@ KEYS = (
     Key(_same("0", "default_pace"), "back to the default pace", PLAYING),
     Key(_same("b left", "step", -1), "one step back", PLAYING, "back"),
     Key(
-        {",": ("steer", "L"), ".": ("steer", "R")}, "steer left and right", PLAYING, "steer", ",/."
+        {",": ("steer", "L"), ".": ("steer", "R")},
+        "steer left and right",
+        PLAYING,
+        "steer",
+        ",/.",
+        "steer",
     ),
     Key(
         {"up": ("steer", "U"), "down": ("steer", "D")},
         "steer up and down; the car coasts",
         ("control",),
     ),
-    Key(_same("d", "switch_trace", "dutch"), "dutch traces on or off", TABS, "dutch"),
-    Key(_same("k", "switch_trace", "clearing"), "clearing traces on or off", ("control", "sweep")),
+    Key(
+        _same("d", "switch_trace", "dutch"), "dutch traces on or off", TABS, "dutch", needs="dutch"
+    ),
+    Key(
+        _same("k", "switch_trace", "clearing"),
+        "clearing traces on or off",
+        ("control", "sweep"),
+        needs="clearing",
+    ),
     Key(_same("m", "next_method"), "next method", TABS, "method"),
     Key(_both("g", "G", "adjust", "gamma"), "γ down and up"),
     Key({**_both("l", "L", "down"), **_both("a", "A", "across")}, "the cursor's λ and α", SWEEP),
@@ -97,7 +130,7 @@ KEYS = (
     Key(_same("y", "log"), "log axis on or off", SWEEP, "log"),
     Key({"i": ("add",), "u": ("remove",)}, "add a learner, and remove one", ("compare",)),
     Key(_same("r", "restart"), "restart", TABS, "restart"),
-    Key(_same("n", "new_seed"), "restart with a new seed"),
+    Key(_same("n", "new_seed"), "restart with a new seed", needs="seed"),
     Key(_same("x", "export"), "export a file", TABS, "export"),
     Key({str(index + 1): ("tab", index) for index in range(len(TABS))}, "tabs"),
     Key(_same("T", "tour"), "the guided tour, or its menu", TABS, "tour"),

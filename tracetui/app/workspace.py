@@ -54,7 +54,10 @@ class Workspace:
 
     @property
     def keys(self) -> list[Key]:
-        return keys_on(self.tab, self.page.mode_keys)
+        """Those that are of use on this tab, to this learner."""
+        page = self.page
+        every = keys_on(self.tab, page.mode_keys)
+        return [key for key in every if not (key.needs and page.lacks(key.needs))]
 
     def page_of(self, tab: str) -> Page:
         if tab not in self._pages:
@@ -91,6 +94,9 @@ class Workspace:
     def action_for(self, key: str) -> Action:
         if key == "enter" and self.tour and not self.page.mode_keys:
             return "turn", 1
+        for each in keys_on(self.tab, self.page.mode_keys):
+            if key in each.actions and each.needs and (why := self.page.lacks(each.needs)):
+                return "say", sentence(Refusal(why))
         return action_for(key, self.tab, self.page.mode_keys)
 
     def perform(self, name: object, *arguments: object) -> None:
@@ -183,7 +189,7 @@ class Workspace:
         if tour.index + slides == len(tour.slides):
             tour.index = 0
             self._leave_tour()
-            return "That was the tour. Everything is still yours to play with; ? lists the keys."
+            return tour.closing
         tour.index += slides
         self.transport.set(tour.slide.play)
         self.open(tour.slide.opening)

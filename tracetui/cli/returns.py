@@ -31,7 +31,7 @@ MOST_TERMS = 14
 
 def run(words: list[str]) -> int:
     parser = Parser("returns", "[options]", DESCRIPTION, EXAMPLES)
-    step = "look ahead from this step; by default one worth seeing, or 1 in a problem of your own"
+    step = "look ahead from this step; by default one worth seeing, or 1 in episodes of your own"
     parser.add_argument("--step", metavar="N", help=step)
     parser.add_options(RUN_OPTIONS, lists=["lam"])
     parser.add_output(list(ENDINGS))

@@ -12,7 +12,6 @@ from tracetui.runs.telling_moment import telling_step
 from tracetui.settings.options import read_named, read_options
 from tracetui.settings.parsing import whole
 from tracetui.settings.settings import Settings, resolve
-from tracetui.tasks.chain import Chain
 
 MOST_LAMBDAS = 1_001
 STEPS_ON_TRUST = 10_000_000
@@ -56,8 +55,8 @@ def moments(
 
 
 def _usual_step(learners: list[Settings]) -> int:
-    """A user's own problem is looked at from its start. A random walk has little to show there."""
+    """A user's own episodes are looked at from their start. Random ones show little there."""
     first = learners[0]
-    if first.walks or first.steer or not isinstance(first.task, Chain):
+    if first.walks or first.steer:
         return 1
     return telling_step(first if len(learners) == 1 else first.change(lam=None))

@@ -9,17 +9,17 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, Label, OptionList
 
 from tracetui.app.dialogs.dialog import Dialog
 from tracetui.app.dialogs.draft import Draft
 from tracetui.app.status import sentence
 from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks.glyphs import spell
-from tracetui.drawing.wording import SYMBOLS
+from tracetui.drawing.wording import SYMBOLS, alpha_name
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS
-from tracetui.tasks.car import Car
+from tracetui.tasks.car import STARTS, Car
 
 SECOND_COLUMN = "gamma"
 """The first of its fields."""
@@ -48,9 +48,7 @@ class FormDialog(Dialog):
     def contents(self) -> Iterable[Widget]:
         fields = []
         for name, text in self._draft.texts.items():
-            symbol = SYMBOLS.get(name, "") * (self.glyphs != "ascii")
-            label = f"{OPTIONS[name].flag[2:]} {symbol * (symbol != name)}"
-            fields.append(self.field(label, name, text))
+            fields.append(self.field(self._label(name), name, text))
             fields[-1].display = self._draft.applies(name)
         half = list(self._draft.texts).index(SECOND_COLUMN)
         columns = [fields] if self.app.size.width < NARROW else [fields[:half], fields[half:]]
@@ -60,6 +58,18 @@ class FormDialog(Dialog):
         menu.can_focus = False
         yield menu
 
+    def _label(self, name: str) -> str:
+        if name == "alpha" and (tiled := alpha_name(self._draft.settings)) != SYMBOLS[name]:
+            return spell(tiled, self.glyphs)
+        symbol = SYMBOLS.get(name, "") * (self.glyphs != "ascii")
+        return f"{OPTIONS[name].flag[2:]} {symbol * (symbol != name)}"
+
+    def _starts(self) -> dict[str, str]:
+        """The car's, of which the first is the default."""
+        meanings = "at rest near the bottom, as in the book", "at any position and velocity"
+        car = isinstance(self._draft.settings.task, Car)
+        return dict(zip(STARTS, meanings, strict=True)) if car else {}
+
     def _follow_edits(self, picked: str | None = None) -> None:
         entries = {str(entry.name): entry for entry in self.query(Input)}
         self._draft.take({name: entry.value.strip() for name, entry in entries.items()}, picked)
@@ -67,7 +77,11 @@ class FormDialog(Dialog):
             if entry.value != self._draft.texts[name]:
                 entry.value = self._draft.texts[name]
                 entry.select_all()
-            entry.query_ancestor(".field").display = self._draft.applies(name)
+            field = entry.query_ancestor(".field")
+            field.display = self._draft.applies(name)
+            if name == "alpha":
+                field.query_one(Label).update(self._label(name))
+        entries["start"].placeholder = next(iter(self._starts()), "")
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(entry := event.widget, Input):
@@ -77,7 +91,8 @@ class FormDialog(Dialog):
 
     def _explain(self, entry: Input) -> None:
         name = str(entry.name)
-        option, choices = OPTIONS[name], self._draft.settings.choices(name)
+        option = OPTIONS[name]
+        choices = self._starts() if name == "start" else self._draft.settings.choices(name)
         if option.axis and self._workspace.tab == "sweep":
             typing = "A list: 0,0.5 or 0:1:0.1." if option.numeric else "Or type a list: A,B."
         else:
@@ -100,7 +115,7 @@ class FormDialog(Dialog):
         return line
 
     def _highlight(self) -> None:
-        text = self._entry.value.strip() if self._entry else ""
+        text = self._entry.value.strip() or self._entry.placeholder if self._entry else ""
         at = self._choices.index(text) if text in self._choices else None
         self.query_one(OptionList).highlighted = at
 

@@ -108,7 +108,7 @@ class ComparePage(PlayingPage):
             raise Refusal("four learners is the most")
         self.show([*self.player.learners, self.settings])
         self.selected = len(self.player.runs) - 1
-        return "Added a copy. Change it with t, d, l, a, m or o."
+        return "Added a copy. The keys and the form now change it."
 
     def do_remove(self) -> None:
         if len(learners := self.player.learners) == 2:

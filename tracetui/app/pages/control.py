@@ -44,6 +44,14 @@ class ControlPage(PlayingPage):
         task = self.settings.task
         return task.layout if isinstance(task, World) and not task.name.startswith("gym:") else None
 
+    def lacks(self, need: str) -> str | None:
+        if need == "map":
+            return None if self._map else "only the built-in gridworlds and map files can be edited"
+        if need == "example":
+            in_place = isinstance(self.settings.task, World) or len(self.player.runs) > 1
+            return None if in_place else "example 12.1 is in a gridworld; o changes the task"
+        return super().lacks(need)
+
     @property
     def mode_keys(self) -> tuple[Key, ...]:
         return EDIT_KEYS if self._editor else ()
@@ -142,8 +150,8 @@ class ControlPage(PlayingPage):
         self._alone = alone
 
     def do_edit(self) -> None:
-        if (layout := self._map) is None:
-            raise Refusal("only the built-in gridworlds and map files can be edited")
+        layout = self._map
+        assert layout is not None
         self.transport.set(False)
         self._editor = Editor(self.player.learners, layout)
 

@@ -14,6 +14,7 @@ from tracetui.errors import Refusal
 from tracetui.settings.methods import METHODS
 from tracetui.settings.own_trace import OwnTrace
 from tracetui.settings.settings import Settings
+from tracetui.settings.traces import TRACES
 from tracetui.tasks.car import Car
 
 if TYPE_CHECKING:
@@ -36,6 +37,21 @@ class FileKind(NamedTuple):
     description: str
     content: Callable[[], Iterable[str] | bytes]
     """It is called off the app's thread, and may refuse."""
+
+
+def _lacking(settings: Settings, need: str) -> str | None:
+    title = settings.learning.title
+    if need == "seed":
+        recorded = getattr(settings.task, "implied", False)
+        return "this task's episodes are recorded, so there are no new ones" if recorded else None
+    if need in TRACES:
+        fits = settings.applies("trace") and need in settings.learning.traces
+        return None if fits else f"a {need} trace has no meaning for {title}"
+    if settings.applies(need):
+        return None
+    if need == "steer":
+        return "steering has no meaning for this task, whose moves have no directions"
+    return f"{SYMBOLS.get(need, f'a {need}')} has no meaning for {title}"
 
 
 class Page(ABC):
@@ -122,6 +138,16 @@ class Page(ABC):
         """While there are any, they take the place of the tab's keys."""
         return ()
 
+    @property
+    def _learners(self) -> Sequence[Settings]:
+        """Those that a key changes."""
+        return [self.settings]
+
+    def lacks(self, need: str) -> str | None:
+        """Why a key that needs this option or kind of trace is of no use here, if it is not."""
+        reasons = [_lacking(each, need) for each in self._learners]
+        return reasons[0] if all(reasons) else None
+
     def shows(self, panel: str) -> bool:
         return self.panels is None or panel in self.panels
 
@@ -172,8 +198,6 @@ class Page(ABC):
     def do_adjust(self, name: str, direction: int) -> str | Opening | None:
         name = "n" if name == "lam" and self.settings.lam is None else name
         symbol, value = SYMBOLS.get(name, name), getattr(self.settings, name)
-        if not self.settings.applies(name):
-            raise Refusal(f"{symbol} has no meaning for {METHODS[self.settings.method].title}")
         tiled = name == "alpha" and isinstance(self.settings.task, Car)
         if (moved := next_stop(TILED_ALPHAS if tiled else STOPS[name], value, direction)) == value:
             raise Refusal(f"{symbol} is as {'high' if direction > 0 else 'low'} as this key goes")

@@ -188,7 +188,8 @@ class PlayingPage(Page):
 
     def ending(self) -> str:
         done, more = self.settings.episodes, self.more_episodes()
-        offer = f"space plays on to {more:,}" if more > done else "n starts on new walks"
+        other = "that is all of them" if self.lacks("seed") else "n starts on new walks"
+        offer = f"space plays on to {more:,}" if more > done else other
         return f"Finished {count(done, 'episode')}: {offer}, and r restarts."
 
     def do_play(self) -> str | None:

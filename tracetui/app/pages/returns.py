@@ -48,6 +48,7 @@ class ReturnsPage(PlayingPage):
         self._chosen: dict[object, str | None] = {}
         self._asked_for = False
         self._came_from: Detour | None = None
+        self._search: Iterator[None] | None = None
 
     @property
     def frame(self) -> WalkFrame:
@@ -63,6 +64,14 @@ class ReturnsPage(PlayingPage):
     def _has_two_views(self) -> bool:
         return self.settings.applies("lam") and self.settings.applies("alpha")
 
+    def lacks(self, need: str) -> str | None:
+        if need != "pair":
+            return super().lacks(need)
+        if self._has_two_views:
+            return None
+        missing = "λ" if self.settings.lam is None else "α"
+        return f"{self.settings.learning.title} has no {missing}, and so no backward view"
+
     def _choose(self, pairing: str | None, settings: Settings) -> None:
         self._chosen = {(settings.method, settings.trace): pairing}
 
@@ -71,7 +80,7 @@ class ReturnsPage(PlayingPage):
             opening = replace(opening, step=telling_step(opening.settings))
             self._hold_still()
         super().open(opening)
-        self._came_from, self._asked_for = None, True
+        self._came_from, self._search, self._asked_for = None, None, True
         self._choose(opening.pair, opening.settings)
 
     def opening(self) -> Opening:
@@ -81,17 +90,26 @@ class ReturnsPage(PlayingPage):
     def enter(self) -> None:
         """The Walk tab is often at a step with nothing to blend, and then this finds a better."""
         asked_for, self._asked_for = self._asked_for, False
-        if asked_for or self.player.seeking:
-            return
-        frame = self.frame
-        step = frame.step if has_blend(look_ahead(frame)) else step_near(frame)
-        self._came_from = Detour(frame.step, step, self.transport.playing)
-        self._hold_still()
-        self.player.go(step)
+        if not asked_for:
+            self._search = self._find_blend(self.transport.playing)
+            self._hold_still()
+
+    def _find_blend(self, playing: bool) -> Iterator[None]:
+        """It goes on each time that the run has arrived. Where no step has a blend, it stays."""
+        start = self.frame
+        self._came_from = Detour(start.step, start.step, playing)
+        for find in (step_near, lambda frame: telling_step(frame.settings), None):
+            if has_blend(look_ahead(self.frame)):
+                return
+            self._came_from = Detour(start.step, find(start) if find else start.step, playing)
+            self.player.go(self._came_from.to)
+            yield
+            if self._detour is None:  # the user has moved on
+                return
 
     def leave(self) -> None:
         """A detour that the user did not follow up is undone."""
-        detour, self._came_from = self._detour, None
+        detour, self._came_from, self._search = self._detour, None, None
         if detour is not None:
             self.player.go(detour.step)
             self.transport.set(self.transport.playing if self.transport.steady else detour.playing)
@@ -113,6 +131,10 @@ class ReturnsPage(PlayingPage):
 
     def work(self, deadline: float) -> bool:
         moved = super().work(deadline)
+        while self._search is not None and not self.player.seeking:
+            if next(self._search, DONE) is DONE:
+                self._search = None
+            moved = super().work(deadline) or moved
         self._follow_frame()
         if self.player.seeking or self._work is None:
             return moved
@@ -124,11 +146,10 @@ class ReturnsPage(PlayingPage):
     def note(self) -> Line:
         if (detour := self._detour) and detour.step != detour.to:
             said = f"Step {detour.step:,} has no blend to show, so this is step {detour.to:,}."
-            return [(f"{said} ← and → pick another.", "dim")]
-        if not self._has_two_views:
-            lacks = "λ" if self.settings.lam is None else "α"
-            said = f"{self.settings.learning.title} has no {lacks}, and so no backward view."
-            return [(f"{said} m changes the method.", "dim")]
+            more = "← and → pick another." if self._has_two_views else "No backward view."
+            return [(f"{said} {more}", "dim")]
+        if why := self.lacks("pair"):
+            return [(f"{why}. m changes the method.", "dim")]
         return [("← and → pick the moment. Values are those at the episode's start.", "dim")]
 
     def draw(self, canvas: Canvas) -> None:

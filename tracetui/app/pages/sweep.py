@@ -1,5 +1,6 @@
 """The Sweep tab: presets, an editable grid, and a cursor on its cells."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +61,10 @@ class SweepPage(Page):
     @property
     def settings(self) -> Settings:
         return self.sweep.base
+
+    @property
+    def _learners(self) -> Sequence[Settings]:
+        return self.sweep.series
 
     @property
     def job(self) -> Job:
@@ -147,7 +152,9 @@ class SweepPage(Page):
         if (result := self.job.result) is not None:
             body.reuse(draw_sweep, result, self.view, self.log, self.cursor, self.shows("table"))
         else:
-            body.centre(body.height // 2, self.job.stopped or "learning…", "dim")
+            lines = [self.job.stopped or "learning…", *body.wrap(self.job.cause)]
+            for y, line in enumerate(lines, (body.height - len(lines) + 1) // 2):
+                body.centre(y, line, "alarm" if self.job.cause else "dim")
 
     def do_preset(self, index: int) -> None:
         self._load(list(PRESETS)[index], {})

@@ -1,16 +1,20 @@
 """A place in a tour, and the panel that shows its slide's caption."""
 
-from tracetui.app.tour.captions import fill
+import re
+
+from tracetui.app.tour.captions import UNKNOWN, fill
 from tracetui.app.tour.slides import BUILT_IN, Slide, read_slides
 from tracetui.drawing.marks.canvas import Action, Canvas
 from tracetui.errors import Refusal
 
 FEWEST_TEXT_ROWS = 2
+CLOSING = "That was the tour. Everything is still yours to play with; ? lists the keys."
 
 
 class Tour:
     def __init__(self, file: str | None = None, lesson: int = 1) -> None:
         self.slides = read_slides(BUILT_IN if file is None else file)
+        self.closing = CLOSING if file is None else "That was the last slide. T starts again."
         titles = [slide.title for slide in self.slides]
         self.starts = [at for at, title in enumerate(titles) if not at or title != titles[at - 1]]
         """Of each lesson, which is a run of slides with one title."""
@@ -29,7 +33,12 @@ class Tour:
         return sum(start <= self.index for start in self.starts)
 
     def caption(self, page: object) -> str:
-        return fill(self.slide.caption, page)
+        """Until a sweep has results, the sentences that would quote them are held back."""
+        text, job = fill(self.slide.caption, page), getattr(page, "job", None)
+        if job is None or job.result is not None or UNKNOWN not in text:
+            return text
+        known = (each for each in re.split(r"(?<=[.?!]) ", text) if UNKNOWN not in each)
+        return " ".join([*known, "The numbers come when the sweep has run."])
 
     def lines(self, canvas: Canvas, page: object) -> list[str]:
         """The panel never shrinks within a lesson, so that the picture above it holds still."""
