@@ -1,6 +1,7 @@
 """Small promises of the app: the clock, keys that combine, clicks, themes and background sweeps."""
 
 import asyncio
+import gc
 import threading
 from pathlib import Path
 
@@ -164,3 +165,14 @@ async def test_escape_cancels_a_long_save_and_leaves_no_file(monkeypatch):
         go_on.set()
         await user.until(lambda: outcome)
     assert outcome == ["cancelled"] and not list(Path().iterdir())
+
+
+async def test_garbage_is_collected_again_from_the_first_frame():
+    gc.disable()
+    try:
+        async with use("--paused") as user:
+            await user.press("s")
+            assert gc.isenabled()
+    finally:
+        gc.unfreeze()
+        gc.enable()

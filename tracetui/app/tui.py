@@ -1,6 +1,7 @@
 """The Textual app: keys and clicks in, paced frames out, and dialogs on top."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -65,6 +66,9 @@ class TraceApp(TerminalApp):
         return MainScreen()
 
     def on_ready(self) -> None:
+        if not gc.isenabled():
+            gc.freeze()  # what the start has made stays for good, and need never be searched
+            gc.enable()
         self.run_worker(self._play())
         self.run_worker(self.typeahead.deliver(self, self._press))
         in_background(partial(self._load_curves, asyncio.get_running_loop()))

@@ -1,5 +1,6 @@
 """`tracetui` and `tracetui tour`: check the options and the terminal, then start the app."""
 
+import gc
 import locale
 import os
 import sys
@@ -40,11 +41,15 @@ examples:
 
 
 def run(words: list[str]) -> int:
-    launch, mouse = parse_launch(words)
-    _need_a_terminal()
-    from tracetui.app.tui import run_app
+    gc.disable()  # starting makes next to no garbage; the app turns this on at its first frame
+    try:
+        launch, mouse = parse_launch(words)
+        _need_a_terminal()
+        from tracetui.app.tui import run_app
 
-    return run_app(launch, mouse)
+        return run_app(launch, mouse)
+    finally:
+        gc.enable()
 
 
 def parse_launch(words: list[str]) -> tuple[Launch, bool]:
