@@ -12,6 +12,7 @@ import pytest
 
 import tracetui
 from tests.terminal import TRACETUI, Terminal, alive, descendants, wait_until
+from tests.test_gym import TAXI
 from tracetui.drawing.tabs.sweep_wording import percent, preset_note
 from tracetui.sweeps.grid import Sweep, make_sweep
 from tracetui.sweeps.presets import PRESETS, VIEWS
@@ -121,7 +122,7 @@ def test_help_and_version(command):
         ("steps --task '\x1b[2J'", r"\x1b[2J"),
         ("--speed fast", "--speed"),
         ("--theme pink", "dark, light"),
-        ("--task gym:Taxi-v4", "no map"),
+        (f"--task gym:{TAXI}", "no map"),
         ("swep", "swep"),
         ("swep", "did you mean sweep?"),
         ("", "tracetui sweep"),

@@ -9,6 +9,7 @@ import pytest
 
 import tracetui
 from tests.harness import learners, use
+from tests.test_gym import CLIFF
 from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.tabs.control import draw_control, episodes_plot
 from tracetui.drawing.tabs.ramps import Scale
@@ -59,7 +60,7 @@ async def test_watkins_cut_is_shown():
         assert "cuts all traces" in user.text
 
 
-@pytest.mark.parametrize("task", ["gym:FrozenLake-v1", "gym:CliffWalking-v1", "[red].txt"])
+@pytest.mark.parametrize("task", ["gym:FrozenLake-v1", f"gym:{CLIFF}", "[red].txt"])
 async def test_other_worlds_are_drawn(task):
     Path("[red].txt").write_text("S..\n.#.\nC.G\n")
     async with use(f"--paused --task {task}", (120, 40)) as user:
@@ -185,7 +186,7 @@ def test_a_large_map_says_which_part_is_shown():
 @pytest.mark.parametrize("picked", [True, False])
 @pytest.mark.parametrize("task", WORKING_SETTINGS)
 async def test_each_world_learns_within_a_minute_or_says_what_would(task, picked):
-    async with use("--task gym:CliffWalking-v1" if picked else f"--task {task}") as user:
+    async with use(f"--task gym:{CLIFF}" if picked else f"--task {task}") as user:
         if picked:
             await user.fill(task=task)
         await watch_a_minute(user)

@@ -9,6 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import tracetui
+from tests.test_gym import TAXI
 from tracetui.drawing.marks.plot import Curve, Plot
 from tracetui.export.figures.lines import draw_lines
 from tracetui.export.figures.runs import run_sheet
@@ -83,7 +84,7 @@ def test_a_run_and_its_returns():
         "steps --trace accumulating --alpha 2 --episodes 200",
         "steps --task walk1000 --episodes 2 --method n-step",
         "steps --task windy --episodes 2",
-        "steps --task gym:Taxi-v4 --episodes 2",
+        f"steps --task gym:{TAXI} --episodes 2",
         "steps --task student --method batch",
         "steps --task car --episodes 2",
         "steps --task car --episodes 2 --trace accumulating --alpha 2 --cap 900",

@@ -60,7 +60,8 @@ class HelpDialog(Dialog):
         for at, (title, keys) in enumerate(groups):
             yield Text("\n" * (at > 0) + title, accent)
             table = Table.grid(padding=(0, 1))
-            table.add_column(style="bold", width=widest)
+            table.add_column(style="bold", no_wrap=True)
             for key in keys:
-                table.add_row(*(Text(spell(text, self.glyphs)) for text in (key.keys, key.help)))
+                keys_text, does = (spell(text, self.glyphs) for text in (key.keys, key.help))
+                table.add_row(Text(keys_text.ljust(widest)), Text(does))
             yield table
