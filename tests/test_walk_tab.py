@@ -122,7 +122,8 @@ async def test_the_form_refuses_with_the_cause_and_keeps_what_was_typed():
 
 @pytest.mark.parametrize("tab", TABS)
 async def test_help_lists_every_key_of_the_tab(tab):
-    async with use(f"--paused --tab {tab}", (60, 60)) as user:
+    grid = "--task grid --runs 1 --episodes 1" * (tab == "sweep")  # there, every key applies
+    async with use(f"{grid} --paused --tab {tab}", (60, 60)) as user:
         await user.press("?")
         assert all(key.help[:30] in user.text for key in KEYS if tab in key.tabs)
 
