@@ -6,7 +6,7 @@ import numpy as np
 
 from tracetui.arrays import Bools, Floats, Ints, Lanes
 from tracetui.engine.draws import Draws
-from tracetui.engine.lazy import LazyMemory
+from tracetui.engine.lazy import LazyMemory, PairedMemory
 from tracetui.engine.memory import EVERY_LANE, LoneMemory, Memory
 from tracetui.engine.vectors import EveryAction, ManyHot, OneHot
 from tracetui.rules.td import step_size
@@ -65,7 +65,8 @@ class Agents:
         self._alpha = alpha[:, None] / coding.active
         trace = settings.trace_in_use
         plain = not trace.decays_unused or (run[-1] == 0 and first_run_differs(settings))
-        self.memory = (self.PLAIN if plain else LazyMemory)(
+        lazy = PairedMemory if coding.active > 1 and len(run) > 1 and lam.any() else LazyMemory
+        self.memory = (self.PLAIN if plain else lazy)(
             weights, trace, self._alpha.copy(), lam[:, None], settings.gamma
         )
         self.step, self._next_cut = 0, self._cap

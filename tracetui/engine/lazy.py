@@ -1,5 +1,8 @@
 """A memory for many features of which few are active, under a trace that only decays the rest."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from tracetui.arrays import Floats, Ints, Lanes, sum_last
@@ -13,6 +16,8 @@ FAINTEST = 1e-4
 ACTIVE, INACTIVE = np.ones(1), np.zeros(1)
 SETTLED_AT_ONCE = 2**15
 """Numbers, so that they stay in the cache."""
+Read = Callable[[Floats], Floats]
+Write = Callable[[Floats, Any], None]
 
 
 class LazyMemory(Memory):
@@ -34,7 +39,8 @@ class LazyMemory(Memory):
     def value(self, x: Vector | EveryAction, lanes: Lanes = EVERY_LANE) -> Floats:
         if not self._lasting:
             return x.dot(self.w)
-        return x.dot(self.w) + x.dot(self.z) * self._earned[lanes]
+        w, z = self._fetch(x.dot)
+        return w + z * self._earned[lanes]
 
     def learn(
         self, x: Vector, reward: Floats, next_value: Floats, value: Floats | None = None
@@ -43,8 +49,8 @@ class LazyMemory(Memory):
         if self._lasting:
             if len(faint := (self._faded + self._fleeting < FAINTEST).nonzero()[0]):
                 self._settle(faint)
-            z = x.active(self.z)
-            w, z = x.active(self.w) + z * self._earned[..., None], z * self._faded[..., None]
+            w, z = self._fetch(x.active)
+            w, z = w + z * self._earned[..., None], z * self._faded[..., None]
         else:
             w, z = x.active(self.w), INACTIVE
         value = sum_last(w)[..., 0] if value is None else value
@@ -52,23 +58,29 @@ class LazyMemory(Memory):
         w, z = self._rule(w, z, ACTIVE, delta, drift)
         self._last_step = x, z
         if self._lasting:
-            w = self._store_traces(x, w, z, delta if drift is None else delta + drift)
-        x.set_active(self.w, w)
+            self._move_on(x, w, z, delta if drift is None else delta + drift)
+        else:
+            x.set_active(self.w, w)
         return value, delta
 
-    def _store_traces(self, x: OneHot, w: Floats, z: Floats, error: Floats) -> Floats:
-        """Moves the stand-in on, and returns the weights to store beside the traces."""
+    def _move_on(self, x: OneHot, w: Floats, z: Floats, error: Floats) -> None:
+        """Takes the stand-in's step, and stores the active features' true w and z against it."""
         self._earned, self._faded = td_lambda(
             self._earned, self._faded, INACTIVE, error, self.alpha, self.decay, accumulating
         )
         z = z / (self._faded + self._fleeting)[..., None]
-        x.set_active(self.z, z)
+        self._store(x.set_active, w - z * self._earned[..., None], z)
         self._traced.ravel()[x.rows] = True
-        return w - z * self._earned[..., None]
+
+    def _fetch(self, read: Read) -> tuple[Floats, Floats]:
+        return read(self.w), read(self.z)
+
+    def _store(self, write: Write, w: Floats, z: Floats | float) -> None:
+        write(self.w, w)
+        write(self.z, z)
 
     def clear(self, state: OneHot) -> None:
-        state.assign(self.w, self.value(state))
-        state.assign(self.z, 0.0)
+        self._store(state.assign, self.value(state), 0.0)
 
     def fade(self, factor: Floats) -> None:
         self._faded *= factor[:, None]
@@ -79,15 +91,15 @@ class LazyMemory(Memory):
     def finish(self, lanes: Lanes) -> Floats:
         self.forget(lanes)
         self._settle(lanes)
-        return self.w[self._homes(lanes)]
+        return self.w[self._homes(lanes)].real
 
     def weights(self, lanes: Ints) -> Floats:
-        homes = self._homes(lanes)
-        return self.w[homes] + self.z[homes] * self._earned[lanes, None]
+        w, z = self._fetch(lambda stored: stored[self._homes(lanes)])
+        return w + z * self._earned[lanes, None]
 
     def traces(self) -> Floats:
         """For a batch that still has all its lanes."""
-        z = self.z * self._faded[:, None]
+        z = self._fetch(np.asarray)[1] * self._faded[:, None]
         if self._last_step is not None:  # with λ = 0 these are not stored
             x, used = self._last_step
             x.set_active(z, np.broadcast_to(used, x.active(z).shape))
@@ -111,10 +123,27 @@ class LazyMemory(Memory):
             places = traced[first : first + size]
             lane = places // features
             x = OneHot(places + shift.take(lane))
-            z = x.dot(self.z)
-            x.assign(self.w, x.dot(self.w) + z * earned.take(lane, 0))
-            z *= faded.take(lane, 0)
+            w, z = self._fetch(x.dot)
+            w, z = w + z * earned.take(lane, 0), z * faded.take(lane, 0)
             alive = np.abs(z) > NEGLIGIBLE
-            x.assign(self.z, z * alive)
+            self._store(x.assign, w, z * alive)
             self._traced.ravel()[x.rows] = alive[:, 0] if alive.shape[1] == 1 else alive.any(1)
         self._faded[lanes], self._earned[lanes] = 1, 0
+
+
+class PairedMemory(LazyMemory):
+    """For a batch far larger than the cache: w and z are fetched as one complex number."""
+
+    def __init__(self, w: Floats, trace: Trace, alpha: Floats, lam: Floats, gamma: float) -> None:
+        super().__init__(w.astype(complex), trace, alpha, lam, gamma)
+        self._lasting = True
+        del self.z
+
+    def _fetch(self, read: Read) -> tuple[Floats, Floats]:
+        pairs = read(self.w)
+        return pairs.real, pairs.imag
+
+    def _store(self, write: Write, w: Floats, z: Floats | float) -> None:
+        pairs = w.astype(complex)
+        pairs.imag = z
+        write(self.w, pairs)
