@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -159,3 +160,18 @@ def test_a_sweep_goes_on_with_the_workers_that_did_start(allowed, monkeypatch):
     monkeypatch.setattr(os, "fork", fork)
     assert_identical(tracetui.sweep(jobs=4, **SWEEPS[0]), tracetui.sweep(jobs=1, **SWEEPS[0]))
     assert not forks
+
+
+@pytest.mark.parametrize("runs", [1000, 10_000, 100_000])
+def test_a_piece_of_few_cells_does_not_grow_with_the_runs(runs):
+    grid = make_sweep(None, {"lam": "0.9", "alpha": "0.4", "runs": runs})
+    assert max(len(piece.runs) for piece in pieces.Partition(grid, np.zeros((1, 1)))) <= 700
+
+
+@pytest.mark.parametrize("early", [False, True])
+def test_curves_take_turns_only_for_one_who_watches(early):
+    grid = make_sweep("traces", {"runs": 5000})
+    work = pieces.Partition(grid, np.zeros((len(grid.series), len(grid.alphas))), early)
+    traces = [piece.series[0].trace for piece in work]
+    turns = sum(one != other for one, other in pairwise(traces))
+    assert (turns >= len(set(traces))) == early

@@ -6,7 +6,7 @@ The pieces depend on the sweep alone, so results are the same whoever runs them.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from math import ceil
 
 import numpy as np
@@ -27,6 +27,8 @@ PLAIN_NUMBERS = 32_000
 NUMBERS_HELD = 10_000_000
 USUAL_TAPE_STEPS = 400_000
 MOST_TAPE_STEPS = 2_000_000
+ENOUGH_RUNS = 700
+"""A tape grows to hold this many runs. More would cost much memory, and save little time."""
 FEW_EPISODES = 10
 """A tape grows to hold this many of each run, since with fewer most runs wait for the longest."""
 CONTROL_LANES = 5000
@@ -51,16 +53,17 @@ class Piece:
 
 
 class Partition:
-    """A sweep's pieces, made as they are needed. Early runs come first, so that curves firm up."""
+    """A sweep's pieces, made as they are needed."""
 
     def __init__(self, sweep: Sweep, alpha: Floats, early: bool = False) -> None:
-        """With `early`, long runs come a few at first, which is slower in the end."""
+        """With `early`, all curves firm up together, and long runs come a few at first."""
         self._sweep, self._alpha, base = sweep, alpha, sweep.base
         self._truth = None if base.control else (base.true_values, base.divergence_limit)
         self.updates = sweep.updates(alpha.size)
         # Where a step is little work, its time is numpy's overhead, which each half pays in full.
         wide = self.updates / base.expected_steps > CELLS_IN_STEP / 2
         self._halves = 2 if wide and self.updates > WORTH_SHARING else 1
+        self._together = early
         self._early = early and base.control and self.updates > 20 * WORTH_SHARING
         self._groups = [self._plan(part) for rows in sweep.groups for part in self._apart(rows)]
 
@@ -73,7 +76,9 @@ class Partition:
 
     def __iter__(self) -> Iterator[Piece]:
         groups = (self._pieces(*group) for group in self._groups)
-        return merge(*groups, key=lambda piece: piece.runs.start)
+        if self._together:
+            return merge(*groups, key=lambda piece: piece.runs.start)
+        return chain(*groups)  # a group's pieces take equally long, so workers keep abreast
 
     def _apart(self, rows: range) -> Iterator[range]:
         """In a table, learners with λ = 0 take the most steps by far, and the cheapest."""
@@ -105,7 +110,8 @@ class Partition:
             if quickest_learner(settings, cells, width) is TD:  # it makes many whole arrays a step
                 cells = min(cells, PLAIN_NUMBERS // settings.feature_set.stored)
             lanes = min(cells // (width + 2), int(NUMBERS_HELD / held))
-            most_runs = max(int(MOST_TAPE_STEPS / steps), 8)
+            enough = max(ENOUGH_RUNS, USUAL_TAPE_STEPS / steps)
+            most_runs = max(int(min(MOST_TAPE_STEPS / steps, enough)), 8)
         row_parts = list(_split(rows, ceil(len(rows) / max(lanes, 1))))
         places = [np.s_[r.start : r.stop, c.start : c.stop] for r in row_parts for c in columns]
         stretches = [runs[first:last] for first, last in pairwise([*edges, len(runs)])]
