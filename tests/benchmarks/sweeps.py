@@ -128,7 +128,7 @@ def against_numba():
 
 def car():
     section("Mountain car: fig12.10 at 30 runs, as a whole process, against one core")
-    ours = race("dense Numba", "fig12.10 --runs 30", rival("car.py", "30", "dense"), 1, 1)
+    ours = race("dense Numba", "fig12.10 --runs 30", rival("car.py", "30", "dense"), 1, 2)
     rng, began = np.random.default_rng(0), time.perf_counter()
     steps = sum(loops.car_run(rng, 50, 0.8, lam) for lam in (0, 0.84, 0.96) * 3)
     a_step = (time.perf_counter() - began) / steps
