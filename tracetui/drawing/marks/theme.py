@@ -83,9 +83,9 @@ PALETTE = {
     ),
     **_ramp("level", *[(each, each) for each in (227, 185, 149, 78, 37, 31, 25, 61, 54, 53)]),
 }
-SERIES = 10
-HEATS = 7
-GLOWS = 6
+SERIES, HEATS, GLOWS = (
+    sum(name.startswith(ramp) for name in PALETTE) for ramp in ("series", "heat", "glow")
+)
 SOLID = ("value", "moved", "key", "glow3", "glow4", "glow5")
 """Backgrounds that carry meaning by being there, and so are kept as reverse video."""
 
