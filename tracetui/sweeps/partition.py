@@ -64,7 +64,7 @@ class Partition:
         wide = self.updates / base.expected_steps > CELLS_IN_STEP / 2
         self._halves = 2 if wide and self.updates > WORTH_SHARING else 1
         self._together = early
-        self._early = early and base.control and self.updates > 20 * WORTH_SHARING
+        self._few_first = early and base.control and self.updates > 20 * WORTH_SHARING
         self._groups = [self._plan(part) for rows in sweep.groups for part in self._apart(rows)]
 
     def __len__(self) -> int:
@@ -99,7 +99,7 @@ class Partition:
                 CONTROL_LANES,
             )
             alone = first_run_differs(settings) and settings.lam
-            edges = [0, 1, 3, 10, 30] if self._early else [0, 1] if alone else [0]
+            edges = [0, 1, 3, 10, 30] if self._few_first else [0, 1] if alone else [0]
         else:
             steps = settings.expected_steps * min(FEW_EPISODES / settings.episodes, 1)
             steps = steps if settings.learning.has_alpha else settings.expected_steps
@@ -120,7 +120,7 @@ class Partition:
     def _parts(self, runs: range, most: int, places: int) -> int:
         """A large sweep has an even number of pieces, so that two cores finish together."""
         odd = places * len(self._groups) % 2 or (self._sweep.base.control and len(runs) > most / 2)
-        multiple = self._halves if odd and not self._early else 1
+        multiple = self._halves if odd and not self._few_first else 1
         return min(ceil(len(runs) / most / multiple) * multiple, len(runs))
 
     def _pieces(self, places: list[Place], stretches: list[range], most: int) -> Iterator[Piece]:
