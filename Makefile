@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN = .venv/bin
+NEEDED := $(shell cat .python-version)
 
-.PHONY: run test check bench screenshots
+.PHONY: run test check bench screenshots venv
 
 run: .venv/has-plot
 	@$(BIN)/tracetui $(ARGS)
@@ -20,10 +21,23 @@ bench: .venv/has-dev .venv/has-bench
 screenshots: .venv/has-screenshots
 	$(BIN)/python -m tests.screenshots
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+# Succeeds if this Python is new enough. An old pip would search for minutes without a word.
+new_enough = $(1) -c 'import sys; \
+	sys.exit(sys.version_info < tuple(map(int, "$(NEEDED)".split("."))))' 2>/dev/null
+version_of = $$($(1) -c 'import sys; print(sys.version_info[:2])' 2>/dev/null)
+
+# A .venv is kept while it is new enough and, if PYTHON was given, of that version.
+wanted = $(if $(filter file,$(origin PYTHON)),$(BIN)/python,$(PYTHON))
+
+# This recipe always runs, and the extras are installed again only if it rewrites the file.
+.venv/pyvenv.cfg: venv
+	@if [ -x $(BIN)/pip ] && $(call new_enough,$(BIN)/python) && \
+		[ "$(call version_of,$(BIN)/python)" = "$(call version_of,$(wanted))" ]; then :; \
+	elif $(call new_enough,$(PYTHON)); then $(PYTHON) -m venv --clear .venv; \
+	else echo "tracetui needs Python $(NEEDED) or later, and $(PYTHON) is not." \
+		"Name one, as in: make $(or $(MAKECMDGOALS),run) PYTHON=python$(NEEDED)" >&2; exit 2; fi
 
 # Each stamp stands for an extra of pyproject.toml.
-.venv/has-%: pyproject.toml | $(BIN)/pip
+.venv/has-%: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[$*]'
 	@touch $@

@@ -64,3 +64,28 @@ def test_headless_work_does_not_load_the_app(code, absent):
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     loaded = set(done.stdout.decode().splitlines()[-1].split())
     assert "numpy" in loaded and not loaded & absent
+
+
+FIRST_FRAME = """
+import sys
+from tracetui.app.tui import TraceApp
+from tracetui.cli.launch import parse_launch
+
+def on_ready(app):
+    app.exit(sorted(sys.modules))
+
+TraceApp.on_ready = on_ready
+print(*TraceApp(parse_launch([])[0]).run(headless=True, size=(120, 40)))
+"""
+
+
+def test_the_first_frame_loads_only_what_it_shows():
+    """A dataclass's field is enough to set off a lazy import."""
+    done = subprocess.run([sys.executable, "-c", FIRST_FRAME], capture_output=True, check=True)
+    loaded = done.stdout.decode().split()
+    later = "plotext", "matplotlib", "gymnasium", "numba", "tomllib", "multiprocessing"
+    later += tuple(
+        f"tracetui.{each}" for each in ("app.tour", "app.dialogs", "export.f", "checker")
+    )
+    assert [name for name in loaded if name.startswith(later)] == []
+    assert 50 < sum(name.startswith("tracetui") for name in loaded) <= 102

@@ -7,10 +7,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from importlib.util import find_spec
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import Executor
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from pandas import DataFrame
 
 from tracetui import limits
 from tracetui.arrays import Floats, Ints
@@ -33,12 +37,7 @@ from tracetui.sweeps.grid import make_sweep
 from tracetui.sweeps.presets import PRESETS
 from tracetui.sweeps.results import SweepResult
 from tracetui.sweeps.runner import run_sweep
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from matplotlib.axes import Axes
-    from pandas import DataFrame
+lazy from tracetui.export.figures.sheet import draw_panel
 
 KEYWORDS = {option.flag: name for name, option in OPTIONS.items()}
 KEYWORDS |= {f"--{name}": name for name in ("step", "episode", "jobs", "view")}
@@ -73,20 +72,16 @@ class Result(ABC):
     def _report(self, view: str | None, log: bool | None, vectors: bool) -> Report: ...
 
     def plot(
-        self, ax: "Axes | None" = None, *, view: str | None = None, log: bool | None = None
-    ) -> "Axes":
+        self, ax: Axes | None = None, *, view: str | None = None, log: bool | None = None
+    ) -> Axes:
         """Draw it with matplotlib, on `ax` or on a new figure. Returns the axes."""
-        from tracetui.export.figures.sheet import draw_panel
-
         with _in_python_s_words(view=view):
             return draw_panel(self._report(view, log, False).sheet(), ax, view)
 
-    def to_frame(self, *, vectors: bool = False) -> "DataFrame":
+    def to_frame(self, *, vectors: bool = False) -> DataFrame:
         """The CSV's rows and columns, as a pandas DataFrame."""
-        try:
-            from pandas import DataFrame
-        except ImportError:
-            raise Refusal("to_frame needs pandas: pip install pandas") from None
+        if find_spec("pandas") is None:
+            raise Refusal("to_frame needs pandas: pip install pandas")
         return DataFrame(self._report(None, None, vectors).records(False).rows)
 
     def save(
@@ -118,7 +113,7 @@ def sweep(
     preset: str | None = None,
     *,
     jobs: int | None = None,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     progress: Callable[[float], object] = lambda share: None,
     **options: object,
 ) -> SweepScores:

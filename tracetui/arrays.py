@@ -1,21 +1,19 @@
 """Names for the array types, and a cache for arrays that are made a block of steps at a time."""
 
 from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
-Floats = np.ndarray[Any, np.dtype[np.float64]]
-Ints = np.ndarray[Any, np.dtype[np.integer[Any]]]
-Bools = np.ndarray[Any, np.dtype[np.bool_]]
-Lanes = slice | Ints | Bools
+type Floats = np.ndarray[Any, np.dtype[np.float64]]
+type Ints = np.ndarray[Any, np.dtype[np.integer[Any]]]
+type Bools = np.ndarray[Any, np.dtype[np.bool_]]
+type Lanes = slice | Ints | Bools
 
-Number = Floats | float
+type Number = Floats | float
 """One for all learners, or an array with one for each."""
-TraceRule = Callable[[Floats, Floats, Number, Number], Floats]
+type TraceRule = Callable[[Floats, Floats, Number, Number], Floats]
 """From z, x, γλ and α, the new z."""
-
-Block = TypeVar("Block")
 
 
 def sum_last(array: Floats) -> Floats:
@@ -33,7 +31,7 @@ def dot(one: Floats, other: Floats) -> Floats:
     return sum_last(one * other)
 
 
-class Blocks(Generic[Block]):
+class Blocks[Block]:
     """Holds the block of steps that was last asked about."""
 
     def __init__(self, size: int) -> None:

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -63,9 +63,10 @@ def _opened(path: str) -> AbstractContextManager[BinaryIO]:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    # Renaming would not ask the old file's permission, and root is granted any.
-    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-        raise OSError("it is read-only")
+    with suppress(FileNotFoundError):
+        # Renaming would not ask the old file's permission, and root is granted any.
+        if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise OSError("it is read-only")
     draft = path.with_name(f".tracetui-{os.urandom(6).hex()}.part")
     try:
         with draft.open("xb") as file:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tracetui import limits
 from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
@@ -23,9 +23,8 @@ from tracetui.settings.parsing import choice, whole
 from tracetui.settings.settings import Settings, resolve
 from tracetui.sweeps.grid import AXES, make_sweep
 from tracetui.tasks.world import World
-
-if TYPE_CHECKING:
-    from tracetui.app.tour.playing import Tour
+lazy from tracetui.app.tour.playing import Tour
+lazy from tracetui.runs.forward_view import PAIRINGS
 
 PANELS = {
     "walk": ("walker", "trace", "value", "change", "update", "error", "sweep"),
@@ -80,13 +79,17 @@ class Opening:
     panels: tuple[str, ...] | None = None
 
 
+type MaybeTour = Tour | None
+"""A dataclass evaluates its fields' types, which would load the tour. An alias puts that off."""
+
+
 @dataclass(frozen=True)
 class Launch:
     opening: Opening
     speed: float | None = None
     """Steps a second. None is the default pace."""
     paused: bool = False
-    tour: "Tour | None" = None
+    tour: MaybeTour = None
     glyphs: str = "braille"
     theme: str = "dark"
     jobs: int | None = None
@@ -149,8 +152,6 @@ def _read_part(opening: Opening, name: str, text: Any) -> Any:
         case "select":
             return read_named(flag, whole(1, len(opening.learners) or 2), text)
         case "pair":
-            from tracetui.runs.forward_view import PAIRINGS
-
             return read_named(flag, choice(PAIRINGS), text)
         case "panels":
             return tuple(read_named(flag, choice(PANELS[opening.tab]), n) for n in items or [""])

@@ -3,15 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from tracetui.app.status import sentence
 from tracetui.errors import Refusal
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import SweepResult
-
-if TYPE_CHECKING:
-    from tracetui.sweeps.background import BackgroundSweep
+lazy from tracetui.sweeps.background import BackgroundSweep
+lazy from tracetui.sweeps.workers import WorkerDied
 
 SETTLE_SECONDS = 0.08
 """A held key asks for many sweeps in a row; only the last is started."""
@@ -81,9 +79,6 @@ class Sweeps:
 
     async def _run(self, job: Job) -> None:
         await asyncio.sleep(SETTLE_SECONDS)
-        from tracetui.sweeps.background import BackgroundSweep
-        from tracetui.sweeps.workers import WorkerDied
-
         try:
             await self._follow(job, BackgroundSweep(job.sweep, self._jobs))
         except WorkerDied:
@@ -97,7 +92,7 @@ class Sweeps:
         job.stopped, job.cause = why, message
         self._failed(message)
 
-    async def _follow(self, job: Job, worker: "BackgroundSweep") -> None:
+    async def _follow(self, job: Job, worker: BackgroundSweep) -> None:
         loop, readable = asyncio.get_running_loop(), asyncio.Event()
         try:
             while job.running:

@@ -24,10 +24,14 @@ from tracetui.drawing.marks import raster
 from tracetui.drawing.marks.canvas import Action, Canvas, Look
 from tracetui.drawing.marks.glyphs import THEMES, spell
 from tracetui.drawing.marks.theme import Theme, terminal_colours
+lazy from tracetui.app.dialogs.export import ExportDialog
+lazy from tracetui.app.dialogs.form import FormDialog
+lazy from tracetui.app.dialogs.help import HelpDialog
+lazy from tracetui.app.dialogs.lessons import LessonsDialog
 
 
 class MainScreen(Screen[None]):
-    app: "TraceApp"
+    app: TraceApp
 
     def compose(self) -> ComposeResult:
         yield self.app.picture
@@ -163,8 +167,6 @@ class TraceApp(TerminalApp):
         self._wake.set()
 
     def do_help(self) -> None:
-        from tracetui.app.dialogs.help import HelpDialog
-
         def closed(tour: bool | None) -> None:
             if tour:
                 self.perform(("tour",))
@@ -172,21 +174,15 @@ class TraceApp(TerminalApp):
         self.push_screen(HelpDialog(self.workspace, self.look.glyphs), closed)
 
     def do_tour(self) -> None:
-        from tracetui.app.dialogs.lessons import LessonsDialog
-
         if (tour := self.workspace.tour) is None:
             self._perform_in_workspace(("tour",))
         else:
             self.push_screen(LessonsDialog(self.workspace, tour, self.look.glyphs))
 
     def do_form(self) -> None:
-        from tracetui.app.dialogs.form import FormDialog
-
         self.push_screen(FormDialog(self.workspace, self.look.glyphs))
 
     def do_export(self) -> None:
-        from tracetui.app.dialogs.export import ExportDialog
-
         self.workspace.transport.set(False)
         self.workspace.message = ""
         self.push_screen(

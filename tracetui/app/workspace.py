@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 from tracetui.app.keys import Key, action_for, keys_on
 from tracetui.app.opening import TABS, Launch, Opening, make_opening
@@ -17,9 +16,11 @@ from tracetui.app.sweeps import Sweeps
 from tracetui.drawing.marks.canvas import Action, Canvas
 from tracetui.drawing.tabs.chrome import Hint, draw_footer, draw_header
 from tracetui.errors import Refusal
-
-if TYPE_CHECKING:
-    from tracetui.app.tour.playing import Tour
+lazy from tracetui.app.pages.compare import ComparePage
+lazy from tracetui.app.pages.control import ControlPage
+lazy from tracetui.app.pages.returns import ReturnsPage
+lazy from tracetui.app.pages.sweep import SweepPage
+lazy from tracetui.app.tour.playing import Tour
 
 SLICE_SECONDS = 0.004
 """Of work between looks at the keyboard."""
@@ -68,20 +69,12 @@ class Workspace:
         """Each tab's code is loaded when it is first opened, to keep it out of the start."""
         match tab:
             case "sweep":
-                from tracetui.app.pages.sweep import SweepPage
-
                 return SweepPage(self.sweeps, Opening(tab, self._opening.settings))
             case "compare":
-                from tracetui.app.pages.compare import ComparePage
-
                 return ComparePage(self._walk, self.transport)
             case "returns":
-                from tracetui.app.pages.returns import ReturnsPage
-
                 return ReturnsPage(self._walk, self.transport)
             case "control":
-                from tracetui.app.pages.control import ControlPage
-
                 return ControlPage(self.transport)
         return WalkPage(self._walk, self.transport, self.sweeps)
 
@@ -176,8 +169,6 @@ class Workspace:
 
     def do_tour(self) -> None:
         """Starts it, or goes on from where it was left."""
-        from tracetui.app.tour.playing import Tour
-
         self.tour = self._last_tour = self._last_tour or Tour()
         self.do_turn(0)
 

@@ -27,7 +27,7 @@ class Step(NamedTuple):
     """None where it was never taken, and so never seen."""
 
 
-Episodes = tuple[tuple[Step, ...], ...]
+type Episodes = tuple[tuple[Step, ...], ...]
 
 
 @dataclass(frozen=True)

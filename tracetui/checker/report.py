@@ -63,7 +63,7 @@ def _move(record: Record, step: Step) -> str:
 def _table(
     record: Record, shown: np.ndarray, wrong: np.ndarray, **columns: np.ndarray
 ) -> list[str]:
-    entries = sorted(map(tuple, np.argwhere(shown)), key=lambda entry: not wrong[entry])
+    entries = sorted(map(tuple, np.argwhere(shown).tolist()), key=lambda entry: not wrong[entry])
     entries = sorted(entries[:MOST_VALUES_SHOWN])
     names = [f"{'VQ'[record.case.control]}[{record.entry_name(*entry)}]" for entry in entries]
     width = max([8, *map(len, names)])

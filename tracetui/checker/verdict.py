@@ -11,6 +11,7 @@ from tracetui.checker.record import Case, Record, Step
 from tracetui.export.records import run_command
 from tracetui.settings.options import read_options
 from tracetui.settings.settings import resolve
+lazy from tracetui.checker.report import report
 
 
 class WrongStep(NamedTuple):
@@ -89,6 +90,4 @@ class Verdict:
 
     def __repr__(self) -> str:
         """The whole report, so that a notebook shows it."""
-        from tracetui.checker.report import report
-
         return "\n".join(report(self))

@@ -18,6 +18,7 @@ from tracetui.export.records import Records, Row
 from tracetui.limits import ALPHA
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import number
+lazy from tracetui.checker.log import check_log
 
 DESCRIPTION = """\
 Run your TD(λ), Sarsa(λ) or Q(λ), as you wrote it, on scripted episodes. Say which right
@@ -95,8 +96,6 @@ def run(words: list[str]) -> int:
 
 
 def _check_log(arguments: Namespace, demands: Demands) -> Verdict:
-    from tracetui.checker.log import check_log
-
     given = vars(arguments)
     if missing := [f"--{name}" for name in list(LOG_OPTIONS)[:-1] if given[name] is None]:
         raise Refusal(f"checking a log needs {', '.join(missing)} too")

@@ -6,7 +6,6 @@ import os
 import sys
 from argparse import BooleanOptionalAction
 from math import inf
-from typing import TYPE_CHECKING
 
 from tracetui import limits
 from tracetui.app.opening import APP_DEFAULTS, ONLY_FOR, TABS, Launch, read_opening
@@ -16,9 +15,8 @@ from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS, read_named
 from tracetui.settings.parsing import number, whole
-
-if TYPE_CHECKING:
-    from tracetui.app.tour.playing import Tour
+lazy from tracetui.app.tour.playing import Tour
+lazy from tracetui.app.tui import run_app
 
 BANDWIDTH = "TRACETUI_BANDWIDTH"
 DESCRIPTION = f"""\
@@ -45,8 +43,6 @@ def run(words: list[str]) -> int:
     try:
         launch, mouse = parse_launch(words)
         _need_a_terminal()
-        from tracetui.app.tui import run_app
-
         return run_app(launch, mouse)
     finally:
         gc.enable()
@@ -102,9 +98,7 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     return launch, not arguments.no_mouse
 
 
-def _tour(file: str | None, lesson: str | None) -> "Tour":
-    from tracetui.app.tour.playing import Tour
-
+def _tour(file: str | None, lesson: str | None) -> Tour:
     return Tour(file, 1 if lesson is None else read_named("--lesson", whole(1, 10**6), lesson))
 
 

@@ -3,10 +3,11 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
-from typing import TYPE_CHECKING
+
+lazy from rich.console import Console
 
 from tracetui.cli.parser import look_option
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs, spell
@@ -15,11 +16,11 @@ from tracetui.export.endings import ENDINGS, FIGURES, ending_of
 from tracetui.files import write_file
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import choice
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tracetui.drawing.marks.canvas import Canvas, Line
+lazy from tracetui.drawing.marks.ansi import printable
+lazy from tracetui.drawing.marks.canvas import Canvas, Line, Look
+lazy from tracetui.drawing.marks.table import draw_table, table_widths
+lazy from tracetui.drawing.marks.theme import Theme, terminal_colours
+lazy from tracetui.export.figures.sheet import need_matplotlib
 
 UNWRITTEN = {".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".eps", ".ps", ".pgf", ".webp", ".html"}
 UNWRITTEN |= {".doc", ".docx", ".pptx", ".xls", ".xlsx", ".ods", ".tsv", ".npy", ".npz"}
@@ -32,8 +33,6 @@ class Output:
         self.format = _format(arguments.format, self.file, arguments.formats)
         self._terminal = self.file is None and sys.stdout.isatty()
         if self.format in FIGURES:
-            from tracetui.export.figures.sheet import need_matplotlib
-
             need_matplotlib()
             if self._terminal:
                 raise Refusal(f"--format {self.format} needs --output FILE, or a pipe")
@@ -60,29 +59,20 @@ class Output:
             else:
                 sys.stdout.buffer.write(chunk)
 
-    def canvas(self, height: int, width: int | None = None) -> "Canvas":
-        from tracetui.drawing.marks.canvas import Canvas, Look
-
+    def canvas(self, height: int, width: int | None = None) -> Canvas:
         return Canvas(width or self.width, height, Look(self.glyphs))
 
     def paragraph(self, text: str) -> str:
         return "\n".join(self.canvas(0).wrap(inert(text), margin=0)) + "\n"
 
-    def table(self, rows: Sequence[Sequence["Line"]]) -> str:
-        from tracetui.drawing.marks.table import draw_table, table_widths
-
+    def table(self, rows: Sequence[Sequence[Line]]) -> str:
         canvas = self.canvas(len(rows), sum(table_widths(self.canvas(0), rows)) + 3 * len(rows[0]))
         draw_table(canvas, rows, gap=3)
         return self.picture(canvas)
 
-    def picture(self, canvas: "Canvas") -> str:
+    def picture(self, canvas: Canvas) -> str:
         if not self._terminal:
             return canvas.plain()
-        from rich.console import Console
-
-        from tracetui.drawing.marks.ansi import printable
-        from tracetui.drawing.marks.theme import Theme, terminal_colours
-
         return printable(canvas, Theme(self._theme, terminal_colours(Console().color_system)))
 
 
@@ -101,7 +91,7 @@ def _format(named: str | None, file: str | None, formats: Sequence[str]) -> str:
 
 
 @contextmanager
-def progress_bar(shown: bool = True) -> Iterator["Callable[[float], None]"]:
+def progress_bar(shown: bool = True) -> Iterator[Callable[[float], None]]:
     """On standard error, if that is a terminal and the work takes long enough to need one."""
     began = monotonic()
     due, drawn = began + 0.5, False

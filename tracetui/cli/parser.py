@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, NoReturn
+lazy from difflib import get_close_matches
 
 from tracetui import __version__
 from tracetui.cli import COMMANDS
@@ -27,13 +28,11 @@ class Parser(argparse.ArgumentParser):
         )
         self.add_argument("--version", action="version", version=f"tracetui {__version__}")
 
-    def format_help(self) -> str:
-        return spell(super().format_help(), "ascii")
+    def format_help(self, formatter: argparse.HelpFormatter | None = None) -> str:
+        return spell(super().format_help(formatter), "ascii")
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
-            from difflib import get_close_matches
-
             word = re.split("[ =]", message)[2]
             known = [*self._option_string_actions, *COMMANDS, "tour"]
             if (close := get_close_matches(word, known, 1, 0.75)) and close != [word]:

@@ -14,6 +14,10 @@ from tracetui.runs.forward_view import agreements, look_ahead
 from tracetui.runs.moments import moments
 from tracetui.runs.prediction import WalkFrame
 from tracetui.settings.options import RUN_OPTIONS
+lazy from tracetui.drawing.marks.plot import draw_plot
+lazy from tracetui.drawing.tabs.agreement import gap_table
+lazy from tracetui.drawing.tabs.lambda_returns import lambda_plot
+lazy from tracetui.drawing.tabs.returns import draw_forward, terms_of
 
 DESCRIPTION = """\
 What the Returns tab shows: the n-step returns from one step and their weights, and the largest gap
@@ -54,9 +58,6 @@ def run(words: list[str]) -> int:
 
 
 def _table(output: Output, frame: WalkFrame) -> Iterator[str]:
-    from tracetui.drawing.tabs.agreement import gap_table
-    from tracetui.drawing.tabs.returns import draw_forward, terms_of
-
     view = look_ahead(frame)
     yield output.paragraph(looking_ahead(frame)) + "\n"
     rows = [
@@ -75,9 +76,6 @@ def _table(output: Output, frame: WalkFrame) -> Iterator[str]:
 
 
 def _against_lambda(output: Output, frames: Sequence[WalkFrame]) -> Iterator[str]:
-    from tracetui.drawing.marks.plot import draw_plot
-    from tracetui.drawing.tabs.lambda_returns import lambda_plot
-
     yield output.paragraph(describe_moment(frames)) + "\n"
     heads = {"lambda": "λ", "lambda_return": "λ-return", "value": "value"}
     yield from as_plain(return_records(*frames).rows, [heads], output.width, output.glyphs)

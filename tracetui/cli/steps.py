@@ -16,6 +16,8 @@ from tracetui.export.vectors import vector_heads
 from tracetui.runs.run import Frame, SeekableRun, frames, share_done
 from tracetui.settings.options import RUN_OPTIONS
 from tracetui.settings.settings import Settings, resolve
+lazy from tracetui.drawing.tabs.control import draw_episodes
+lazy from tracetui.drawing.tabs.walk import draw_errors, errors_of
 
 DESCRIPTION = "Run one learner for 10 episodes, and write a row for every step."
 EXAMPLES = """\
@@ -86,9 +88,6 @@ def _table(output: Output, every: Iterator[Frame], vectors: bool | None) -> Iter
     briefer = {name: brief[name] for name in brief if name != "rms"}
     layouts = [brief | named, briefer | named] * bool(named) + [usual, brief] * (not vectors)
     yield from as_plain(step_rows(kept(), False, bool(named)), layouts, room, output.glyphs)
-
-    from tracetui.drawing.tabs.control import draw_episodes
-    from tracetui.drawing.tabs.walk import draw_errors, errors_of
 
     canvas = output.canvas(12)
     (draw_episodes if last.settings.control else draw_errors)(canvas, errors_of(last))

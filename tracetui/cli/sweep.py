@@ -15,6 +15,7 @@ from tracetui.settings.parsing import choice, whole
 from tracetui.sweeps.grid import make_sweep
 from tracetui.sweeps.presets import PRESETS, VIEWS
 from tracetui.sweeps.runner import run_sweep
+lazy from tracetui.cli.sweep_table import sweep_table
 
 DESCRIPTION = """\
 Run a grid of learners on the same walks. Options override the preset.
@@ -60,8 +61,6 @@ def run(words: list[str]) -> int:
         with progress_bar() as report:
             result = run_sweep(sweep, jobs, progress=lambda share, _: report(share))
         if output.format == "table":
-            from tracetui.cli.sweep_table import sweep_table
-
             yield from sweep_table(output, result, view, log)
         else:
             yield from written(output.format, sweep_report(result, view, log))

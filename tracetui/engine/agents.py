@@ -13,7 +13,7 @@ from tracetui.rules.td import step_size
 from tracetui.settings.settings import Settings
 
 SMALL_TABLE = 4000
-Learned = tuple[Any, Any, Any, Any]
+type Learned = tuple[Any, Any, Any, Any]
 """The value, the next value, δ, and the traces' survival."""
 
 
@@ -166,8 +166,8 @@ class LoneAgent(Agents):
     ) -> Learned:
         memory, here, taken = self.memory, state.item(), action.item()
         table = memory.w.reshape(-1, self._task.actions)
-        q = table[-1 if terminal.item() else self.state.item()]
-        best = np.maximum.reduce(q)
+        q: Any = table[-1 if terminal.item() else self.state.item()]
+        best: Any = np.maximum.reduce(q)
         self.action = np.array([chosen := self._draws.choose_one(self.step, q, best)])
         next_value, survival = self._bootstrap(q[chosen], best)
         if memory.trace.clears:

@@ -54,8 +54,8 @@ class Draws(Shared):
             self._streams = [stream(settings.seed, run, skip) for run in self._runs]
         self._position = stop
         by_run = np.empty((len(self._runs), stop - start, task.actions + 3))
-        for each, draws in zip(self._streams, by_run, strict=True):
-            each.random(out=draws)
+        for each, row in zip(self._streams, by_run, strict=True):
+            each.random(out=row)
         draws = by_run.transpose(1, 2, 0).copy()
         explore = draws[:, 0] < (settings.epsilon or 0.0)
         lots = (draws[:, 3:] * 2**52 + 1).astype(np.int64) << self.ACTION_BITS

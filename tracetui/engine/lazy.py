@@ -16,8 +16,8 @@ FAINTEST = 1e-4
 ACTIVE, INACTIVE = np.ones(1), np.zeros(1)
 SETTLED_AT_ONCE = 2**15
 """Numbers, so that they stay in the cache."""
-Read = Callable[[Floats], Floats]
-Write = Callable[[Floats, Any], None]
+type Read = Callable[[Floats], Floats]
+type Write = Callable[[Floats, Any], None]
 
 
 class LazyMemory(Memory):

@@ -76,11 +76,11 @@ class Dense:
         self.entries = entries
 
     def dot(self, array: Floats) -> Floats:
-        return (self.entries[:, None] @ array)[:, 0]
+        return np.asarray(self.entries[:, None] @ array)[:, 0]
 
     def whole(self, shape: tuple[int, ...]) -> Floats:
         x = self.entries[..., None]
         return x if shape[2] == 1 else x.repeat(shape[2], 2)
 
 
-Vector = OneHot | Dense
+type Vector = OneHot | Dense

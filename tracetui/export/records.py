@@ -18,7 +18,7 @@ from tracetui.settings.options import Values, can_be_typed, command_line, write_
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.results import SweepResult
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 MAIN_SCORES = ("rms", "steps", "return")
 
 

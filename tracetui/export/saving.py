@@ -4,7 +4,7 @@ Drawing is imported only when a figure is asked for, so that a table starts quic
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tracetui.export.endings import FIGURES
 from tracetui.export.formats import WRITERS
@@ -13,22 +13,21 @@ from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.results import SweepResult
-
-if TYPE_CHECKING:
-    from tracetui.export.figures.sheet import Sheet
+lazy from tracetui.export.figures.returns import returns_sheet
+lazy from tracetui.export.figures.runs import run_sheet
+lazy from tracetui.export.figures.sheet import Sheet, need_matplotlib, render
+lazy from tracetui.export.figures.sweeps import sweep_sheet
 
 
 class Report(NamedTuple):
     records: Callable[[bool], Records]
     """Is told whether the format can hold whole vectors."""
-    sheet: Callable[[], "Sheet"]
+    sheet: Callable[[], Sheet]
 
 
 def written(format: str, report: Report) -> Iterator[str | bytes]:
     """Nothing is worked out before the first chunk is asked for, so a bad name fails first."""
     if format in FIGURES:
-        from tracetui.export.figures.sheet import need_matplotlib, render
-
         need_matplotlib()
         yield render(report.sheet(), format)
     else:
@@ -36,9 +35,7 @@ def written(format: str, report: Report) -> Iterator[str | bytes]:
 
 
 def sweep_report(result: SweepResult, view: str, log: bool) -> Report:
-    def sheet() -> "Sheet":
-        from tracetui.export.figures.sweeps import sweep_sheet
-
+    def sheet() -> Sheet:
         return sweep_sheet(result, view, log)
 
     return Report(lambda vectors: sweep_records(result, vectors), sheet)
@@ -49,18 +46,14 @@ def run_report(
 ) -> Report:
     """A table is of every frame, and a figure of the last."""
 
-    def sheet() -> "Sheet":
-        from tracetui.export.figures.runs import run_sheet
-
+    def sheet() -> Sheet:
         return run_sheet(last())
 
     return Report(lambda vectors: step_records(settings, every, vectors, by_name), sheet)
 
 
 def returns_report(frames: Sequence[WalkFrame]) -> Report:
-    def sheet() -> "Sheet":
-        from tracetui.export.figures.returns import returns_sheet
-
+    def sheet() -> Sheet:
         return returns_sheet(*frames)
 
     return Report(lambda _: return_records(*frames), sheet)

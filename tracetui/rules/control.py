@@ -9,7 +9,7 @@ import numpy as np
 
 from tracetui.arrays import Bools, Floats, Ints, Number
 
-Bootstrap = Callable[[Floats, Floats], tuple[Floats, Floats | None]]
+type Bootstrap = Callable[[Floats, Floats], tuple[Floats, Floats | None]]
 """From Q(s′,a′) and max Q(s′,·): the next value, and the factor by which the traces survive."""
 
 

@@ -32,7 +32,8 @@ def n_step_returns(rewards: Floats, gamma: float, next_values: Floats) -> Floats
     """Section 7.1, for n = 1, 2, … up to the full return."""
     discounts: Floats = gamma ** np.arange(len(rewards), dtype=float)
     rewards_so_far: Floats = (discounts * rewards).cumsum()
-    return rewards_so_far + gamma * discounts * next_values
+    returns: Floats = rewards_so_far + gamma * discounts * next_values
+    return returns
 
 
 def n_step_weights(lam: float, steps: int) -> Floats:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +13,12 @@ from tracetui.settings.settings import Settings
 from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED, Car
 from tracetui.tasks.planning import Performance, optimum, performance
 
-State = TypeVar("State")
 PATH_KEPT = 400
 STEPS_A_MOMENT = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ControlFrame(Generic[State]):
+class ControlFrame[State]:
     """A run just after `step` steps. At step 0, `state` and `next_state` are both the start."""
 
     settings: Settings

@@ -12,8 +12,8 @@ from tracetui.runs.prediction import Prediction, WalkFrame
 from tracetui.runs.walk import walk_of
 from tracetui.settings.settings import Settings
 
-Frame = WalkFrame | GridFrame | CarFrame
-Stepper = Prediction | Control
+type Frame = WalkFrame | GridFrame | CarFrame
+type Stepper = Prediction | Control
 
 
 def _start(settings: Settings) -> Stepper:

@@ -18,7 +18,7 @@ from tracetui.settings.traces import TRACES
 from tracetui.tasks.catalog import MEANINGS, load_task, task_of_object
 from tracetui.tasks.features import KINDS, read_features
 
-Values = Mapping[str, Any]
+type Values = Mapping[str, Any]
 """Options by name, already read."""
 
 
@@ -182,7 +182,7 @@ def _trace_given(value: Any) -> str:
     return from_function(value) if callable(value) else read_named("--trace", _read_trace, value)
 
 
-def read_named(name: str, read: Callable[[str], parsing.Value], value: object) -> parsing.Value:
+def read_named[Value](name: str, read: Callable[[str], Value], value: object) -> Value:
     """Read a value, and name its option in any refusal."""
     try:
         return read(str(value))

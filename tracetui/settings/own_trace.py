@@ -101,7 +101,8 @@ def _from_source(label: str, source: str) -> OwnTrace:
 
 
 def _failure(error: BaseException, file: str) -> str:
-    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == file]
     if isinstance(error, SyntaxError) and not lines:
         return f" line {error.lineno}: SyntaxError: {error.msg}"
     kind = f"{type(error).__name__}: " * (not isinstance(error, OutOfTime))

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal, InvalidOperation
-from typing import TypeVar
 from unicodedata import normalize
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
 
-Value = TypeVar("Value")
-Steering = tuple[tuple[int, str], ...]
+type Steering = tuple[tuple[int, str], ...]
 """Forced moves, in order: the step, counted from 0, and the direction's letter."""
 
 
@@ -57,7 +55,7 @@ def choice(names: Iterable[str]) -> Callable[[str], str]:
     return read
 
 
-def several(text: str, read: Callable[[str], Value], ranges: bool) -> tuple[Value, ...]:
+def several[Value](text: str, read: Callable[[str], Value], ranges: bool) -> tuple[Value, ...]:
     """A list such as 0,0.5,0.9. Where `ranges`, an item may be an inclusive FROM:TO:STEP."""
     values: dict[Value, None] = {}
     for item in filter(str.strip, text.split(",")):

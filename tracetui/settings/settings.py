@@ -158,7 +158,7 @@ class Settings(Shared):
                 fitting[text] = meaning
         return fitting
 
-    def change(self, **given: Any) -> "Settings":
+    def change(self, **given: Any) -> Settings:
         """Other settings stay where they still have a meaning. None restores a default."""
         kept = {
             name: each for name, each in self.values().items() if given.get(name, each) is not None

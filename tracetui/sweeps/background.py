@@ -11,6 +11,7 @@ from typing import Any
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import SweepResult
 from tracetui.sweeps.workers import Worker
+lazy from tracetui.sweeps.runner import run_sweep
 
 SECONDS_BETWEEN_REPORTS = 0.25
 
@@ -27,8 +28,6 @@ class BackgroundSweep(Worker):
 
 
 def _run(sweep: Sweep, jobs: int | None, connection: Connection) -> None:
-    from tracetui.sweeps.runner import run_sweep  # the app imports this module, not that
-
     os.nice(10)
     due, latest = 0.0, None
 

@@ -28,7 +28,7 @@ def start_workers(partition: Partition, jobs: int) -> list[Worker]:
 
 def share_out(
     count: int, workers: list[Worker], report: Callable[[float], None]
-) -> Generator[Tally, None, None]:
+) -> Generator[Tally]:
     """The tallies of all the pieces, in order. `report` is told how many are done."""
     idle = list(workers)
     busy: dict[Any, int] = {}

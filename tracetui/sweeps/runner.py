@@ -4,10 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING
+lazy from concurrent.futures import Executor, Future
 
 import numpy as np
 
@@ -17,13 +17,11 @@ from tracetui.sweeps.lockstep import run_piece
 from tracetui.sweeps.partition import WORTH_SHARING, Partition
 from tracetui.sweeps.results import Cell, SweepResult
 from tracetui.sweeps.tally import Tally
+lazy from tracetui.sweeps import pool
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
-Progress = Callable[[float, Callable[[], SweepResult] | None], object]
+type Progress = Callable[[float, Callable[[], SweepResult] | None], object]
 """Is told the share done and, if it has changed, how to get the result so far."""
-Tallies = Generator[Tally, None, None]
+type Tallies = Generator[Tally]
 MOST_JOBS_UNASKED = 8
 PIECES_SUBMITTED_AHEAD = 512
 RUN_SCORES_KEPT = 300_000
@@ -33,7 +31,7 @@ RUN_SCORES_KEPT = 300_000
 def run_sweep(
     sweep: Sweep,
     jobs: int | None = None,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     progress: Progress = lambda share, so_far: None,
     early: bool = False,
 ) -> SweepResult:
@@ -53,8 +51,7 @@ def run_sweep(
 
 def cores() -> int:
     """The cores that this process may use, which on a shared machine may not be all there are."""
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def usual_jobs(updates: float) -> int:
@@ -62,11 +59,11 @@ def usual_jobs(updates: float) -> int:
     return min(ceil(updates / WORTH_SHARING), cores(), MOST_JOBS_UNASKED)
 
 
-@dataclass(frozen=True)
 class _Runner:
-    jobs: int | None
-    executor: "Executor | None" = None
-    early: bool = False
+    def __init__(
+        self, jobs: int | None, executor: Executor | None = None, early: bool = False
+    ) -> None:
+        self.jobs, self.executor, self.early = jobs, executor, early
 
     def run(
         self, sweep: Sweep, alpha: Floats, progress: Progress, keep: bool = False
@@ -109,8 +106,6 @@ class _Runner:
             return
         jobs = min(self.jobs or usual_jobs(partition.updates), len(partition))
         if jobs > 1 and os.name == "posix":
-            from tracetui.sweeps import pool  # a small sweep skips even the import
-
             workers = pool.start_workers(partition, jobs)
             try:
                 if workers:
@@ -123,7 +118,7 @@ class _Runner:
             yield run_piece(piece, lambda share: report(done + share))  # noqa: B023
 
 
-def _on_executor(partition: Partition, executor: "Executor") -> Tallies:
+def _on_executor(partition: Partition, executor: Executor) -> Tallies:
     pending: deque[Future[Tally]] = deque()
     try:
         for piece in partition:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tracetui.arrays import Floats
 
-Place = tuple[slice, slice]
+type Place = tuple[slice, slice]
 """Rows and columns in the sweep."""
 
 
@@ -25,18 +25,18 @@ class Tally:
     """Of one piece, with its runs on the last axis."""
 
     @classmethod
-    def empty(cls, shape: tuple[int, ...]) -> "Tally":
+    def empty(cls, shape: tuple[int, ...]) -> Tally:
         return cls(np.zeros(shape), np.zeros(shape), np.zeros(shape), {})
 
     @classmethod
-    def of(cls, scores: Floats, sums: dict[str, Floats]) -> "Tally":
+    def of(cls, scores: Floats, sums: dict[str, Floats]) -> Tally:
         """From scores shaped (runs, series, columns)."""
         total, by_run = scores.sum(0), scores.transpose(1, 2, 0)
         spread = np.square(scores - total / len(scores)).sum(0)
         return cls(np.full(total.shape, float(len(scores))), total, spread, sums, by_run)
 
     @np.errstate(all="ignore")
-    def add(self, other: "Tally", place: Place) -> None:
+    def add(self, other: Tally, place: Place) -> None:
         """The pairwise update of Chan, Golub and LeVeque."""
         had = self.runs[place]
         gap = other.total / other.runs - self.total[place] / np.maximum(had, 1)

@@ -14,7 +14,7 @@ from weakref import WeakSet
 
 from tracetui.errors import Refusal
 
-_started: "WeakSet[Worker]" = WeakSet()
+_started: WeakSet[Worker] = WeakSet()
 
 
 class WorkerDied(Refusal):
@@ -46,7 +46,7 @@ class Worker:
         """The next message. What `work` raised is raised here."""
         try:
             message = self._connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise WorkerDied from None
         if isinstance(message, Exception):
             raise message

@@ -12,6 +12,9 @@ from tracetui.tasks.chain import CHAINS, load_chain
 from tracetui.tasks.grids import INLINE, MAPS, built_in, inline_map, parse_map
 from tracetui.tasks.process import Process
 from tracetui.tasks.world import World
+lazy from tracetui.tasks.episodes_file import parse_episodes
+lazy from tracetui.tasks.gym import gym_world, world_of_env
+lazy from tracetui.tasks.process_file import parse_process, process_of_rows
 
 Task = Process | World | Car
 EXAMPLES = {"student": "student.csv", "commute": "commute.csv", "example6.4": "example6.4.txt"}
@@ -42,8 +45,6 @@ def load_task(name: str) -> Task:
     if name.startswith(INLINE):
         return inline_map(name)
     if name.startswith("gym:"):
-        from tracetui.tasks.gym import gym_world
-
         return gym_world(name)
     if name.startswith("episodes:"):
         return _episodes(read_text(name.removeprefix("episodes:")), name)
@@ -57,9 +58,6 @@ def load_task(name: str) -> Task:
 
 def task_of_object(given: Any) -> Task:
     """From Python: a Gymnasium environment, or the rows of a process."""
-    from tracetui.tasks.gym import world_of_env
-    from tracetui.tasks.process_file import process_of_rows
-
     if isinstance(given, Task):
         return given
     return world_of_env(given) if hasattr(given, "unwrapped") else process_of_rows(given)
@@ -73,14 +71,10 @@ def _file(name: str) -> Task:
 
 
 def _episodes(text: str, name: str) -> Task:
-    from tracetui.tasks.episodes_file import parse_episodes
-
     return parse_episodes(text, name)
 
 
 def _table_or_map(text: str, name: str) -> Task:
-    from tracetui.tasks.process_file import parse_process
-
     try:
         return parse_process(text, name) or parse_map(text, name)
     except Refusal as refusal:

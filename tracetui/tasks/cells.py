@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
 
-Row = tuple[int, list[str]]
+type Row = tuple[int, list[str]]
 """A line's number, and its cells."""
 
 DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)

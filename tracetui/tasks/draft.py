@@ -11,7 +11,7 @@ class Draft:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.symbols = layout, "".join(layout.rows)
 
-    def painted(self, cell: int, symbol: str) -> "Draft":
+    def painted(self, cell: int, symbol: str) -> Draft:
         """Painting a cell with what it has clears it. The start moves, since there is only one."""
         old = self.symbols[cell]
         if old == START and symbol != START:

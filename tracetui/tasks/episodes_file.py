@@ -19,7 +19,7 @@ from tracetui.tasks.walks_file import Recording
 
 PREFIX = "episodes:"
 LINES_OF_HEADING = 10
-Step = tuple[str, float, str]
+type Step = tuple[str, float, str]
 
 
 @dataclass(frozen=True, eq=False)

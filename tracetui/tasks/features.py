@@ -52,7 +52,7 @@ class Features(Shared):
     def values(self, weights: Floats) -> Floats:
         """The non-terminal states' values, from weights shaped (..., features, columns)."""
         if self.matrix is not None:
-            return self.matrix[1:] @ weights[..., :-1, :]
+            return np.asarray(self.matrix[1:] @ weights[..., :-1, :])
         if self.size == len(self.home):
             return weights[..., :-1, :]
         return weights.take(self.home, -2)
@@ -60,7 +60,7 @@ class Features(Shared):
     def combine(self, amounts: Floats) -> Floats:
         """Σ amount(s)·x(s) over the non-terminal states, shaped as the weights of one lane."""
         if self.matrix is not None:
-            return (amounts @ self._vectors[1:])[None, :, None]
+            return np.asarray(amounts @ self._vectors[1:])[None, :, None]
         return np.bincount(self.home, amounts, self.stored).astype(float)[None, :, None]
 
     def weights_for(self, values: Floats) -> Floats:

@@ -63,7 +63,7 @@ def _value(text: str) -> Any:
     try:
         word = text.strip().lower()
         return SWITCHES[word] if word in SWITCHES else ast.literal_eval(text.strip())
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text.strip()
 
 

@@ -16,7 +16,7 @@ class Episodes(NamedTuple):
     lengths: Ints
 
     @classmethod
-    def one(cls, moves: Ints) -> "Episodes":
+    def one(cls, moves: Ints) -> Episodes:
         return cls(moves, np.array([[len(moves)]]))
 
 

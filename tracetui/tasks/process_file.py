@@ -57,7 +57,7 @@ def process_of_rows(rows: Any) -> Process:
         if isinstance(table[0], Mapping):
             table = [list(table[0]), *([row.get(key) for key in table[0]] for row in table)]
         cells = [["" if c is None or c != c else str(c).strip() for c in row] for row in table]
-    except (TypeError, AttributeError, LookupError, ValueError):
+    except TypeError, AttributeError, LookupError, ValueError:
         raise Refusal("a task is a name, a file, an environment, or rows of a table") from None
     cells = cells if _columns_named(cells[0]) else [list(COLUMNS), *cells]
     return _process(FromPython("rows"), (row for row in enumerate(cells) if any(row[1])), "row")

@@ -45,7 +45,7 @@ class RandomWalks:
             last[walking] = moves[-1]
             blocks.append(np.zeros((runs, size), moves.dtype))
             blocks[-1][walking] = moves.T
-        every = np.concatenate(blocks, 1)
+        every: Ints = np.concatenate(blocks, 1)
         moves = every[np.arange(every.shape[1]) < length[:, None]]
         lengths = np.diff(np.flatnonzero(process.ends[moves]), prepend=-1)
         return Episodes(moves, lengths.reshape(runs, episodes))

@@ -31,7 +31,7 @@ class Recording(Shared):
     """Where each episode begins in them, and where the last one ends."""
 
     @classmethod
-    def of(cls, name: str, moves: Ints | list[int], ends: list[int]) -> "Recording":
+    def of(cls, name: str, moves: Ints | list[int], ends: list[int]) -> Recording:
         return cls(name, np.asarray(moves, np.int32).tobytes(), tuple(ends))
 
     def __len__(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -13,15 +13,13 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, Static
 
 from tracetui.drawing.marks.glyphs import spell
-
-if TYPE_CHECKING:
-    from tracetui.app.tui import TraceApp
+lazy from tracetui.app.tui import TraceApp
 
 
 class Dialog(ModalScreen[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
     CSS_PATH = Path(__file__).with_name("dialogs.tcss")
-    app: "TraceApp"
+    app: TraceApp
     scrolls_by_key = False
 
     def __init__(self, title: str, keys: str, glyphs: str) -> None:

@@ -21,6 +21,7 @@ from tracetui.drawing.marks.svg import as_svg
 from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.files import write_file
+lazy from tracetui.app.tour.slides import with_slide
 
 TOUR = ".toml"
 QUICK_SAVE_SECONDS = 0.5
@@ -111,8 +112,6 @@ class ExportDialog(Dialog):
             self._saving.release()
 
     def _with_slide(self) -> bytes:
-        from tracetui.app.tour.slides import with_slide
-
         return with_slide(self._saving_as, self._workspace.page.opening())
 
     def _write(self, name: str, kind: FileKind) -> None:

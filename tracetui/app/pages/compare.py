@@ -16,7 +16,7 @@ from tracetui.runs.prediction import WalkFrame
 from tracetui.settings.own_trace import OwnTrace
 from tracetui.settings.settings import Settings
 
-Lineup = Sequence[dict[str, Any]]
+type Lineup = Sequence[dict[str, Any]]
 PAIR: Lineup = [{"trace": trace} for trace in ("replacing", "accumulating")]
 TRACES: Lineup = [*PAIR, {"trace": "dutch"}]
 LAMBDAS: Lineup = [{"lam": lam} for lam in (0.0, 0.5, 0.9, 1.0)]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tracetui.app.keys import Key
 from tracetui.app.opening import Opening, command_for
@@ -16,10 +16,9 @@ from tracetui.settings.own_trace import OwnTrace
 from tracetui.settings.settings import Settings
 from tracetui.settings.traces import TRACES
 from tracetui.tasks.car import Car
-
-if TYPE_CHECKING:
-    from tracetui.export.figures.sheet import Sheet
-    from tracetui.export.records import Records
+lazy from tracetui.export.figures.sheet import Sheet, render
+lazy from tracetui.export.formats import WRITERS
+lazy from tracetui.export.records import Records
 
 _TWENTIETHS = [round(k / 20, 2) for k in range(21)]
 STOPS: dict[str, Sequence[float]] = {
@@ -104,21 +103,19 @@ class Page(ABC):
         return command_for(self.opening())
 
     @abstractmethod
-    def records(self, vectors: bool) -> "Records": ...
+    def records(self, vectors: bool) -> Records: ...
 
-    def worked_table(self) -> "Records":
+    def worked_table(self) -> Records:
         """For people to read, where `records` is for programs."""
         return self.records(vectors=False)
 
     @abstractmethod
-    def figure(self) -> "Sheet": ...
+    def figure(self) -> Sheet: ...
 
     def file_kinds(self) -> dict[str, FileKind]:
         """What `x` can save of this page, by the name's ending."""
-        from tracetui.export.figures.sheet import render
-        from tracetui.export.formats import WRITERS
 
-        def table(format: str, records: Callable[[], "Records"]) -> Callable[[], Iterable[str]]:
+        def table(format: str, records: Callable[[], Records]) -> Callable[[], Iterable[str]]:
             return lambda: WRITERS[format](records())
 
         return {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tracetui import limits
 from tracetui.app.opening import (
@@ -24,10 +24,9 @@ from tracetui.runs.walk import walks_text
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
 from tracetui.settings.settings import Settings
 from tracetui.tasks.grids import WORKING_SETTINGS
-
-if TYPE_CHECKING:
-    from tracetui.export.figures.sheet import Sheet
-    from tracetui.export.records import Records
+lazy from tracetui.export.figures.runs import run_sheet
+lazy from tracetui.export.figures.sheet import Sheet
+lazy from tracetui.export.records import Records, describe, step_records
 
 ANOTHER_WALK = ("task", "seed", "walks")
 CHART_LAGS_ABOVE = 120
@@ -140,21 +139,17 @@ class PlayingPage(Page):
             panels=self.panels,
         )
 
-    def figure(self) -> "Sheet":
-        from tracetui.export.figures.runs import run_sheet
-
+    def figure(self) -> Sheet:
         return run_sheet(*self.player.frames)
 
-    def records(self, vectors: bool) -> "Records":
+    def records(self, vectors: bool) -> Records:
         return self._step_records(vectors, by_name=False)
 
-    def worked_table(self) -> "Records":
+    def worked_table(self) -> Records:
         return self._step_records(vectors=False, by_name=True)
 
-    def _step_records(self, vectors: bool, by_name: bool) -> "Records":
+    def _step_records(self, vectors: bool, by_name: bool) -> Records:
         """Every step so far. Side by side, each learner's rows carry its number."""
-        from tracetui.export.records import Records, describe, step_records
-
         shown = self.player.frames
         logs = [
             step_records(frame.settings, frames(frame.settings, frame.step), vectors, by_name)

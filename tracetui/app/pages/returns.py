@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from tracetui.app.opening import Opening
 from tracetui.app.pages.playing import PlayingPage
@@ -20,11 +20,10 @@ from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.telling_moment import has_blend, step_near, telling_step
 from tracetui.settings.settings import Settings
 from tracetui.tasks.chain import Chain
+lazy from tracetui.export.figures.returns import returns_sheet
+lazy from tracetui.export.figures.sheet import Sheet
 
-if TYPE_CHECKING:
-    from tracetui.export.figures.sheet import Sheet
-
-DONE = object()
+DONE = sentinel("DONE")
 FORWARD_NEEDS = 11
 AGREEMENT_NEEDS = 6
 
@@ -185,9 +184,7 @@ class ReturnsPage(PlayingPage):
     def worked_table(self) -> Records:
         return self.records(vectors=False)
 
-    def figure(self) -> "Sheet":
-        from tracetui.export.figures.returns import returns_sheet
-
+    def figure(self) -> Sheet:
         return returns_sheet(self.frame)
 
     def do_select(self, index: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tracetui.app.opening import APP_DEFAULTS, Opening, need_picture
 from tracetui.app.pages.page import Page
@@ -20,9 +20,8 @@ from tracetui.sweeps.for_learner import grid_options
 from tracetui.sweeps.grid import Sweep, as_axes, make_sweep, usual_preset
 from tracetui.sweeps.presets import PRESETS
 from tracetui.sweeps.results import Cell, SweepResult
-
-if TYPE_CHECKING:
-    from tracetui.export.figures.sheet import Sheet
+lazy from tracetui.export.figures.sheet import Sheet
+lazy from tracetui.export.figures.sweeps import sweep_sheet
 
 
 class SweepPage(Page):
@@ -130,9 +129,7 @@ class SweepPage(Page):
     def records(self, vectors: bool) -> Records:
         return sweep_records(self.result, vectors)
 
-    def figure(self) -> "Sheet":
-        from tracetui.export.figures.sweeps import sweep_sheet
-
+    def figure(self) -> Sheet:
         return sweep_sheet(self.result, self.view, self.log, self.cursor)
 
     def note(self) -> Line:

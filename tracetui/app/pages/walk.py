@@ -20,6 +20,7 @@ from tracetui.drawing.tabs.walk import (
 from tracetui.runs.prediction import WalkFrame
 from tracetui.sweeps.for_learner import sweeps_around
 from tracetui.sweeps.results import SweepResult
+lazy from tracetui.drawing.tabs.sweep import draw_sweep_panel
 
 STRIPS_NEED = 20
 CHARTS_NEED = 9
@@ -117,8 +118,6 @@ class WalkPage(PlayingPage):
         body = canvas.heading(title, *remarks)
         body.clickable(("tab", 1))
         if grid.result:
-            from tracetui.drawing.tabs.sweep import draw_sweep_panel  # not for the first frame
-
             own_curve = own.result if own is not grid else None
             body.reuse(draw_sweep_panel, grid.result, self.frame.settings, own_curve)
 

@@ -59,6 +59,6 @@ class InputParser:
         text = self._decode(data)
         try:
             return [*(self._parser.feed(text) if text else ()), *self._parser.tick()]
-        except (ValueError, OverflowError):  # line noise that looks like a key's sequence
+        except ValueError, OverflowError:  # line noise that looks like a key's sequence
             self._parser = XTermParser()
             return []

@@ -110,7 +110,7 @@ class Field(NamedTuple):
     def text(self, page: object) -> str:
         try:
             value = self.number.read(page, self.at)
-        except (Refusal, LookupError, AttributeError, TypeError):
+        except Refusal, LookupError, AttributeError, TypeError:
             # It is still being computed, or the user has changed the screen to one without it.
             return UNKNOWN
         if not isinstance(value, float):
@@ -122,7 +122,7 @@ class Field(NamedTuple):
         return number(value, int(self.decimals), "+" in self.decimals)
 
 
-Caption = Sequence[str | Field]
+type Caption = Sequence[str | Field]
 
 
 def fill(caption: Caption, page: object) -> str:

@@ -61,9 +61,8 @@ def _tables(text: str, name: str) -> list[dict[str, Any]]:
     try:
         tour = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        # The parser names the line; the slide is the last one that began before it.
-        line = str(error).rpartition("(at line ")[2].partition(",")[0]
-        lines = text.split("\n")[: int(line) if line.isdecimal() else None]
+        # The slide is the last one that began before the line.
+        lines = text.split("\n")[: getattr(error, "lineno", None)]
         place = sum(each.replace(" ", "").startswith("[[slide]") for each in lines)
         slide = f", slide {place}" * (place > 0)
         raise Refusal(f"{quoted(name)}{slide}: this is not TOML: {str(error)[:150]}") from None

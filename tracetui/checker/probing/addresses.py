@@ -13,7 +13,7 @@ from tracetui.checker.record import Case, Step
 
 Path = tuple[Any, ...]
 """The keys that lead from a table to a part of it."""
-Snapshot = dict[Path, Floats]
+type Snapshot = dict[Path, Floats]
 STATES, ROUNDS, COST = 7, 24, -1e5
 SURVEY = Case(
     tuple(
@@ -59,7 +59,7 @@ class Addresses:
     """That of the very first step."""
 
     @classmethod
-    def found(cls, steps: list[Step], snapshots: list[Snapshot]) -> "Addresses | None":
+    def found(cls, steps: list[Step], snapshots: list[Snapshot]) -> Addresses | None:
         """A pair's address is that of the value which moves most at its first visit."""
         paths: dict[tuple[int, Any], Path | None] = {}
         for step, before, after in zip(steps, snapshots, snapshots[1:], strict=False):

@@ -37,7 +37,7 @@ CHOOSES = r"^_?(act|policy|(choose|select|get|pick|sample)_?[aA]ction|e\w*_?gree
 class Uncallable(Exception):
     """Its cause is the error that the call ended in."""
 
-    def __init__(self, call: "Call") -> None:
+    def __init__(self, call: Call) -> None:
         self.call = call
 
 
@@ -312,7 +312,9 @@ class Call:
         """Uneven starting values. In a terminal state, one shows up a bootstrap from there."""
         case, style = self.case, self.world.style
         paired = role == "action_values" or (role == "weights" and style.features_of_pairs)
-        table = np.sin(np.arange(case.states * case.actions)).reshape(case.states, -1) / 2 + 0.1
+        table: Any = (
+            np.sin(np.arange(case.states * case.actions)).reshape(case.states, -1) / 2 + 0.1
+        )
         if not style.terminals_hold_values:
             table[case.terminals] = 0
         table = table if paired else table[:, 0].copy()

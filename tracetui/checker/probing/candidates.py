@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from annotationlib import Format
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -26,7 +27,7 @@ def parameters(
     """With those that a class's `**kwargs` hands on to its parent."""
     found: dict[str, inspect.Parameter] = {}
     with suppress(TypeError, ValueError):
-        found |= inspect.signature(function).parameters
+        found |= inspect.signature(function, annotation_format=Format.STRING).parameters
     hands_on = any(each.kind == each.VAR_KEYWORD for each in found.values())
     if inherited and hands_on and isinstance(function, type):
         found = parameters(function.__mro__[1]) | found

@@ -13,13 +13,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from select import select
 from time import monotonic
-from typing import Generic, NoReturn, TypeVar
-
-Result = TypeVar("Result")
+from typing import NoReturn
 
 
 @dataclass
-class Child(Generic[Result]):
+class Child[Result]:
     index: int
     pid: int
     deadline: float
@@ -33,7 +31,7 @@ class Child(Generic[Result]):
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
-def run_all(
+def run_all[Result](
     jobs: Sequence[Callable[[], Result]], at_once: int, limit: float
 ) -> Iterator[tuple[int, Result | int | None]]:
     """Each job's index as it ends, with its result, or its exit status, or None if out of time."""
@@ -59,7 +57,7 @@ def run_all(
                     status = running.pop(pipe).end()
                     try:
                         result = pickle.loads(child.received)
-                    except (EOFError, pickle.UnpicklingError):
+                    except EOFError, pickle.UnpicklingError:
                         result = status if pipe in ready else None
                     yield child.index, result
     finally:

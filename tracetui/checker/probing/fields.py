@@ -61,7 +61,7 @@ class Fields(tuple[Any, ...]):
             return super().__iter__()
         layout = _layout(names, self.layouts)
         self.world.shown.update(zip(layout, names, strict=True))
-        return map(self.value, layout, names)
+        return map(self.value, layout, names, strict=False)
 
     def value(self, field: str, name: str) -> Any:
         """A learner that was told the number of features gets a state named `x` as features."""
@@ -81,8 +81,14 @@ def _targets(code: CodeType, offset: int) -> tuple[str, ...]:
     unpack, *rest = (each for each in dis.get_instructions(code) if each.offset >= offset)
     if unpack.opname != "UNPACK_SEQUENCE":
         return ()
-    stored = (each.argval for each in rest if each.opname.startswith("STORE_"))
-    names = [name for each in stored for name in (each if isinstance(each, tuple) else [each])]
+    names = []
+    for each in rest:
+        if each.opname == "STORE_FAST_STORE_FAST":
+            names += each.argval
+        elif each.opname == "STORE_FAST_LOAD_FAST":
+            names.append(each.argval[0])
+        elif each.opname.startswith("STORE_"):
+            names.append(each.argval)
     return tuple(map(str, names[: unpack.argval]))
 
 
@@ -100,6 +106,6 @@ def _layout(names: tuple[str, ...], layouts: tuple[str, ...]) -> list[str]:
 
     fields = fields_of(list(names))
     for layout in map(str.split, layouts):
-        if len(layout) == len(names) and all(map(fits, fields, layout)):
+        if len(layout) == len(names) and all(map(fits, fields, layout, strict=False)):
             return layout
     raise Misuse(f"the checker cannot tell how to give it a step as ({', '.join(names)})")

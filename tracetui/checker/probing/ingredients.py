@@ -17,7 +17,7 @@ from tracetui.checker.spellings import TABLES, field_of, is_features, role_of
 BENDS = "clip|clamp|^min|maximum|sqrt|round|sign|^log|^exp$|tanh|softmax|norm$|average|divide"
 MAKES = "^(zeros|ones|full|empty)|^rand|uniform|normal$|dict|^step$|^reset$"
 """Calls that give starting values, or the world's answer."""
-Flow = tuple[str, ast.expr]
+type Flow = tuple[str, ast.expr]
 """A variable or a function, and something that it gets its value from."""
 
 

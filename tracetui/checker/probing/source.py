@@ -161,7 +161,7 @@ def _cells(text: str, path: Path) -> list[tuple[str, str]]:
         cells = enumerate(json.loads(text)["cells"], 1)
         code = ((number, cell) for number, cell in cells if cell["cell_type"] == "code")
         return [(f" cell {number},", "".join(cell["source"])) for number, cell in code]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise Refusal(f"{quoted(path.name)} is not a Jupyter notebook of format 4") from None
 
 

@@ -15,7 +15,7 @@ from tracetui.checker.probing.world import COLUMNS, number_of
 from tracetui.checker.record import Case
 from tracetui.checker.spellings import TABLES, role_of
 
-Route = tuple[Any, ...]
+type Route = tuple[Any, ...]
 """A scope's name, then the names or indices that lead from it to an object."""
 RESULT = ("", "result")
 DEEPEST = 4

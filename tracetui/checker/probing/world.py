@@ -17,7 +17,7 @@ COLUMNS = 3
 class Cell(tuple[int, ...]):
     """A state in parts. They also serve as its attributes, in the order first asked for."""
 
-    world: "World"
+    world: World
     number: int
 
     def __getattr__(self, name: str) -> Any:
@@ -27,7 +27,7 @@ class Cell(tuple[int, ...]):
             raise AttributeError(name)
         return self[self.world.parts.setdefault(name, len(self.world.parts)) % len(self)]
 
-    def copy(self, *_: object) -> "Cell":
+    def copy(self, *_: object) -> Cell:
         return self
 
     __copy__ = __deepcopy__ = copy

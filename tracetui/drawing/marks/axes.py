@@ -20,7 +20,7 @@ class Axis:
     whole: bool = False
 
     @classmethod
-    def over(cls, values: Floats, log: bool = False, whole: bool = False) -> "Axis":
+    def over(cls, values: Floats, log: bool = False, whole: bool = False) -> Axis:
         usable = values[(np.abs(values) <= LARGEST) & ((values > 0) | (not log))]
         usable = np.log10(usable.clip(1 / LARGEST)) if log else usable
         low, high = (float(usable.min()), float(usable.max())) if len(usable) else (0.0, 1.0)
@@ -29,7 +29,7 @@ class Axis:
             low, high = low - margin * (low != 0), high + margin
         return cls(low, high, log, whole)
 
-    def padded(self, share: float = 0.04) -> "Axis":
+    def padded(self, share: float = 0.04) -> Axis:
         margin = (self.high - self.low) * share
         low = self.low if self.low == 0 and not self.log else self.low - margin
         return Axis(low, self.high + margin, self.log, self.whole)

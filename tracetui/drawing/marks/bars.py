@@ -22,7 +22,7 @@ LARGEST = 1e300
 SLACK = 1.005
 """A value that is past a scale's end by less than this still counts as on it."""
 
-Ends = tuple[float, float]
+type Ends = tuple[float, float]
 """The ends of a scale. Zero is never outside them."""
 
 

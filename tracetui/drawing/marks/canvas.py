@@ -11,10 +11,10 @@ from typing import NamedTuple
 from tracetui.drawing.marks.glyphs import cells, spell
 from tracetui.errors import inert
 
-Span = tuple[str, str]
+type Span = tuple[str, str]
 """Text and the name of its ink. `theme` says what inks look like."""
-Line = Sequence[Span]
-Action = tuple[object, ...]
+type Line = Sequence[Span]
+type Action = tuple[object, ...]
 """An action's name and its arguments."""
 
 # Everything that pictures are made of is one column wide; only users' text has anything else.
@@ -48,7 +48,7 @@ class Canvas:
         self.targets: list[Target] = []
         self._x = self._y = 0
 
-    def view(self, x: int, y: int, width: int | None = None, height: int | None = None) -> "Canvas":
+    def view(self, x: int, y: int, width: int | None = None, height: int | None = None) -> Canvas:
         """A part of this canvas, with its own origin. By default it reaches to the far edges."""
         x, y = min(max(x, 0), self.width), min(max(y, 0), self.height)
         part = Canvas.__new__(Canvas)
@@ -58,13 +58,13 @@ class Canvas:
         part.height = max(min(self.height - y, self.height if height is None else height), 0)
         return part
 
-    def rows(self, *heights: int) -> list["Canvas"]:
+    def rows(self, *heights: int) -> list[Canvas]:
         """Stacked views of these heights, and a last one for whatever is left."""
         tops = [0, *accumulate(max(height, 0) for height in heights)]
         sizes = (*heights, None)
         return [self.view(0, top, None, size) for top, size in zip(tops, sizes, strict=True)]
 
-    def split(self, left_width: int, gap: int = 1) -> tuple["Canvas", "Canvas"]:
+    def split(self, left_width: int, gap: int = 1) -> tuple[Canvas, Canvas]:
         return self.view(0, 0, left_width), self.view(left_width + gap, 0)
 
     def _cells(self, text: str) -> Sequence[str]:
@@ -145,7 +145,7 @@ class Canvas:
             self.text(1, row, line, ink)
         return y + len(lines)
 
-    def heading(self, title: Line, *remarks: Line) -> "Canvas":
+    def heading(self, title: Line, *remarks: Line) -> Canvas:
         """A rule across the top, with a title and a remark that fits. Returns the rest."""
         self.text(0, 0, "─" * self.width, "faint")
         end = self.line(1, 0, [(" ", "text"), *title, (" ", "text")])

@@ -23,7 +23,7 @@ class Columns:
     pitch: int
 
     @classmethod
-    def across(cls, width: int, states: int, gutter: int = GUTTER, margin: int = 1) -> "Columns":
+    def across(cls, width: int, states: int, gutter: int = GUTTER, margin: int = 1) -> Columns:
         """Centred between a gutter on the left and a margin on the right."""
         room = max(width - gutter - margin, 1)
         pitch = min(room // states, WIDEST)

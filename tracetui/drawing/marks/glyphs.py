@@ -2,6 +2,8 @@
 
 import re
 
+lazy from rich.cells import get_character_cell_size
+
 MODES = ("auto", "braille", "blocks", "ascii")
 THEMES = ("dark", "light")
 """Named here, so that the command line can check them without loading Rich."""
@@ -43,8 +45,6 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 def cells(text: str) -> list[str]:
     """A cell for each column: a letter with its accents, and an empty one after a wide letter."""
-    from rich.cells import get_character_cell_size  # here, since CSV must not wait for Rich
-
     found: list[str] = []
     for char in text:
         if size := get_character_cell_size(char):

@@ -32,7 +32,7 @@ class Curve:
     """The points at which some runs diverged."""
 
     @classmethod
-    def numbered(cls, index: int, x: Floats, y: Floats, label: str) -> "Curve":
+    def numbered(cls, index: int, x: Floats, y: Floats, label: str) -> Curve:
         return cls(x, y, *series_style(index), label)
 
     @property

@@ -11,20 +11,19 @@ from math import isfinite
 from typing import Any
 
 import numpy as np
+lazy import plotext
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.canvas import Canvas
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 MARKERS = {"braille": "braille", "blocks": "hd", "ascii": "."}
 FIRST_COLOUR = 16
 _RUN = re.compile(r"\x1b\[([0-9;]*)m([^\x1b]*)")
 
 
 def load() -> Any:
-    """Takes over 100 ms the first time, so the app calls it after its first frame."""
-    import plotext
-
+    """Naming plotext imports it. That takes 100 ms, so the app does it after its first frame."""
     return plotext
 
 
@@ -34,7 +33,6 @@ def draw_lines(canvas: Canvas, lines: Sequence[tuple[Floats, Floats, str]]) -> N
     if not (strokes and canvas.look.curves and canvas.width > 1 and canvas.height > 1):
         return
     inks = list(dict.fromkeys(ink for _, ink in strokes))
-    plotext = load()
     plotext.terminal.limit(False, False)
     figure = plotext.figure  # global, so this runs on one thread only
     figure.clear()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tracetui.drawing.marks.bars import across
 from tracetui.drawing.marks.canvas import Action, Canvas, Line
 
-Hint = tuple[str, str, Action]
+type Hint = tuple[str, str, Action]
 """A key, what it does, and the action for a click on it."""
 
 

@@ -13,7 +13,7 @@ from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.tasks.grids import EXAMPLE_PATH, FALL, WORKING_SETTINGS, built_in
 from tracetui.tasks.planning import Performance
 
-Shown = GridFrame | CarFrame
+type Shown = GridFrame | CarFrame
 
 RECENT = 10
 """The episodes in a running mean."""
@@ -74,7 +74,9 @@ def result_wordings(frame: Shown) -> Sequence[Line]:
     """ε-greedy is what the learner gets while it explores, and greedy is what it has learned."""
     measure, episodes = frame.settings.arena.measure, frame.episodes
     recent = episodes[-RECENT:, int(measure == "return")]
-    mean = number(recent.mean(), 1 + (abs(recent.mean()) < 2)) if len(recent) else "none yet"
+    mean = "none yet"
+    if len(recent):
+        mean = number(recent.mean(), 2 if abs(recent.mean()) < 2 else 1)
     cut = int(episodes[:, 2].sum())
 
     def line(gap: str, *figures: tuple[str, str]) -> list[Span]:

@@ -20,7 +20,8 @@ STRONG = GLOWS // 2
 def glow(traces: Floats) -> Ints:
     """Each trace's shade, or −1. A trace decays fast at first, so the shades go by its root."""
     size = np.nan_to_num(np.abs(traces)).clip(max=1)
-    return np.where(size >= FAINTEST, np.ceil(np.sqrt(size) * GLOWS) - 1, -1).astype(int)
+    shade = np.ceil(np.sqrt(size) * GLOWS) - 1
+    return np.asarray(np.where(size >= FAINTEST, shade, -1), int)
 
 
 def glow_ink(shade: int) -> str:
@@ -39,7 +40,7 @@ class Scale(NamedTuple):
     high: float
 
     @classmethod
-    def over(cls, values: Floats) -> "Scale":
+    def over(cls, values: Floats) -> Scale:
         """The ends are round numbers, which hold still while the values creep."""
         values = values[np.abs(values) < LARGEST]
         low, high = (values.min(), values.max()) if len(values) else (0, 1)

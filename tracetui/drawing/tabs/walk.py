@@ -25,9 +25,9 @@ from tracetui.settings.settings import Settings
 STRIPS = ("walker", "trace", "value", "change", "update")
 NAMES_NEED = 9
 
-Errors = tuple[Settings, History, int]
+type Errors = tuple[Settings, History, int]
 """What a run's error curve depends on. Unlike a frame, it stays the same within an episode."""
-Shows = Callable[[str], bool]
+type Shows = Callable[[str], bool]
 """Whether the panel of this name is wanted."""
 
 

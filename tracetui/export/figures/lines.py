@@ -3,19 +3,17 @@
 import re
 from collections.abc import Sequence
 from textwrap import fill
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.lines import Line2D
+lazy from matplotlib.transforms import ScaledTranslation
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.axes import LARGEST, Axis
 from tracetui.drawing.marks.labels import Label, place_labels, trail_of
 from tracetui.drawing.marks.plot import MARKS, Curve, Plot
 from tracetui.export.figures.sheet import literal
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.lines import Line2D
 
 BLUE, ORANGE, GREY = "#0b5fa5", "#e8820c", "#b4b4b4"
 SERIES = [BLUE, "#d55e00", "#009e73", "#b5479b", "#222222"]
@@ -29,7 +27,7 @@ CELL_POINTS = 3.5
 """The grain of the search for a label's place."""
 
 
-def draw_lines(ax: "Axes", plot: Plot) -> None:
+def draw_lines(ax: Axes, plot: Plot) -> None:
     x_axis, y_axis = plot.axes()
     x_axis = x_axis.padded(0.015)
     if not y_axis.log:
@@ -65,7 +63,7 @@ def _with_room(axis: Axis, curves: Sequence[Curve]) -> Axis:
     return Axis(axis.low - below, axis.high + band / 2)
 
 
-def _set_axes(ax: "Axes", x_axis: Axis, y_axis: Axis) -> None:
+def _set_axes(ax: Axes, x_axis: Axis, y_axis: Axis) -> None:
     ax.set(xscale="log" if x_axis.log else "linear", yscale="log" if y_axis.log else "linear")
     for axis, limit, own in ((ax.xaxis, ax.set_xlim, x_axis), (ax.yaxis, ax.set_ylim, y_axis)):
         limit(*own.value(np.array([0.0, 1.0])))
@@ -86,7 +84,7 @@ def _within_reach(y: Floats, axis: Axis) -> Floats:
     return np.clip(y, *axis.value(np.array([-100.0, 100.0])))
 
 
-def _draw_curve(ax: "Axes", curve: Curve, y_axis: Axis, phase: float) -> "Line2D":
+def _draw_curve(ax: Axes, curve: Curve, y_axis: Axis, phase: float) -> Line2D:
     colour, y = COLOURS.get(curve.ink.split()[0], BLUE), _within_reach(curve.y, y_axis)
     marked = [int((k + phase) / 4 * len(y)) for k in range(4)] if len(y) else []
     [line] = ax.plot(
@@ -111,10 +109,8 @@ def _draw_curve(ax: "Axes", curve: Curve, y_axis: Axis, phase: float) -> "Line2D
     return line
 
 
-def _mark_diverged(ax: "Axes", curves: Sequence[Curve]) -> None:
+def _mark_diverged(ax: Axes, curves: Sequence[Curve]) -> None:
     """Above the frame, a row of crosses for each curve."""
-    from matplotlib.transforms import ScaledTranslation
-
     failing = [curve for curve in curves if curve.diverged is not None and curve.diverged.any()]
     for row, curve in enumerate(failing):
         lift = ScaledTranslation(0, (6 + 9 * row) / 72, ax.figure.dpi_scale_trans)
@@ -129,11 +125,9 @@ def _mark_diverged(ax: "Axes", curves: Sequence[Curve]) -> None:
 
 
 def _label_curves(
-    ax: "Axes", curves: Sequence[Curve], lines: Sequence["Line2D"], x_axis: Axis, y_axis: Axis
+    ax: Axes, curves: Sequence[Curve], lines: Sequence[Line2D], x_axis: Axis, y_axis: Axis
 ) -> None:
     """In place. If a curve lies too close to others all along, there is a legend as well."""
-    from matplotlib.transforms import ScaledTranslation
-
     cell = CELL_POINTS * ax.figure.dpi / 72
     width, height = (max(int(side / cell), 1) for side in (ax.bbox.width, ax.bbox.height))
     taken = np.zeros((height, width), bool)

@@ -1,9 +1,9 @@
 """The forward view as a figure: the n-step returns and their weights, or the λ-return against λ."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.axes import LARGEST
@@ -14,9 +14,6 @@ from tracetui.export.figures.lines import BLUE, GREY, ORANGE, draw_lines
 from tracetui.export.figures.sheet import Sheet
 from tracetui.runs.forward_view import ForwardView, look_ahead
 from tracetui.runs.prediction import WalkFrame
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_RETURNS = 30
 
@@ -34,7 +31,7 @@ def returns_sheet(*frames: WalkFrame) -> Sheet:
     return Sheet(caption, rows, (6.4, 5.2))
 
 
-def _set_steps(ax: "Axes", view: ForwardView) -> tuple[int, Floats]:
+def _set_steps(ax: Axes, view: ForwardView) -> tuple[int, Floats]:
     """How many returns are drawn singly, and the places of those, the rest, and the full one."""
     steps = len(view.weights)
     singly = steps - 1 if steps <= MOST_RETURNS + 2 else MOST_RETURNS
@@ -51,7 +48,7 @@ def _set_steps(ax: "Axes", view: ForwardView) -> tuple[int, Floats]:
     return singly, np.append(places, full)
 
 
-def _draw_weights(ax: "Axes", view: ForwardView) -> None:
+def _draw_weights(ax: Axes, view: ForwardView) -> None:
     singly, places = _set_steps(ax, view)
     between = [view.weights[singly:-1].sum()] * (len(places) - singly - 1)
     weights = [*view.weights[:singly], *between, view.weights[-1]]
@@ -63,7 +60,7 @@ def _draw_weights(ax: "Axes", view: ForwardView) -> None:
     ax.set_ylabel("weight")
 
 
-def _draw_returns(ax: "Axes", view: ForwardView) -> None:
+def _draw_returns(ax: Axes, view: ForwardView) -> None:
     singly, places = _set_steps(ax, view)
     returns = np.where(np.abs(view.n_step_returns) <= LARGEST, view.n_step_returns, np.nan)
     ax.plot(places[:singly], returns[:singly], "o-", color=BLUE, markersize=5, linewidth=1)

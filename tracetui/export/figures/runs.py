@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.axes import LARGEST
@@ -22,9 +23,6 @@ from tracetui.export.vectors import state_names
 from tracetui.runs.control import CarFrame
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import Frame
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_BARS = 80
 HATCHES = ("", "////", "....", "xxxx")
@@ -61,7 +59,7 @@ def run_sheet(*frames: Frame) -> Sheet:
     return Sheet(caption, rows, (6.4, 0.5 + 2.2 * len(rows)))
 
 
-def _draw_traces(ax: "Axes", frames: Sequence[WalkFrame], names: Sequence[str]) -> None:
+def _draw_traces(ax: Axes, frames: Sequence[WalkFrame], names: Sequence[str]) -> None:
     """Under each state, the trace of its own feature, as on the screen."""
     settings = frames[0].settings
     traces = [
@@ -74,7 +72,7 @@ def _draw_traces(ax: "Axes", frames: Sequence[WalkFrame], names: Sequence[str]) 
     ax.set_ylabel("trace z")
 
 
-def _draw_values(ax: "Axes", frames: Sequence[WalkFrame], names: Sequence[str]) -> None:
+def _draw_values(ax: Axes, frames: Sequence[WalkFrame], names: Sequence[str]) -> None:
     settings = frames[0].settings
     truths = {frame.settings.gamma: frame.settings.true_values for frame in frames}
     name = f"{truth_name(settings)} value"
@@ -87,7 +85,7 @@ def _draw_values(ax: "Axes", frames: Sequence[WalkFrame], names: Sequence[str]) 
 
 
 def _draw_by_state(
-    ax: "Axes",
+    ax: Axes,
     vectors: Sequence[Floats],
     names: Sequence[str],
     states: Sequence[str],

@@ -7,17 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib import pyplot, rc_context
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.font_manager import findfont, fontManager, get_font
+lazy from matplotlib.text import Text
 
 from tracetui.errors import Refusal, inert
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import choice
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-Panel = Callable[["Axes"], None]
+type Panel = Callable[[Axes], None]
 STYLE: dict[Any, Any] = {
     "font.size": 11,
     "text.usetex": False,
@@ -51,9 +53,6 @@ def literal(text: str) -> str:
 
 def render(sheet: Sheet, format: str) -> bytes:
     need_matplotlib()
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     with rc_context(STYLE), warnings.catch_warnings():
         # Those of letters that no font has, or of names too long for their panel.
         warnings.simplefilter("ignore", UserWarning)
@@ -76,29 +75,24 @@ def _balanced(text: str, width: int) -> str:
     return fill(tied, len(text) // lines + 10, break_on_hyphens=False).replace("\xa0", " ")
 
 
-def draw_panel(sheet: Sheet, ax: "Axes | None", name: str | None = None) -> "Axes":
+def draw_panel(sheet: Sheet, ax: Axes | None, name: str | None = None) -> Axes:
     """On the axes, or on those of a new pyplot figure."""
     panels = {name: panel for row in sheet.rows for name, panel in row.items()}
     panel = panels[read_named("--view", choice(panels), name or list(panels)[-1])]
     if ax is None:
         need_matplotlib()
-        from matplotlib import pyplot
-
         ax = pyplot.figure(layout="constrained").add_subplot()
     _draw(panel, ax)
     return ax
 
 
-def _draw(panel: Panel, ax: "Axes") -> None:
+def _draw(panel: Panel, ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     panel(ax)
 
 
-def _add_fonts(figure: "Figure") -> None:
+def _add_fonts(figure: Figure) -> None:
     """For names in a script that the usual font lacks, fall back on any installed that has it."""
-    from matplotlib.font_manager import findfont, fontManager, get_font
-    from matplotlib.text import Text
-
     texts = figure.findobj(Text)
     families = list(texts[0].get_fontfamily())
     missing = {ord(char) for text in texts for char in text.get_text() if char.isprintable()}

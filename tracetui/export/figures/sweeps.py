@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from tracetui.drawing.tabs.heatmap import heat_scale
 from tracetui.drawing.tabs.sweep_views import make_view, nearby_rows
@@ -20,9 +20,6 @@ from tracetui.drawing.wording import alpha_name
 from tracetui.export.figures.lines import draw_lines
 from tracetui.export.figures.sheet import Panel, Sheet, literal
 from tracetui.sweeps.results import Cell, SweepResult
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_HEAT_ROWS = 100
 
@@ -60,7 +57,7 @@ def sweep_sheet(result: SweepResult, name: str, log: bool, cursor: Cell | None =
     return Sheet(caption, [{"close_up": near, name: whole}], (9, 4.4))
 
 
-def _draw_heat(ax: "Axes", result: SweepResult, rows: range) -> None:
+def _draw_heat(ax: Axes, result: SweepResult, rows: range) -> None:
     scale = heat_scale(result, rows, range(result.score.shape[1]))
     rising = result.measure == "return"
     diverged, score = result.diverged[rows] > 0, result.score[rows]

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.image import AxesImage
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.axes import LARGEST
@@ -15,10 +16,6 @@ from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.runs.run import Frame
 from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED
 from tracetui.tasks.grids import DIRECTIONS, FLOOR, START, WALL
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.image import AxesImage
 
 MOST_CELLS_WITH_ARROWS = 900
 
@@ -48,7 +45,7 @@ def world_panels(frame: Frame, name: str) -> dict[str, Panel]:
 
 
 def _draw_plane(
-    ax: "Axes", path: Floats, height: Callable[[Floats, Floats], Floats], title: str, colours: str
+    ax: Axes, path: Floats, height: Callable[[Floats, Floats], Floats], title: str, colours: str
 ) -> None:
     """The car's states, with the way that it came."""
     across, up = np.linspace(LEFT_WALL, FLAG, 160), np.linspace(-TOP_SPEED, TOP_SPEED, 160)
@@ -74,21 +71,21 @@ def _draw_plane(
     ax.set(xlabel="position", ylabel="velocity")
 
 
-def _add_scale(ax: "Axes", image: "AxesImage", title: str) -> None:
+def _add_scale(ax: Axes, image: AxesImage, title: str) -> None:
     ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1))).ax.tick_params(labelsize=8)
     ax.set_title(literal(title), fontsize=10)
     ax.spines[:].set_visible(True)
     ax.spines[:].set_color("0.6")
 
 
-def _draw_by_state(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: str) -> None:
+def _draw_by_state(ax: Axes, frame: GridFrame, table: Floats, title: str, colours: str) -> None:
     curve = Curve(
         np.arange(float(len(table))), table.max(1), "value" if colours == "Blues" else "moved"
     )
     draw_lines(ax, Plot([curve], "state", y_label=title, whole_x=True))
 
 
-def _draw_map(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: str) -> None:
+def _draw_map(ax: Axes, frame: GridFrame, table: Floats, title: str, colours: str) -> None:
     """Each cell is shaded by its largest entry, and has an arrow for each action that holds it."""
     world = frame.settings.world
     assert world.layout is not None
@@ -110,11 +107,13 @@ def _draw_map(ax: "Axes", frame: GridFrame, table: Floats, title: str, colours: 
             marker = {"U": "^", "R": ">", "D": "v", "L": "<"}[letter]
             at = x + 0.2 * across, y + 0.2 * down
             ax.scatter(*at, (0.5 * size) ** 2, pens[y, x].tolist(), marker=marker, linewidths=0)
-    for y, x in np.argwhere(~np.isin(symbols, [FLOOR, WALL]))[:MOST_CELLS_WITH_ARROWS].tolist():
+    marked = np.argwhere(~np.isin(symbols, [FLOOR, WALL]))
+    for row, column in marked[:MOST_CELLS_WITH_ARROWS].tolist():
         ground = {"facecolor": "white", "linewidth": 0, "pad": 0.5, "alpha": 0.8}
         style = {"fontsize": max(0.8 * size, 4), "weight": "bold", "bbox": ground}
-        corner = 0.28 * floor[y, x]  # clear of the arrows
-        ax.text(x - corner, y - corner, symbols[y, x], style, ha="center", va="center_baseline")
+        corner = 0.28 * floor[row, column]  # clear of the arrows
+        symbol = world.layout.rows[row][column]
+        ax.text(column - corner, row - corner, symbol, style, ha="center", va="center_baseline")
     wind = world.layout.wind
     ax.set_xticks(range(len(wind)), [str(each) for each in wind], fontsize=8)
     ax.set(yticks=[], xlabel="wind" * bool(wind))
