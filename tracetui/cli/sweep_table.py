@@ -75,7 +75,7 @@ def _best_cells(result: SweepResult, labels: list[str]) -> list[list[Line]]:
             texts.append(f"{extras['cuts'][cell]:,}")
         if "greedy_finished" in extras:
             finished = extras["greedy_finished"][cell]
-            greedy = number(extras[f"greedy_{result.measure}"][cell], 2) if finished else "none"
+            greedy = number(extras[f"greedy_{result.measure}"][cell], 2)
             texts.append(f"{greedy} ({percent(finished)} finish)")
         rows.append([[(text, "text")] for text in texts])
     return rows

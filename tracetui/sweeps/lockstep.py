@@ -16,7 +16,7 @@ from tracetui.tasks.sampling import RandomWalks
 from tracetui.tasks.walks_file import RecordedWalks
 from tracetui.tasks.world import World
 
-Report = Callable[[float], object]
+type Report = Callable[[float], object]
 """Is told now and then what share of the piece is done."""
 SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -121,7 +121,7 @@ def _control(piece: Piece, report: Report) -> Tally:
     by_run = {"steps": steps, "return": reward, "cuts": log[2].sum(1)}
     if table:
         outcome = evaluate(settings.world, greedy, cap)
-        by_run |= zip(("greedy_finished", "greedy_steps", "greedy_return"), outcome, strict=False)
+        by_run |= zip(("greedy_finished", "greedy_steps", "greedy_return"), outcome, strict=True)
     curves: Floats = log[int(task.measure == "return")]
     by_run |= {"diverged": diverged, "curves": curves, "squares": curves**2}
     sums = {

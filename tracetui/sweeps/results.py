@@ -11,8 +11,8 @@ from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.tally import Tally
 
-Cell = tuple[int, int]
-RunAgain = Callable[[list[Cell]], Floats]
+type Cell = tuple[int, int]
+type RunAgain = Callable[[list[Cell]], Floats]
 """Gives each run's score in these cells."""
 
 
@@ -45,7 +45,7 @@ class SweepResult:
     @classmethod
     def of(
         cls, sweep: Sweep, alpha: Floats, tally: Tally, by_run: Floats | None, run_again: RunAgain
-    ) -> "SweepResult":
+    ) -> SweepResult:
         runs, sums = tally.runs, dict(tally.sums)
 
         def mean(total: Floats) -> Floats:
@@ -61,8 +61,6 @@ class SweepResult:
             extras = {name: total / runs for name, total in sums.items()}
             if sweep.base.control:
                 extras["cuts"] = sums["cuts"].astype(int)
-                for name in {"greedy_steps", "greedy_return"} & set(sums):
-                    extras[name] = sums[name] / sums["greedy_finished"]
             score = mean(tally.total)
         measured = score, stderr, diverged, curves, curve_stderr, cost, extras
         return cls(sweep, alpha, runs.astype(int), *measured, by_run, run_again)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracetui.arrays import Bools, Floats
+from tracetui.arrays import Bools, Floats, Ints
 from tracetui.tasks.world import World
 
 LARGEST_SOLVED = 128
@@ -16,13 +16,15 @@ STEPS_PLAYED_LIVE = 500
 
 
 class Performance(NamedTuple):
+    """Means over all episodes, cut ones too. All four are NaN where they take too long to tell."""
+
     finished: float
-    """The probability of ending by the cap. All four are NaN where that takes too long to tell."""
+    """The probability of ending by the cap."""
     steps: float
     reward: float
-    """Undiscounted. Like `steps`, it is over the episodes that finish, and NaN if none does."""
+    """Undiscounted."""
     score: float
-    """The mean of the world's measure over all episodes, cut ones too, as in a learner's curve."""
+    """Whichever of those two is the world's measure."""
 
 
 def greedy_actions(q: Floats) -> Bools:
@@ -31,10 +33,7 @@ def greedy_actions(q: Floats) -> Bools:
 
 
 def evaluate(world: World, greedy: Bools, cap: int, patience: int | None = None) -> Floats:
-    """For policies shaped (policies, states, actions), four rows of expectations.
-
-    They are of finishing, of the steps and of the reward times finishing, and of the reward.
-    """
+    """For policies shaped (policies, states, actions): the rows finished, steps and reward."""
     totals = _double_paths(world, greedy, cap)
     chancy = np.flatnonzero(np.isnan(totals[0]))
     if len(chancy) and world.states > LARGEST_SOLVED:
@@ -42,7 +41,7 @@ def evaluate(world: World, greedy: Bools, cap: int, patience: int | None = None)
     elif len(chancy):
         for part in np.array_split(chancy, len(chancy) * world.states**2 // 2**15 + 1):
             totals[:, part] = _square_chances(world, greedy[part], cap)
-    totals[:3] *= totals[0] > 1e-9
+    totals[0] *= totals[0] > 1e-9
     return totals
 
 
@@ -50,7 +49,7 @@ def _double_paths(world: World, greedy: Bools, cap: int) -> Floats:
     """Each state's stride doubles until the strides add up to the cap. NaN where chance is met."""
     policies, size = len(greedy), world.states + 1
     if not world.deterministic:
-        return np.full((4, policies), np.nan)
+        return np.full((3, policies), np.nan)
     taken, first = (
         (np.arange(world.states), greedy.argmax(2), 0),
         np.arange(policies)[:, None] * size,
@@ -62,50 +61,44 @@ def _double_paths(world: World, greedy: Bools, cap: int) -> Floats:
     gain = np.where(greedy.sum(2) > 1, np.nan, 1 + 1j * world.reward[taken])
     gain = np.pad(gain, ((0, 0), (0, 1))).ravel()
     [starts] = world.start.nonzero()
-    here, total = first + starts, np.zeros((policies, len(starts)), complex)
+    here: Ints = first + starts
+    total = np.zeros((policies, len(starts)), complex)
     for digit in f"{cap:b}"[::-1]:
         if digit == "1":
             here, total = onward[here], total + gain[here]
         onward, gain = onward.take(onward), gain + gain.take(onward)
     ended = np.where(np.isnan(total), np.nan, here - first == size - 1)
-    by_start: Floats = np.array([ended, ended * total.real, ended * total.imag, total.imag])
-    return by_start @ world.start[starts]
+    by_start = np.array([ended, total.real, total.imag])
+    return np.asarray(by_start @ world.start[starts])
 
 
 def _square_chances(world: World, greedy: Bools, cap: int) -> Floats:
     """Raises each policy's transition matrix to the power `cap`, by squaring.
 
-    Two more matrices go with it: the same chances, weighted by the steps and by the reward so far.
+    After the states come three more: the end, and two that add up the steps and the reward.
     """
-
-    def then(first: Floats, second: Floats) -> Floats:
-        both: Floats = first @ second[0]
-        both[1:] += first[0] @ second[1:]
-        return both
-
-    size = world.states + 1
+    end, steps, reward = range(world.states, size := world.states + 3)
     chance = (greedy / greedy.sum(2, keepdims=True))[..., None] * world.probability
     rows = np.arange(len(greedy))[:, None] * size + np.arange(world.states)
-    places = (rows[..., None, None] * size + world.onward).ravel()
-    weighted = (chance, chance, chance * world.reward)
-    stride: Floats = np.array(
-        [np.bincount(places, each.ravel(), len(rows) * size**2) for each in weighted]
-    )
-    stride = stride.reshape(3, -1, size, size)
-    stride[0, :, -1, -1] = 1  # an episode that has ended stays in the spare state
-    here = np.zeros((3, len(greedy), 1, size))
-    here[0, ..., :-1] = world.start
+    places = rows[..., None, None] * size + world.onward
+    stride: Floats = np.bincount(places.ravel(), chance.ravel(), len(greedy) * size**2)
+    stride = stride.reshape(-1, size, size)
+    stride[:, :end, steps] = 1
+    stride[:, :end, reward] = (chance * world.reward).sum((2, 3))
+    stride[:, end:, end:] = np.eye(3)
+    here: Floats = np.zeros((len(greedy), 1, size))
+    here[..., :end] = world.start
     for digit in f"{cap:b}"[::-1]:
         if digit == "1":
-            here = then(here, stride)
-        stride = then(stride, stride)
-    return np.vstack([here[:, :, 0, -1], here[2].sum((1, 2))])
+            here = here @ stride
+        stride = stride @ stride
+    return here[:, 0, end:].T
 
 
 def _play(world: World, greedy: Bools, cap: int, patience: int) -> Floats:
     """Means over episodes with fixed luck. NaN for a policy that outlasts the patience."""
     luck, each = np.random.default_rng(0), -(-EPISODES_PLAYED // len(greedy))
-    totals = np.zeros((4, len(greedy)))
+    totals = np.zeros((3, len(greedy)))
     policy = np.arange(len(greedy)).repeat(each)
     state, earned = world.first_state(luck.random(len(policy))), np.zeros(len(policy))
     for step in range(1, min(cap, patience) + 1):
@@ -114,12 +107,13 @@ def _play(world: World, greedy: Bools, cap: int, patience: int) -> Floats:
         state, reward, ended = world.step(state, action, draws[:, 0])
         earned += reward
         if ended.any():
-            results = np.array([ended, ended * step, earned, earned])
+            results = np.array([ended, ended * step, earned])
             np.add.at(totals.T, policy[ended], results.T[ended])
             policy, state, earned = policy[~ended], state[~ended], earned[~ended]
             if not len(policy):
                 break
-    np.add.at(totals[3], policy, earned)
+    np.add.at(totals[1], policy, cap)
+    np.add.at(totals[2], policy, earned)
     if patience < cap:
         totals[:, policy] = np.nan
     return totals / each
@@ -133,15 +127,12 @@ def performance(world: World, q: Floats, cap: int) -> Performance:
 @lru_cache(maxsize=64)
 def _performance(world: World, greedy: bytes, cap: int) -> Performance:
     policy = np.frombuffer(greedy, bool).reshape(1, world.states, -1)
-    return _summary(world, cap, *evaluate(world, policy, cap, STEPS_PLAYED_LIVE)[:, 0].tolist())
+    return _summary(world, *evaluate(world, policy, cap, STEPS_PLAYED_LIVE)[:, 0].tolist())
 
 
-def _summary(
-    world: World, cap: int, finished: float, steps: float, reward: float, all_reward: float
-) -> Performance:
-    score = steps + (1 - finished) * cap if world.measure == "steps" else all_reward
-    share = finished if finished > 1e-9 else np.nan
-    return Performance(finished * (finished > 1e-9), steps / share, reward / share, score)
+def _summary(world: World, finished: float, steps: float, reward: float) -> Performance:
+    score = steps if world.measure == "steps" else reward
+    return Performance(0.0 if finished <= 1e-9 else finished, steps, reward, score)
 
 
 @lru_cache(maxsize=8)
@@ -150,23 +141,25 @@ def optimum(world: World, cap: int) -> Performance:
     if (shortest := _shortest_path(world)) is not None:
         toll, prize = world.reward[~world.ends].max(initial=-np.inf), world.reward[world.ends].max()
         if shortest > cap:
-            return _summary(world, cap, 0.0, 0.0, 0.0, float(toll * cap))
-        reward = float(prize + (toll * (shortest - 1) if shortest > 1 else 0))
-        return _summary(world, cap, 1.0, shortest, reward, reward)
-    # The four expectations of `evaluate`, by state, with one more step left each time round.
-    totals, states, merit = np.zeros((4, world.states + 1)), np.arange(world.states), np.zeros(1)
+            return _summary(world, 0.0, cap, float(toll * cap))
+        tolls = toll * (shortest - 1) if shortest > 1 else 0
+        return _summary(world, 1.0, shortest, float(prize + tolls))
+    # By state, with one more step left each time round: the chance of finishing, the steps, and
+    # the reward.
+    totals, states, merit = np.zeros((3, world.states + 1)), np.arange(world.states), np.zeros(1)
     totals[0, -1] = 1
     for left in range(1, cap + 1):
         ahead = totals.take(world.onward, 1)
-        ahead[1:] += [ahead[0], ahead[0] * world.reward, world.reward]
-        q = np.einsum("ksao,sao->ksa", ahead, world.probability)
-        steps = q[1] + (1 - q[0]) * left
+        ahead[1] += 1
+        ahead[2] += world.reward
+        finished, steps, reward = q = np.einsum("ksao,sao->ksa", ahead, world.probability)
         # Between equals, it is better to finish, and to finish sooner.
-        worth = (-steps if world.measure == "steps" else q[3]) + 1e-12 * (q[0] - steps)
+        worth = (-steps if world.measure == "steps" else reward) + 1e-12 * (finished - steps)
         totals[:, :-1], before, merit = q[:, states, worth.argmax(1)], merit, worth.max(1)
         if np.abs(merit - before).max() < 1e-11 < totals[0, :-1].max():
+            totals[1] += (1 - totals[0]) * (cap - left)  # what is still under way will be cut
             break
-    return _summary(world, cap, *(totals[:, :-1] @ world.start).tolist())
+    return _summary(world, *(totals[:, :-1] @ world.start).tolist())
 
 
 def _shortest_path(world: World) -> int | None:
