@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -119,13 +121,39 @@ def test_a_diverged_learner_ends_and_is_counted():
     assert tracetui.sweep(runs=3, **wild).diverged.tolist() == [[3]]
 
 
+@pytest.mark.parametrize(
+    ("task", "good"),
+    [("windy", 17), ("cliff", -17), ("maze", 18), ("gym:FrozenLake-v1", 0.6), ("gym:Taxi-v4", 7)],
+)
+def test_a_world_s_defaults_learn_a_good_policy(task, good):
+    frame = tracetui.Run(task=task).seek()
+    assert min(good, frame.optimum.score) <= frame.greedy.score <= max(good, frame.optimum.score)
+
+
 @pytest.mark.parametrize("task", ["grid", "windy", "cliff", "maze"])
-def test_the_defaults_learn_a_good_path(task):
+def test_a_sweep_has_the_same_defaults_and_most_of_its_runs_learn(task):
     defaults = tracetui.Run(task=task).settings
-    assert defaults.method == "sarsa"
-    result = tracetui.sweep(task=task, lam=defaults.lam, alpha=defaults.alpha, episodes=100)
-    assert result.extras["greedy_finished"][0, 0] >= 0.7
-    assert result.extras["greedy_steps"][0, 0] < 2 * optimum(defaults.world, 1000).steps + 5
+    result = tracetui.sweep(task=task, lam=defaults.lam, alpha=defaults.alpha)
+    assert replace(result.settings((0, 0)), episodes=defaults.episodes) == defaults
+    assert result.extras["greedy_finished"][0, 0] >= 0.9
+
+
+def test_the_cliff_shows_the_book_s_lesson():
+    """Watkins's Q(λ) learns the path along the edge, and falls off it more while it explores."""
+    sarsa, watkins = (tracetui.Run(task="cliff", method=m).seek() for m in ("sarsa", "watkins"))
+    assert (sarsa.greedy.reward, watkins.greedy.reward) == (-17, -13)
+    result = tracetui.sweep(task="cliff", method="sarsa,watkins", lam=0.5, alpha=0.1)
+    sarsa, watkins = result.curves[:, 0, -100:].mean(1)
+    assert sarsa > watkins + 10 and result.extras["greedy_return"][1, 0] > -14
+
+
+def test_greedy_results_count_the_episodes_that_are_cut():
+    lake = {"task": "gym:FrozenLake-v1", "lam": 0.5, "alpha": 0.2, "initial": 0.2}
+    extras, frame = tracetui.sweep(runs=1, **lake).extras, tracetui.Run(**lake).seek()
+    assert frame.greedy.finished < 0.95
+    assert extras["greedy_return"][0, 0] == pytest.approx(frame.greedy.score)
+    assert extras["greedy_steps"][0, 0] == pytest.approx(frame.greedy.steps)
+    assert frame.greedy.reward == frame.greedy.score < frame.optimum.reward < 0.745
 
 
 @every_learner
@@ -164,7 +192,7 @@ def test_greedy_picks_among_tied_actions_as_the_learner_does():
 def test_greedy_with_a_tie_by_hand():
     """From the start of a two-cell map, one of four tied actions ends the episode."""
     greedy = tracetui.Run(task="map:SG", cap=2).seek(0).greedy
-    assert greedy == pytest.approx((7 / 16, 10 / 7, 1, 7 / 4))
+    assert greedy == pytest.approx((7 / 16, 7 / 4, 7 / 16, 7 / 4))
 
 
 @pytest.mark.parametrize("task", ["maze", "cliff", "gym:FrozenLake-v1"])

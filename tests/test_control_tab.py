@@ -14,7 +14,6 @@ from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.tabs.control import draw_control, episodes_plot
 from tracetui.drawing.tabs.ramps import Scale
 from tracetui.drawing.tabs.walk import errors_of
-from tracetui.tasks.grids import WORKING_SETTINGS
 
 METHODS = "--task cliff --learner method=sarsa --learner method=watkins"
 EXAMPLE = "--task grid --steer RRURUURRRDDRDDLLU --learner lambda=0"
@@ -42,7 +41,7 @@ async def test_in_control_a_change_restarts_and_says_so():
         await user.press("e", "e")
         assert user.frame.finished == 2 and "optimum 14" in user.text
         await user.press("W")
-        assert (user.frame.step, learners(user, "epsilon")) == (0, [0.2])
+        assert (user.frame.step, learners(user, "epsilon")) == (0, [0.1])
         assert "Restarted" in user.text
         await user.press("up", "up", ".", "b")
         assert (user.frame.step, user.frame.next_state) == (2, 0)
@@ -78,7 +77,7 @@ async def test_panes_and_curves_are_named_by_what_sets_them_apart():
         assert user.text.count("○ Sarsa(λ)") == user.text.count("■ Watkins's Q(λ)") == 2
         assert "Example" not in user.text and "strengthened" not in user.text
         await user.press("L")
-        assert learners(user, "lam") == [0.95, 0.95]
+        assert learners(user, "lam") == [0.6, 0.6]
         await user.press("m", "m")
         assert learners(user, "method") == ["sarsa", "watkins"]
 
@@ -183,18 +182,17 @@ def test_a_large_map_says_which_part_is_shown():
     assert first < 5000 < last and text.count("●") == 2
 
 
-@pytest.mark.parametrize("picked", [True, False])
-@pytest.mark.parametrize("task", WORKING_SETTINGS)
-async def test_each_world_learns_within_a_minute_or_says_what_would(task, picked):
-    async with use(f"--task gym:{CLIFF}" if picked else f"--task {task}") as user:
-        if picked:
-            await user.fill(task=task)
+@pytest.mark.parametrize("task", ["grid", "windy", "cliff", "maze", "gym:FrozenLake-v1"])
+async def test_picking_a_world_and_naming_it_are_the_same(task):
+    async with use(f"--paused --task {task}") as user:
+        named = user.frame.settings
+    async with use("--paused --task gym:CliffWalking-v1") as user:
+        await user.fill(task=task)
+        assert user.frame.settings == named
+
+
+@pytest.mark.parametrize(("options", "slow"), [("", False), ("--alpha 0.001", True)])
+async def test_a_learner_that_is_slow_is_told_what_would_work(options, slow):
+    async with use(f"--task windy --cap 200 {options}") as user:
         await watch_a_minute(user)
-        frame, lake = user.frame, task.startswith("gym:")
-        if lake:
-            learned = frame.greedy.score >= 0.6
-        else:
-            learned = frame.greedy.score / frame.optimum.score <= 2
-        assert frame.finished >= 50
-        assert learned or not picked
-        assert ("Slow to learn. Try" in " ".join(user.text.split())) != learned
+        assert ("Slow to learn. Try α 0.2" in " ".join(user.text.split())) == slow

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tests.harness import use
+from tests.harness import learners, use
+from tracetui.settings.defaults import FOR_WORLDS
 from tracetui.settings.options import OPTIONS
-from tracetui.tasks.grids import WORKING_SETTINGS
 
 
 def fields(user):
@@ -42,16 +42,23 @@ async def test_picking_a_world_brings_settings_that_work_and_drops_what_has_no_m
         assert fields(user)["method"] == "sarsa" and fields(user)["initial"] == "0.05"
         await user.click("cliff  ")
         await user.press("enter")
-        expected = WORKING_SETTINGS["cliff"] | {"alpha": 0.25, "initial": 0}
+        expected = FOR_WORLDS["cliff"] | {"alpha": 0.25, "initial": 0}
         assert expected.items() <= user.frame.settings.values().items()
 
 
-async def test_picking_the_same_world_again_brings_its_settings():
+async def test_a_world_s_defaults_stay_behind_when_it_is_left():
     async with use("--paused --task cliff") as user:
-        await user.press("o")
-        await user.click(OPTIONS["task"].choices["cliff"][:30])
-        await user.press("enter")
-        assert user.frame.settings.alpha == WORKING_SETTINGS["cliff"]["alpha"]
+        await user.fill(episodes=7, alpha=0.9)
+        await user.fill(episodes="")
+        assert user.frame.settings.episodes == 500
+        await user.fill(task="walk19")
+        assert user.workspace.page.command() == "tracetui --paused --step 0"
+
+
+async def test_two_learners_stay_apart_in_another_world():
+    async with use("--paused --task grid --learner lambda=0 --learner lambda=0.9") as user:
+        await user.fill(task="maze")
+        assert (learners(user, "lam"), learners(user, "alpha")) == ([0, 0.8], [0.3, 0.3])
 
 
 async def test_the_last_choice_can_be_seen_on_a_low_screen():

@@ -110,7 +110,8 @@ def test_options_that_are_only_accepted_together_are_written_back(line, command)
 def test_another_task_brings_its_own_defaults(task):
     old = resolve(read_options({"task": "grid", "gamma": 0.5, "initial": 3, "alpha": 0.7}))
     new = old.change(task=task and load_task(task))
-    assert new == resolve(read_options({"task": task, "alpha": 0.7}))
+    carried = {} if task in ("cliff", "maze") else {"alpha": 0.7}
+    assert new == resolve(read_options({"task": task} | carried))
 
 
 def test_another_size_of_walk_drops_the_recording():

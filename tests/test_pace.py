@@ -47,7 +47,7 @@ def test_the_first_minute():
 )
 def test_control_starts_slowly_and_then_takes_many_episodes(options):
     seen = watch(options, 58)
-    assert seen[5][0] > 0.9 and seen[-1][1].finished == 100
+    assert seen[5][0] > 0.9 and seen[-1][1].finished >= 100
 
 
 @pytest.mark.parametrize("options", ["--task student", "--method batch", "--task example6.4"])

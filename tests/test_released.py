@@ -48,14 +48,21 @@ COMMANDS = [
 ]
 
 
+def upgraded(options):
+    """With the changelog's step, for the worlds that have defaults of their own."""
+    return {"epsilon": 0.1, "initial": 0} | options if "cap" in options else options
+
+
 def swept(preset=None, **options):
-    result = tracetui.sweep(preset, jobs=1, **options)
+    result = tracetui.sweep(preset, jobs=1, **upgraded(options))
     cost = result.extras["cuts"] if result.extras else result.cost
     return result.alpha, result.score, result.stderr, result.diverged, result.curves, cost
 
 
 def logged(**options):
-    log = tracetui.steps(**options)
+    log = tracetui.steps(
+        lam=None if options.get("method") == "n-step" else 0.9, **upgraded(options)
+    )
     traces = [0] if log.traces is None else log.traces
     return log.state, log.next_state, log.reward, log.delta, log.values, traces
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from tracetui.errors import Refusal, quoted
+from tracetui.settings.defaults import USUAL, own_defaults
 from tracetui.settings.methods import METHODS
 from tracetui.settings.options import OPTIONS, RUN_OPTIONS, Values
 from tracetui.settings.own_trace import OwnTrace
@@ -17,8 +18,6 @@ from tracetui.tasks.walks_file import Recording, parse_walks
 
 OF_THE_TASK = ("states", "start", "gamma", "initial", "cap", "walks", "steer")
 """Options that are not carried from one task to another."""
-DEFAULTS = {"states": 19, "trace": "replacing", "lam": 0.9, "n": 4, "alpha": 0.4}
-DEFAULTS |= {"episodes": 10, "seed": 17}
 
 
 @lru_cache(maxsize=32)
@@ -47,11 +46,13 @@ def meaningless(task: Task, method_name: str) -> dict[str, str]:
     return {name: why for name, (applies, why) in reasons.items() if not applies}
 
 
-def fill_in(given: Values, inherited: Values) -> dict[str, Any]:
+def fill_in(given: Values, inherited: Values, defaults: Values) -> dict[str, Any]:
     """A value for every option, which is None where the option has no meaning."""
     task, method = _task_and_method(given, inherited)
     old, lacking = inherited.get("task", task), meaningless(task, method)
     dropped = set(lacking)
+    if old.name != task.name or "task" not in inherited:
+        dropped |= {*own_defaults(old), *own_defaults(task)}
     if old.name != task.name:
         dropped |= set(OF_THE_TASK)
         if isinstance(old, Car) or isinstance(task, Car):  # it explores by optimism, not by ε
@@ -61,8 +62,8 @@ def fill_in(given: Values, inherited: Values) -> dict[str, Any]:
         if name in given and not (name == "walks" and given[name] == recording):
             raise Refusal(f"{OPTIONS[name].flag} has no meaning {why}")
 
-    usual = DEFAULTS | {name: getattr(task, name, None) for name in ("gamma", "initial", "cap")}
-    usual |= {"epsilon": getattr(task, "epsilon", None)}
+    of_task = {name: getattr(task, name, None) for name in ("gamma", "initial", "cap", "epsilon")}
+    usual = {**USUAL, **defaults, **of_task, **own_defaults(task)}
     values: dict[str, Any] = dict.fromkeys(RUN_OPTIONS)
     values |= {name: each for name, each in usual.items() if name not in lacking}
     values |= {n: each for n, each in inherited.items() if n in values and n not in dropped}
@@ -123,7 +124,7 @@ def _fit_features_and_trace(values: dict[str, Any], given: Values, lacking: Valu
         if "trace" in given:
             listed = ", ".join(METHODS[method].traces)
             raise Refusal(f"--trace {trace} has no meaning for {method}, which takes {listed}")
-        values["trace"] = DEFAULTS["trace"]
+        values["trace"] = USUAL["trace"]
 
 
 def _fit_to_recording(values: dict[str, Any], given: Values, fresh: bool) -> None:
@@ -137,6 +138,6 @@ def _fit_to_recording(values: dict[str, Any], given: Values, fresh: bool) -> Non
         return
     if "seed" in given:
         raise Refusal("--seed has no meaning with recorded walks, which leave nothing to chance")
-    values["seed"] = DEFAULTS["seed"]
+    values["seed"] = USUAL["seed"]
     if values["episodes"] > len(walks):
         raise Refusal(f"--episodes: {quoted(walks.name)} has only {len(walks):,}")

@@ -158,18 +158,19 @@ class Settings(Shared):
                 fitting[text] = meaning
         return fitting
 
-    def change(self, **given: Any) -> Settings:
+    def change(self, defaults: Values | None = None, /, **given: Any) -> Settings:
         """Other settings stay where they still have a meaning. None restores a default."""
         kept = {
             name: each for name, each in self.values().items() if given.get(name, each) is not None
         }
         if "task" not in kept:  # it says which of the other settings were those of the old task
             kept["task"], given["task"] = self.task, load_task("walk19")
-        return resolve({name: value for name, value in given.items() if value is not None}, kept)
+        given = {name: value for name, value in given.items() if value is not None}
+        return resolve(given, kept, defaults)
 
     def departures(self, defaults: Values | None = None) -> dict[str, Any]:
         """The fewest options that lead from the defaults to these settings."""
-        return fewest(self.values(), lambda given: resolve(given, defaults) == self)
+        return fewest(self.values(), lambda given: resolve(given, defaults=defaults) == self)
 
 
 def fewest(values: Values, enough: Callable[[Values], bool]) -> dict[str, Any]:
@@ -183,9 +184,14 @@ def fewest(values: Values, enough: Callable[[Values], bool]) -> dict[str, Any]:
     return needed
 
 
-def resolve(given: Values, inherited: Values | None = None) -> Settings:
-    """What was `given` must have a meaning. What is `inherited` is dropped where it has none."""
-    settings = Settings(**fill_in(given, inherited or {}))
+def resolve(
+    given: Values, inherited: Values | None = None, defaults: Values | None = None
+) -> Settings:
+    """What was `given` must have a meaning. What is `inherited` is dropped where it has none.
+
+    `defaults` are an interface's. They stand in for the usual ones, but not for a task's own.
+    """
+    settings = Settings(**fill_in(given, inherited or {}, defaults or {}))
     _check(settings)
     return settings
 

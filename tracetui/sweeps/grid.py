@@ -9,6 +9,7 @@ from typing import Any
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
+from tracetui.settings.defaults import own_defaults
 from tracetui.settings.options import OPTIONS, Values, command_line, read_options
 from tracetui.settings.settings import Settings, fewest, resolve
 from tracetui.sweeps.presets import DEFAULT_GRID, PRESETS, VIEWS
@@ -107,7 +108,11 @@ def make_sweep(preset: str | None, given: Values) -> Sweep:
     """`given` is from `read_options(..., sweep=True)`, and overrides the preset."""
     if preset is None:
         named = {name: given[name] for name in ("task", "method") if name in given}
-        preset = usual_preset(resolve(_first(named)).task)
+        task = resolve(_first(named)).task
+        preset = usual_preset(task)
+        # The task's own defaults hold, even if the preset is of that task and has others.
+        own = {name: each for name, each in own_defaults(task).items() if name not in AXES}
+        given = {**own, **given}
     if preset not in PRESETS:
         raise Refusal(f"{quoted(preset)} is not a preset; there are {', '.join(PRESETS)}")
     sweep = _grid(preset, given)

@@ -74,7 +74,7 @@ PRESETS = {
     "control": Preset(
         "Sarsa(λ) in the maze; the default for any gridworld",
         {"task": "maze", "lam": "0,0.5,0.8,0.9", "alpha": "0.1:1:0.1", "runs": "30"}
-        | {"episodes": "50"},
+        | {"episodes": "50", "epsilon": "0.1", "initial": "0"},
         view="episodes",
         log=True,
         note="A trace carries the first reward back along the whole path; "

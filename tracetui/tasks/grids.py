@@ -1,6 +1,7 @@
 """Gridworlds, built in or drawn by the user, all from maps in the same form."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -27,19 +28,6 @@ WINDS = {"windy": (0, 0, 0, 1, 1, 1, 2, 2, 1, 0)}
 EXAMPLE_PATH = "RRURUURRRDDRDDLLU"
 """The first episode of example 12.1, in `grid`."""
 
-WORKING_SETTINGS: dict[str, dict[str, float]] = {
-    "grid": {"lam": 0.9, "alpha": 0.4, "epsilon": 0.1},
-    "windy": {"lam": 0.9, "alpha": 0.5, "epsilon": 0.05},
-    "cliff": {"lam": 0.8, "alpha": 0.3, "epsilon": 0.05},
-    "maze": {"lam": 0.8, "alpha": 0.5, "epsilon": 0.05, "initial": 0.05},
-    "room": {"lam": 0.9, "alpha": 0.4, "epsilon": 0.1},
-    "gym:FrozenLake-v1": {"lam": 0.5, "alpha": 0.2, "epsilon": 0.01, "initial": 0.2},
-}
-"""Found by sweeps: a good policy within 2,000 steps or so, which then stays good.
-
-Where only the goal pays, a hopeful first value drives the learner to what it has not yet tried.
-"""
-
 INLINE = "map:"
 """Begins a task's name that is the map itself, with / between the rows."""
 
@@ -51,7 +39,7 @@ EMPTY_CELL = re.compile(r"""[.#SGC][ "]*([,;\t])[ "]*\1(?=[\s,;"]*[.#SGC])""", r
 
 @lru_cache(maxsize=len(MAPS))
 def built_in(name: str) -> World:
-    return _build(name, Layout(tuple(MAPS[name]), WINDS.get(name, ())))
+    return replace(_build(name, Layout(tuple(MAPS[name]), WINDS.get(name, ()))), family=name)
 
 
 def inline_map(name: str) -> World:

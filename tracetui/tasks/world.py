@@ -35,6 +35,8 @@ class World(Shared):
     letters: str = ""
     """Each action's direction, of U, R, D and L, where it has one."""
     layout: Layout | None = None
+    family: str = ""
+    """The well-known problem that it is, if any. That gives it defaults of its own."""
 
     initial: ClassVar[float] = 0.0
     epsilon: ClassVar[float] = 0.1

@@ -62,8 +62,10 @@ class Editor:
         layout = next(draft for draft in reversed(self._drafts) if not draft.fault).finished()
         if layout == first:
             return self._learners
+        kept = ["lam", "alpha", "epsilon", "episodes", "cap"]
         # A discount and a first value that suit one kind of reward do not suit the other.
-        kept = ("cap", "gamma", "initial") if is_costly(layout) == is_costly(first) else ("cap",)
+        if is_costly(layout) == is_costly(first):
+            kept += ["gamma", "initial"]
         world = world_of(layout)
         return [
             each.change(task=world, **{name: getattr(each, name) for name in kept})

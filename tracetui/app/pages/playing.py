@@ -23,7 +23,6 @@ from tracetui.runs.run import frames
 from tracetui.runs.walk import walks_text
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
 from tracetui.settings.settings import Settings
-from tracetui.tasks.grids import WORKING_SETTINGS
 lazy from tracetui.export.figures.runs import run_sheet
 lazy from tracetui.export.figures.sheet import Sheet
 lazy from tracetui.export.records import Records, describe, step_records
@@ -41,8 +40,8 @@ def _fields(settings: Settings) -> dict[str, str]:
 
 
 def _read_fields(edited: dict[str, str]) -> dict[str, Any]:
-    emptied = {name: APP_DEFAULTS.get(name) for name, text in edited.items() if not text}
-    return emptied | read_options({name: text or None for name, text in edited.items()})
+    typed = read_options({name: text or None for name, text in edited.items()})
+    return dict.fromkeys(edited) | typed
 
 
 class PlayingPage(Page):
@@ -91,19 +90,19 @@ class PlayingPage(Page):
 
     def change(self, **values: Any) -> str | Opening | None:
         old = self.settings
-        new = old.change(**values)
+        new = old.change(APP_DEFAULTS, **values)
         need_picture(new)
         if new.control != old.control:
             return Opening("control" if new.control else "walk", new)
         walk = walk_options(new)
         learners = [
-            new if index == self.selected else each.change(**self.shared(values) | walk)
+            new if index == self.selected else each.change(**self.following(each, values) | walk)
             for index, each in enumerate(self.player.learners)
         ]
         return self.replay(learners, any(getattr(old, n) != getattr(new, n) for n in ANOTHER_WALK))
 
-    def shared(self, values: dict[str, Any]) -> dict[str, Any]:
-        """The part of a change, beyond the walk, that reaches the other learners too."""
+    def following(self, learner: Settings, values: dict[str, Any]) -> dict[str, Any]:
+        """What another learner takes, beyond the walk, when the chosen one takes these values."""
         return {}
 
     def replay(self, learners: Sequence[Settings], another_walk: bool) -> str | None:
@@ -117,12 +116,8 @@ class PlayingPage(Page):
         return self.change(**_read_fields(edited))
 
     def preview(self, edited: dict[str, str]) -> tuple[Settings, dict[str, str]]:
-        settings = self.settings.change(**_read_fields(edited))
+        settings = self.settings.change(APP_DEFAULTS, **_read_fields(edited))
         return settings, _fields(settings)
-
-    def suggestions(self, task: str) -> dict[str, str]:
-        working = WORKING_SETTINGS.get(task, {})
-        return {name: write_option(name, value) for name, value in working.items()}
 
     def opening(self) -> Opening:
         """From the frames, which a long replay has yet to change."""

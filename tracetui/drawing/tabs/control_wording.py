@@ -10,15 +10,14 @@ from tracetui.drawing.tabs.grid import ARROWS, has_paid
 from tracetui.drawing.tabs.narration import still_waiting, td_error_wordings
 from tracetui.drawing.wording import count, differing, exact, number, term
 from tracetui.runs.control import CarFrame, GridFrame
-from tracetui.tasks.grids import EXAMPLE_PATH, FALL, WORKING_SETTINGS, built_in
+from tracetui.settings.defaults import own_defaults
+from tracetui.tasks.grids import EXAMPLE_PATH, FALL, built_in
 from tracetui.tasks.planning import Performance
 
 type Shown = GridFrame | CarFrame
 
 RECENT = 10
 """The episodes in a running mean."""
-PATIENCE = 20
-"""The episodes after which a learner should have something to show."""
 
 
 def is_example(frames: Sequence[Shown]) -> bool:
@@ -125,14 +124,14 @@ def narrate_control(frame: Shown) -> Line:
 
 
 def advice(frame: Shown) -> Line:
-    """Where the policy is still poor, the settings that are known to do better."""
-    settings = frame.settings
-    working = WORKING_SETTINGS.get(settings.task.name, {})
-    unlike = {name: value for name, value in working.items() if getattr(settings, name) != value}
-    if not (unlike and isinstance(frame, GridFrame)) or frame.finished < PATIENCE:
+    """Where changed settings leave the policy poor, the task's own, which are known to work."""
+    settings, own = frame.settings, own_defaults(frame.settings.task)
+    if not own or not isinstance(frame, GridFrame) or frame.finished < own["episodes"] / 2:
         return []
+    unlike = {name: own[name] for name in own if getattr(settings, name) != own[name]}
+    unlike.pop("episodes", None)
     got, best = frame.greedy.score, frame.optimum.score
-    if not frame.optimum.finished or not best or 0.5 <= got / best <= 2:
+    if not unlike or not frame.optimum.finished or not best or 0.5 <= got / best <= 2:
         return []
     better = settings.change(**unlike)
     terms = ", ".join(term(better, name) for name in unlike)
