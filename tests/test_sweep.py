@@ -2,8 +2,11 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -150,16 +153,47 @@ def test_the_usual_number_of_workers_is_modest_and_follows_the_work(monkeypatch)
 
 @pytest.mark.parametrize("allowed", [0, 1])
 def test_a_sweep_goes_on_with_the_workers_that_did_start(allowed, monkeypatch):
-    forks = [os.fork] * allowed
+    starts = [pool.Worker] * allowed
 
-    def fork():
-        if not forks:
+    def start(*arguments):
+        if not starts:
             raise BlockingIOError
-        return forks.pop()()
+        return starts.pop()(*arguments)
 
-    monkeypatch.setattr(os, "fork", fork)
+    monkeypatch.setattr(pool, "Worker", start)
     assert_identical(tracetui.sweep(jobs=4, **SWEEPS[0]), tracetui.sweep(jobs=1, **SWEEPS[0]))
-    assert not forks
+    assert not starts
+
+
+STARTING = """
+import sys, threading, tracetui, helper
+seen = set()
+sys.addaudithook(lambda event, _: event in ("os.fork", "os.posix_spawn") and seen.add(event))
+if {threaded}:
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+helper.MOST = 1.5
+options = dict(runs=300, trace=[{trace}, "replacing"], episodes=2, task="walk5")
+assert (tracetui.sweep(jobs=2, **options).score == tracetui.sweep(jobs=1, **options).score).all()
+print(*seen)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.parametrize(
+    ("threaded", "trace", "started"),
+    [
+        (False, "helper.capped", "os.fork"),
+        (True, "'dutch'", "os.posix_spawn"),
+        (True, "lambda z, x, decay, alpha: decay * z + x / 2", "os.posix_spawn"),
+        (True, "helper.capped", ""),  # a fresh import would undo the change to MOST
+    ],
+)
+def test_a_process_with_other_threads_does_not_fork(threaded, trace, started):
+    helper = "MOST = 1\ndef capped(z, x, decay, alpha): return (decay * z + x).clip(max=MOST)"
+    Path("helper.py").write_text(helper)
+    script = STARTING.format(threaded=threaded, trace=trace)
+    done = subprocess.run([sys.executable, "-Werror", "-c", script], capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == (started, "")
 
 
 @pytest.mark.parametrize("runs", [1000, 10_000, 100_000])

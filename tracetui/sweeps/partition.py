@@ -57,7 +57,7 @@ class Partition:
 
     def __init__(self, sweep: Sweep, alpha: Floats, early: bool = False) -> None:
         """With `early`, all curves firm up together, and long runs come a few at first."""
-        self._sweep, self._alpha, base = sweep, alpha, sweep.base
+        self.sweep, self._alpha, base = sweep, alpha, sweep.base
         self._truth = None if base.control else (base.true_values, base.divergence_limit)
         self.updates = sweep.updates(alpha.size)
         # Where a step is little work, its time is numpy's overhead, which each half pays in full.
@@ -82,14 +82,14 @@ class Partition:
 
     def _apart(self, rows: range) -> Iterator[range]:
         """In a table, learners with λ = 0 take the most steps by far, and the cheapest."""
-        series = self._sweep.series
+        series = self.sweep.series
         table = series[rows.start].control and first_run_differs(series[rows.start])
         for _, members in groupby(rows, lambda row: table and not series[row].lam):
             yield range((part := list(members))[0], part[-1] + 1)
 
     def _plan(self, rows: range) -> tuple[list[Place], list[range], int]:
         """These rows' blocks of cells, the stretches of runs, and the most runs in a piece."""
-        settings, runs = self._sweep.series[rows.start], range(self._sweep.runs)
+        settings, runs = self.sweep.series[rows.start], range(self.sweep.runs)
         columns = list(_split(range(self._alpha.shape[1]), ceil(self._alpha.shape[1] / 256)))
         width, edges = len(columns[0]), [0]
         if settings.control:
@@ -119,13 +119,13 @@ class Partition:
 
     def _parts(self, runs: range, most: int, places: int) -> int:
         """A large sweep has an even number of pieces, so that two cores finish together."""
-        odd = places * len(self._groups) % 2 or (self._sweep.base.control and len(runs) > most / 2)
+        odd = places * len(self._groups) % 2 or (self.sweep.base.control and len(runs) > most / 2)
         multiple = self._halves if odd and not self._few_first else 1
         return min(ceil(len(runs) / most / multiple) * multiple, len(runs))
 
     def _pieces(self, places: list[Place], stretches: list[range], most: int) -> Iterator[Piece]:
-        series, base = self._sweep.series, self._sweep.base
-        scoring = self._truth, self._sweep.score == "last"
+        series, base = self.sweep.series, self.sweep.base
+        scoring = self._truth, self.sweep.score == "last"
         for stretch in filter(None, stretches):
             for runs in _split(stretch, self._parts(stretch, most, len(places))):
                 all_runs = len(runs) * base.expected_steps / base.episodes

@@ -1,6 +1,5 @@
 """Shares a sweep's pieces among local workers."""
 
-import sys
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
@@ -8,10 +7,11 @@ from itertools import islice
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from tracetui.settings.own_trace import OwnTrace
 from tracetui.sweeps.lockstep import run_piece
 from tracetui.sweeps.partition import Partition
 from tracetui.sweeps.tally import Tally
-from tracetui.sweeps.workers import Worker
+from tracetui.sweeps.workers import Worker, can_fork
 
 PIECES_AHEAD = 4
 """For each worker: finished pieces are held until those before them are in."""
@@ -19,10 +19,14 @@ PIECES_AHEAD = 4
 
 def start_workers(partition: Partition, jobs: int) -> list[Worker]:
     """As many as the system allows, which on a shared machine may be none."""
-    workers = []
+    workers: list[Worker] = []
+    fork = can_fork()
+    traces = {settings.trace for settings in partition.sweep.series}
+    if not fork and any(isinstance(own, OwnTrace) and not own.travels_whole for own in traces):
+        return workers
     with suppress(OSError):
         for _ in range(jobs):
-            workers.append(Worker(partial(_take_pieces, partition), fork=sys.platform == "linux"))
+            workers.append(Worker(partial(_take_pieces, partition), fork))
     return workers
 
 

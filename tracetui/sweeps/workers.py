@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import Any, NoReturn
 from weakref import WeakSet
 
@@ -26,7 +27,7 @@ class Worker:
     """Runs `work(connection)` in another process, or raises OSError if none can be started."""
 
     def __init__(self, work: Callable[[Connection], object], fork: bool = False) -> None:
-        """Forking is quick and pickles nothing, but is not safe in the app or on macOS."""
+        """Forking is quick and pickles nothing, but see `can_fork`."""
         self._connection, theirs = Pipe()
         _started.add(self)
         with theirs:
@@ -60,6 +61,17 @@ class Worker:
                 os.waitpid(self._pid, 0)
 
 
+def can_fork() -> bool:
+    """Only with no other thread, whose locks the child would find taken for ever."""
+    if sys.platform != "linux" or len(sys._current_frames()) > 1:
+        return False
+    try:
+        # numpy's threads stand down for a fork. Unlike other libraries', they have no names.
+        return len({name.read_bytes() for name in Path("/proc/self/task").glob("*/comm")}) == 1
+    except OSError:
+        return False
+
+
 def _fork(work: Callable[[Connection], object], connection: Connection) -> int:
     if not (pid := os.fork()):
         for worker in _started:  # or they would never find their parent gone
@@ -74,6 +86,7 @@ def _spawn(connection: Connection) -> int:
     streams += [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
     command = [sys.executable, "-P", "-m", __name__]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    environment.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would fight other workers
     return os.posix_spawn(sys.executable, command, environment, file_actions=streams)
 
 
