@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import subprocess
+import sys
 import termios
 import time
 from pathlib import Path
@@ -211,7 +212,7 @@ def test_ctrl_z_with_no_shell_to_return_to_does_not_hang():
 
 def test_variables_that_mislead_textual():
     env = {"TERM": "foot", "NO_COLOR": "", "LINES": "10", "COLUMNS": "200"}
-    with app("--paused", env=env | {"TEXTUAL_DISABLE_KITTY_KEY": "1"}) as terminal:
+    with app("--paused", env=env) as terminal:
         terminal.see("paused")
         terminal.until(lambda: "q quit" in terminal.text.split("\n")[23])
         terminal.send("?")
@@ -302,3 +303,51 @@ def test_resizes_and_dialogs_leave_nothing_behind():
         terminal.send("\x1b")
         terminal.until(lambda: terminal.text == first)
         assert len(terminal.raw) - before < 8000
+
+
+def test_it_asks_only_for_what_it_uses():
+    with app("--paused") as terminal:
+        terminal.see("paused")
+        terminal.send("q")
+        assert terminal.status() == 0
+    assert not re.search(rb"\x1b\[([<>=]\d*u|\?(2048|1003|1004|1016))", terminal.raw)
+    assert b"\x1b[?1000h" in terminal.raw
+
+
+def test_escape_waits_for_the_terminal_s_answer_and_not_for_a_timer():
+    patient = "from tracetui.app.terminal import input_bytes; input_bytes.ESCAPE_SECONDS = 1e9"
+    script = f"{patient}; from tracetui.cli.main import main; main(['--paused'])"
+    with Terminal([sys.executable, "-c", script]) as terminal:
+        terminal.see("paused")
+        terminal.send("?")
+        terminal.see("Help")
+        terminal.send("\x1b")
+        terminal.until(lambda: "Help" not in terminal.text)
+        terminal.send("\x1b")
+        time.sleep(0.2)  # the link holds up the rest of the right arrow, and all behind it
+        terminal.send("[C")
+        terminal.see("step 1")
+
+
+LATIN_1 = """
+import locale, sys
+locale.getencoding = lambda: "ISO-8859-1"
+from tracetui.cli.main import main
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("sweep --runs 2", b"lambda 0.9"),
+        ("sweep --runs 2 --glyphs braille", "λ 0.9".encode()),
+        ("steps --task cafe.csv --format csv", b"caf\xe9,"),
+        ("steps --task cafe.csv --start tea", b"'caf\xe9'"),
+    ],
+)
+def test_the_command_line_speaks_the_locale_s_encoding(words, shown):
+    Path("cafe.csv").write_text("from,to,probability,reward\ncafé,end,1,1\n", "utf-8")
+    with Terminal([sys.executable, "-c", LATIN_1, *words.split()]) as terminal:
+        terminal.status()
+        assert shown in terminal.raw

@@ -1,16 +1,16 @@
 """`tracetui` and `tracetui tour`: check the options and the terminal, then start the app."""
 
 import gc
-import locale
 import os
 import sys
 from argparse import BooleanOptionalAction
 from math import inf
 
 from tracetui import limits
-from tracetui.app.opening import APP_DEFAULTS, ONLY_FOR, TABS, Launch, read_opening
+from tracetui.app.opening import ONLY_FOR, TABS, Launch, read_opening
 from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
 from tracetui.cli.parser import Parser, look_option
+from tracetui.cli.streams import set_encoding, terminal_encoding
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS, read_named
@@ -19,10 +19,10 @@ lazy from tracetui.app.tour.playing import Tour
 lazy from tracetui.app.tui import run_app
 
 BANDWIDTH = "TRACETUI_BANDWIDTH"
-DESCRIPTION = f"""\
+DESCRIPTION = """\
 Watch eligibility traces at work. Press ? in the app for its keys.
 
-  tracetui [options]         the app; it pauses after {APP_DEFAULTS["episodes"]} episodes
+  tracetui [options]         the app
   tracetui tour [FILE.toml]  the app, on the guided tour or on your own
   tracetui sweep [PRESET]    a grid of learners, and the book's figures
   tracetui steps             one learner, a row a step
@@ -43,6 +43,8 @@ def run(words: list[str]) -> int:
     try:
         launch, mouse = parse_launch(words)
         _need_a_terminal()
+        if launch.glyphs != "ascii":  # the user knows better than the locale
+            set_encoding(sys.stderr, "utf-8")
         return run_app(launch, mouse)
     finally:
         gc.enable()
@@ -90,7 +92,7 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
         speed=_speed(arguments.speed),
         paused=arguments.paused,
         tour=_tour(typed.get("file"), arguments.lesson) if tour or "lesson" in typed else None,
-        glyphs=choose_glyphs(look_option(arguments, "glyphs", MODES), _terminal_encoding()),
+        glyphs=choose_glyphs(look_option(arguments, "glyphs", MODES), terminal_encoding()),
         theme=look_option(arguments, "theme", THEMES),
         jobs=None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs),
         bandwidth=_bandwidth(arguments.bandwidth),
@@ -114,13 +116,6 @@ def _bandwidth(typed: str | None) -> float:
     if typed is None:
         name, text = BANDWIDTH, os.environ.get(BANDWIDTH) or str(KILOBYTES_A_SECOND)
     return read_named(name, number(0.1, 10_000), text)
-
-
-def _terminal_encoding() -> str:
-    """In the C locale Python writes UTF-8 regardless, so its streams do not tell."""
-    return (
-        "ascii" if sys.flags.utf8_mode and locale.getencoding() != "UTF-8" else sys.stderr.encoding
-    )
 
 
 def _need_a_terminal() -> None:

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from errno import EBADF
 from importlib import import_module
-from io import TextIOWrapper
 
 from tracetui.cli import COMMANDS
+from tracetui.cli.streams import prepare_streams
 from tracetui.errors import Refusal, inert
 
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU")
@@ -20,9 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing makes many objects and no garbage, which Python would look for every 700 of them.
     gc.set_threshold(20_000)
-    _stand_in_for_closed_streams()
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else "launch"
     _leave_tidily_on_signals()
@@ -42,17 +40,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 0
         return _complain("standard output is closed" if error.errno == EBADF else str(error))
     return status
-
-
-def _stand_in_for_closed_streams() -> None:
-    """As after `>&-`. Messages may go nowhere, but a result that is lost must be an error."""
-    for name, mode, access in (
-        ("stdin", "r", os.O_RDONLY),
-        ("stdout", "w", os.O_RDONLY),
-        ("stderr", "w", os.O_WRONLY),
-    ):
-        if getattr(sys, name) is None:
-            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, encoding="utf-8"))
 
 
 def _leave_tidily_on_signals() -> None:

@@ -5,6 +5,7 @@ is not UTF-8. `drawing.marks.theme` has the palettes for 16 colours and for NO_C
 """
 
 import os
+import re
 import select
 import signal
 import sys
@@ -19,7 +20,7 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
 from tracetui.app.terminal.flow_control import RETRY_SECONDS, FlowControl
-from tracetui.app.terminal.input_bytes import InputParser
+from tracetui.app.terminal.input_bytes import ESCAPE, InputParser
 from tracetui.drawing.marks.glyphs import to_ascii
 
 EXIT_SECONDS = 0.5
@@ -31,8 +32,13 @@ FIRST_ANSWER_SECONDS = 3.0
 INPUT_SECONDS = 0.002
 LONG_QUEUE = 20
 """Of writes. At 30, Textual's next one blocks."""
-STOP_REPORTS = "\x1b[?1000;1003;1004;1006;1015;2048l"
-RESTORE = f"\x1b[0m\x1b[<u{STOP_REPORTS}\x1b[?2004;1049l\x1b[?7;25h".encode()
+STOP_REPORTS = "\x1b[?1000;1002;1006;1015l"
+RESTORE = f"\x1b[0m{STOP_REPORTS}\x1b[?2004;1049l\x1b[?7;25h".encode()
+UNWANTED = re.compile(r"\x1b\[(?:[<>]\d*u|\?2048\$p|\?1004[hl])")
+"""The kitty keyboard protocol, in-band resizing, and reports of focus. The app has no use for
+them, and the first two lose keys and clicks in some terminals."""
+ALL_MOTION, DRAGS = "\x1b[?1003", "\x1b[?1002"
+"""Reports of every motion would be typed into the shell after a dropped connection."""
 
 
 def in_background(work: Callable[[], None]) -> None:
@@ -64,8 +70,12 @@ class TerminalDriver(LinuxDriver):
         self._ask()  # ahead of the first frame, so that the answer does not wait for it
 
     def _ask_app_to(self, action: str) -> None:
+        self._in_the_app(lambda: self._app.call_later(self._app.run_action, action))
+
+    def _in_the_app(self, work: Callable[[], object]) -> None:
+        """From another thread, or from a signal's handler."""
         with suppress(RuntimeError):  # the loop has already closed
-            self._loop.call_soon_threadsafe(self._app.call_later, self._app.run_action, action)
+            self._loop.call_soon_threadsafe(work)
 
     def _get_terminal_size(self) -> tuple[int, int]:
         """Textual would ask standard output, which need not be the terminal."""
@@ -75,6 +85,7 @@ class TerminalDriver(LinuxDriver):
         return super()._get_terminal_size()
 
     def write(self, data: str, animation: bool = False) -> None:
+        data = UNWANTED.sub("", data).replace(ALL_MOTION, DRAGS)
         # Textual's own borders and scrollbars are Unicode, whatever the terminal's encoding.
         data = to_ascii(data) if self.ascii_only else data
         self.flow.sent(len(data.encode(errors="replace")), monotonic(), animation)
@@ -82,6 +93,10 @@ class TerminalDriver(LinuxDriver):
 
     def _ask(self) -> None:
         self.write(self.flow.ask(monotonic()), animation=True)
+
+    def _ask_unless_stalled(self) -> None:
+        if self.flow.terminal_answers and not self.leaving and self._writes_queued < LONG_QUEUE:
+            self._ask()
 
     @property
     def _writes_queued(self) -> int:
@@ -120,6 +135,10 @@ class TerminalDriver(LinuxDriver):
                     return
             for message in parser.feed(data, monotonic()):
                 self.process_message(message)
+            if data and parser.held == ESCAPE:
+                # It is the key, or the start of a sequence that the link has split. The rest of a
+                # sequence would come before the terminal's answer, so that answer settles it.
+                self._in_the_app(self._ask_unless_stalled)
 
     def _take_last_reports(self, seconds: float) -> None:
         """A cursor or mouse report that came after the exit would be typed into the shell."""
@@ -150,8 +169,7 @@ class TerminalDriver(LinuxDriver):
 
     def _leave(self, status: int) -> None:
         self._take_last_reports(HURRIED_SECONDS if status else LAST_ANSWER_SECONDS)
-        with suppress(RuntimeError):  # the loop has already closed
-            self._loop.call_soon_threadsafe(self._app.exit, None, status)
+        self._in_the_app(lambda: self._app.exit(None, status))
         sleep(EXIT_SECONDS)
         with suppress(OSError, termios.error):
             if self.attrs_before is not None:

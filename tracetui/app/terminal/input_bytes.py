@@ -7,7 +7,9 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.message import Message
 
+ESCAPE = b"\x1b"
 ESCAPE_SECONDS = 0.3
+"""The longest that it is held back, when the terminal is slow to answer or never does."""
 SEQUENCE_SECONDS = 2.0
 
 _UNFINISHED = re.compile(rb"\x1b(\[M.{0,2}|\[[0-?]{0,40}[ -/]?|O)?\Z", re.DOTALL)
@@ -45,9 +47,9 @@ class InputParser:
         ready = b""
         if data:
             ready, self.held = split_input(self.held + data)
-            self._give_up = now + (ESCAPE_SECONDS if self.held == b"\x1b" else SEQUENCE_SECONDS)
+            self._give_up = now + (ESCAPE_SECONDS if self.held == ESCAPE else SEQUENCE_SECONDS)
         elif self.held and now > self._give_up:
-            ready, self.held = ESCAPE_KEY * (self.held == b"\x1b"), b""
+            ready, self.held = ESCAPE_KEY * (self.held == ESCAPE), b""
         # With TEXTUAL_DISABLE_KITTY_KEY, Textual would not know that sequence.
         first, *rest = ready.split(ESCAPE_KEY)
         messages = self._parse(first)
