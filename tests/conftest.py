@@ -28,6 +28,7 @@ def own_folder(tmp_path, monkeypatch):
     """Every test starts in an empty folder, whatever the developer's own defaults are."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     for name in ("TRACETUI_GLYPHS", "TRACETUI_THEME", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
 

@@ -1,5 +1,7 @@
 """Every mistake in the checker's table is named, alone and beside another."""
 
+from itertools import count
+
 import pytest
 
 from tests.programs import (
@@ -99,7 +101,7 @@ OF_ONE_TRACE = [
 @pytest.mark.parametrize(
     ("source", "edits", "name"),
     [*OF_ONE_TRACE, *OF_ANY_TRACE, *((s, e | REPLACING, name) for s, e, name in OF_ANY_TRACE)],
-    ids=lambda each: each[:40] if isinstance(each, str) and "\n" not in each else "",
+    ids=count(),
 )
 def test_a_known_mistake_is_named(source, edits, name):
     found = verdict(source, edits)

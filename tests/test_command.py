@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -209,7 +210,7 @@ def test_a_csv_sweep_works_out_neither_the_command_nor_the_lead(command, monkeyp
         ("--lambda 0.7,0.8 --runs 30", "too close to call"),
         ("--lambda 0 --trace replacing,accumulating", "It ties with accumulating."),
         ("--episodes 7", "RMS error against α, mean over 7 episodes"),
-        ("--runs 3 --seed 23", "by 2.8 standard errors: too close to call"),
+        ("--runs 3 --seed 23", "by 2.8 standard errors, but 3 runs are too few to tell"),
         ("--score last", "RMS error against α, after episode 10"),
         ("--method td,n-step,batch --runs 2", "TD(λ), n-step TD and batch TD(λ) on walk19"),
         ("--task car --runs 1 --episodes 1 --cap 9", "steps against α×tilings, in episode 1"),
@@ -230,3 +231,19 @@ def test_only_none_and_all_are_0_and_100_percent():
 def test_a_preset_s_note_is_shown_only_while_its_options_stand():
     assert preset_note(make_sweep("control", {})) == PRESETS["control"].note != ""
     assert preset_note(make_sweep("control", {"lam": (0.9,)})) == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("steps --steps 4", None),
+        ("sweep sweep sweep", None),
+        ("steps --lamda 1", "--lambda"),
+        ("steps alpha=1", "--alpha"),
+        ("--steps 4", "--step"),
+        ("sweeps", "sweep"),
+    ],
+)
+def test_only_a_likely_word_is_suggested(line, meant, command):
+    status, _, err = command(line)
+    assert status == 2 and re.findall(r"did you mean (.*)\?", err) == ([meant] if meant else [])

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import tracetui
 from tests.harness import learners, use
+from tests.terminal import app
 from tracetui.errors import Refusal
 from tracetui.tasks.draft import Draft
 from tracetui.tasks.grids import MAPS, built_in, map_lines, parse_map, world_of
@@ -73,7 +74,8 @@ async def test_a_saved_map_gives_the_same_run():
         await user.save("mine.txt")
         frame = user.frame
     assert Path("mine.txt").read_text().endswith("##........\nwind 0 0 0 1 1 1 2 2 1 0\n")
-    assert (tracetui.Run(task="mine.txt").seek(episode=2).values == frame.values).all()
+    saved = tracetui.Run(task="mine.txt", alpha=0.2, epsilon=0.05)
+    assert (saved.seek(episode=2).values == frame.values).all()
 
 
 async def test_the_command_gives_an_edit_that_was_never_saved():
@@ -82,6 +84,35 @@ async def test_the_command_gives_an_edit_that_was_never_saved():
         command, text = user.workspace.page.command(), user.text
     async with use(shlex.join(shlex.split(command)[1:])) as user:
         assert user.text == text and "cliff" not in command and rows(user)[3] == "SC.....G.."
+
+
+async def test_an_edited_world_stays_among_the_form_s_tasks():
+    async with use("--task maze") as user:
+        await user.press("E", "right", "w", "up", "w", "escape")
+        edited = user.frame.settings.task.name
+        await user.fill(task="walk5")
+        await user.press("o", "left", "left")
+        await user.until(lambda: "your edit of 'maze'" in user.text)
+        await user.press("enter")
+        assert user.frame.settings.task.name == edited
+        assert list(user.workspace.edited_worlds) == [edited]
+
+
+def test_leaving_prints_an_edited_world_s_name():
+    with app("--task room") as terminal:
+        terminal.see("5 Control")
+        terminal.send("E\x1b[Cwq")
+        assert terminal.status() == 0
+        assert b"tracetui --task 'map:S#G/...'" in terminal.raw.rpartition(b"\x1b[?1049l")[2]
+
+
+async def test_a_map_may_be_saved_over_the_file_that_it_came_from():
+    Path("mine.txt").write_text("S.G\n...\n")
+    async with use("--task mine.txt") as user:
+        await user.press("E", "right", "w", "escape")
+        await user.save("mine.txt")
+        await user.save("mine.txt")
+    assert Path("mine.txt").read_text() == "S#G\n...\n"
 
 
 async def test_gymnasiums_worlds_are_not_edited():

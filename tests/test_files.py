@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import tracetui
+from tests.harness import use
 from tests.terminal import TRACETUI, Terminal, wait_until
 from tracetui.errors import Refusal
 from tracetui.files import write_file
@@ -91,3 +93,66 @@ def test_a_signal_in_mid_write_leaves_only_the_old_file(ending):
         terminal.process.send_signal(ending)
         assert terminal.status() == 128 + ending
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"out.csv": "old"}
+
+
+INPUTS = {
+    "exam.csv": "from,to,probability,reward\nA,end,1,1\n",
+    "episodes.csv": "A,1\n",
+    "walks.csv": "10 9 8 7 6 5 4 3 2 1 0\n",
+    "own.py": "def mine(z, x, decay, alpha):\n    return decay * z + x\n",
+    "lecture.toml": "[[slide]]\ntitle = 'A'\ntext = ''\n",
+}
+NAMED = [
+    ("task", "exam.csv", "exam.csv"),
+    ("task", "exam.csv", "./link.csv"),
+    ("task", "episodes:episodes.csv", "episodes.csv"),
+    ("walks", "walks.csv", "walks.csv"),
+]
+
+
+@pytest.fixture
+def inputs():
+    for name, text in INPUTS.items():
+        Path(name).write_text(text)
+    Path("link.csv").symlink_to("exam.csv")
+    Path("link.txt").symlink_to("lecture.toml")
+    yield
+    assert {name: Path(name).read_text() for name in INPUTS} == INPUTS
+
+
+@pytest.mark.parametrize(("option", "value", "file"), NAMED)
+def test_an_input_is_not_replaced_from_the_command_line(option, value, file, inputs, command):
+    for name in ("steps", "sweep", "returns"):
+        status, _, err = command(f"{name} --{option} {value} --output {file}")
+        assert status == 2 and "is an input" in err
+
+
+@pytest.mark.parametrize(("option", "value", "file"), NAMED)
+def test_an_input_is_not_replaced_from_python(option, value, file, inputs):
+    for make in (tracetui.steps, tracetui.sweep, tracetui.returns):
+        with pytest.raises(Refusal, match="is an input"):
+            make(**{option: value}).save(file)
+
+
+@pytest.mark.parametrize(("option", "value", "file"), NAMED)
+async def test_an_input_is_not_replaced_from_the_app(option, value, file, inputs):
+    async with use(f"--{option} {value} --paused --step 1") as user:
+        await user.save(file)
+        await user.save(file)
+        assert "is an input" in user.text
+
+
+@pytest.mark.parametrize("file", ["lecture.toml", "link.txt", "own.py", "NEW.IPYNB"])
+@pytest.mark.parametrize("format", ["table", "csv"])
+def test_no_result_takes_the_name_of_a_tour_or_a_program(file, format, inputs, command):
+    status, _, err = command(f"steps --format {format} --output {file}")
+    assert status == 2 and "not for a result" in err
+
+
+def test_a_name_is_free_again_once_its_input_is_gone():
+    Path("gone.csv").write_text(INPUTS["exam.csv"])
+    result = tracetui.steps(task="gone.csv")
+    Path("gone.csv").unlink()
+    result.save("gone.csv")
+    result.save("gone.csv")
+    assert Path("gone.csv").read_text().startswith("episode,")

@@ -1,6 +1,5 @@
 """Against the real Gymnasium."""
 
-import inspect
 import sys
 from collections import Counter
 from pathlib import Path
@@ -8,16 +7,15 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.envs.toy_text import TaxiEnv
+from gymnasium.envs.toy_text import FrozenLakeEnv, TaxiEnv
+from gymnasium.wrappers import TimeLimit
 
 import tracetui
 from tracetui.tasks.catalog import load_task
-from tracetui.tasks.gym import gym_world
 from tracetui.tasks.planning import optimal_level, optimum
 
-# Ids differ from one version of Gymnasium to the next.
 IDS = [name for name in gymnasium.registry if name.startswith(("FrozenLake", "Cliff", "Taxi"))]
-CLIFF, TAXI = (next(name for name in IDS if name.startswith(k)) for k in ("CliffWalking-", "Taxi"))
+CLIFF, TAXI = "CliffWalking-v1", "Taxi-v4"
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -72,9 +70,8 @@ def test_an_unusable_environment_is_refused(env_id, cause):
 
 def test_without_the_extra_the_message_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    gym_world.cache_clear()
     with pytest.raises(tracetui.Refusal, match=r"pip install '\.\[gym\]'"):
-        tracetui.Run(task="gym:FrozenLake-v1")
+        tracetui.Run(task="gym:Unseen-v1")
 
 
 def test_arguments_and_modules_are_those_of_gymnasium_make(monkeypatch):
@@ -104,8 +101,6 @@ def test_a_bad_argument_or_module_is_refused(name, cause):
 
 
 def test_an_argument_that_the_table_does_not_reflect_is_refused():
-    if "fickle_passenger" not in inspect.signature(TaxiEnv).parameters:
-        pytest.skip("this Gymnasium has no fickle passenger")
     assert not load_task(f"gym:{TAXI},is_rainy=True").deterministic
     with pytest.raises(tracetui.Refusal, match="not in its transition table"):
         load_task(f"gym:{TAXI},fickle_passenger=True")
@@ -127,3 +122,63 @@ def test_an_environment_from_python():
 def test_a_world_with_no_way_out_has_an_optimum():
     frame = tracetui.Run(task="gym:FrozenLake-v1,desc=['SF','FF'],is_slippery=no").seek(0)
     assert frame.settings.world.deterministic and frame.optimum.finished == 0
+
+
+@pytest.mark.parametrize("limits", [(7,), (7, 50), (50, 7), (50, 7, 20)])
+def test_the_cap_is_the_least_time_limit(limits):
+    for env in (FrozenLakeEnv(), gymnasium.make("FrozenLake-v1")):
+        for limit in limits:
+            env = TimeLimit(env, limit)
+        assert tracetui.Run(task=env).settings.cap == 7
+
+
+class StartsAt(gymnasium.Wrapper):
+    def __init__(self, env, state):
+        super().__init__(env)
+        self.state = state
+
+    def reset(self, **options):
+        _, info = self.env.reset(**options)
+        self.unwrapped.s = self.state
+        return self.state, info
+
+
+class CutsAtRandom(gymnasium.Wrapper):
+    def step(self, action):
+        *outcome, truncated, info = self.env.step(action)
+        return *outcome, truncated or self.np_random.random() < 0.05, info
+
+
+class NeverSlips(gymnasium.Wrapper):
+    """Each step is one that the table has, but not as often."""
+
+    def step(self, action):
+        _, self.unwrapped.s, reward, ended = self.unwrapped.P[self.unwrapped.s][action][1]
+        return self.unwrapped.s, reward, ended, False, {}
+
+
+@pytest.mark.parametrize(
+    ("env", "cause"),
+    [
+        (StartsAt(FrozenLakeEnv(), 4), "has starts"),
+        (StartsAt(TaxiEnv(), 1), "has starts"),  # one of its 300
+        (CutsAtRandom(FrozenLakeEnv()), "cuts its episodes"),
+        (NeverSlips(FrozenLakeEnv()), "takes steps"),
+    ],
+)
+def test_a_wrapper_that_makes_the_table_untrue_is_refused(env, cause):
+    with pytest.raises(tracetui.Refusal, match=cause):
+        tracetui.Run(task=env)
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_wrapper_that_changes_nothing_is_accepted(env_id):
+    env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make(env_id))
+    assert tracetui.Run(task=env).seek(5).state == tracetui.Run(task=f"gym:{env_id}").seek(5).state
+
+
+def test_nothing_is_rendered(monkeypatch):
+    monkeypatch.setattr(FrozenLakeEnv, "render", lambda env: pytest.fail("it was rendered"))
+    for mode in ("human", "rgb_array_list"):
+        env = gymnasium.make("FrozenLake-v1", render_mode=mode)
+        assert tracetui.Run(task=env).settings.cap == 100 and env.render_mode == mode

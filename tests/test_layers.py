@@ -84,8 +84,6 @@ def test_the_first_frame_loads_only_what_it_shows():
     done = subprocess.run([sys.executable, "-c", FIRST_FRAME], capture_output=True, check=True)
     loaded = done.stdout.decode().split()
     later = "plotext", "matplotlib", "gymnasium", "numba", "tomllib", "multiprocessing"
-    later += tuple(
-        f"tracetui.{each}" for each in ("app.tour", "app.dialogs", "export.f", "checker")
-    )
+    later += "tracetui.app.tour", "tracetui.app.dialogs", "tracetui.export.f", "tracetui.checker"
     assert [name for name in loaded if name.startswith(later)] == []
     assert 50 < sum(name.startswith("tracetui") for name in loaded) <= 102

@@ -15,7 +15,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 import tracetui
 from tests import plain
 from tests.test_engine import ROWS, plain_errors
-from tracetui.settings.options import read_options
 
 
 def capped(z, x, decay, alpha):
@@ -139,20 +138,13 @@ def test_a_function_that_is_not_there(trace, cause):
         tracetui.Run(trace=trace)
 
 
-@pytest.mark.parametrize("given", [{"trace": "mine.py:f "}, {"task": "gym:mine:Pond-v0"}])
-def test_data_runs_no_code(given):
-    Path("mine.py").write_text("open('ran', 'w')")
-    with pytest.raises(tracetui.Refusal, match="would run code"):
-        read_options(given, run_code=False)
-    assert not Path("ran").exists()
-
-
 @pytest.mark.parametrize(
     "own",
     [
         lambda z, x, decay, alpha: decay * z + x / x.max(),
         lambda z, x, decay, alpha: decay * z + x if z.any() else 2 * x,
     ],
+    ids=["scaled", "branching"],
 )
 def test_a_run_does_not_depend_on_the_runs_beside_it(own):
     options = {"task": "walk5", "trace": own, "features": "cumulative", "lam": 0.8, "alpha": 0.05}

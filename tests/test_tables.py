@@ -158,10 +158,8 @@ def test_the_car_s_state_takes_two_columns(command):
     assert float(table[-1]["next_velocity"]) == log.next_state[-1, 1] and "w(0,2)" in table[0]
 
 
-@pytest.mark.parametrize("option", ["--task episodes:own.csv", "--trace own.py:mine"])
-def test_a_file_named_within_an_option_is_never_overwritten(option, command):
-    Path("own.csv").write_text("A,1\n")
-    Path("own.py").write_text("def mine(z, x, decay, alpha):\n    return decay * z + x\n")
-    name = re.search(r"own\.\w+", option)[0]
-    for line in ("steps", "sweep", "returns"):
-        assert "is an input" in command(f"{line} {option} --output {name}")[2]
+@pytest.mark.parametrize("name", ["x;=1+1;y", "x; @SUM(1)", 'x;"=1+1', "=1;+1"])
+def test_no_part_of_a_name_is_a_formula_where_semicolons_split(name):
+    tracetui.steps(task=[(name, "end", 1, 1)]).save("out.csv", vectors=True)
+    parts = re.split("[;\n]", Path("out.csv").read_text("utf-8").replace(",", ";"))
+    assert len(parts) > 100 and not [part for part in parts if re.match(r'[ "]*[=+@]', part)]

@@ -1,5 +1,6 @@
 """The guided tour, and tours of one's own."""
 
+import os
 import re
 from pathlib import Path
 
@@ -155,6 +156,10 @@ def test_a_file_that_is_no_tour(text, cause):
         "options = { trace = ['dutch', 'mine.py:own'] }\ntab = 'sweep'",
         "learners = ['lambda=0', 'trace=mine.py:own']",
         "options = { task = 'gym:mine:Mine-v0' }",
+        "options = { task = 'gym:mine.a,b:Env-v0' }",
+        "options = { task = 'gym:FrozenLake-v1,mine:FrozenLake-v1' }",
+        "options = { task = 'gym:Ant-v5,xml_file=mine.py' }",
+        "options = { trace = 'mine.py:own ' }",
     ],
 )
 def test_a_tour_runs_no_code(line, monkeypatch):
@@ -166,13 +171,47 @@ def test_a_tour_runs_no_code(line, monkeypatch):
     assert not Path("ran").exists()
 
 
+@pytest.mark.parametrize("option", ["task = '{}'", "task = 'episodes:{}'", "walks = '{}'"])
+@pytest.mark.parametrize("name", ["../secret", "HOME/secret", "link", "secret", "~/secret"])
+@pytest.mark.parametrize("folder", [".", "talk"])
+def test_a_tour_reads_nothing_outside_its_folder(option, name, folder, monkeypatch):
+    home = Path.cwd()
+    monkeypatch.setenv("HOME", str(home))
+    Path("secret").write_text("S.G")
+    Path("talk").mkdir()
+    Path("talk/link").symlink_to(home / "secret")
+    line = option.format(name.replace("HOME", str(home)))
+    Path("talk/t.toml").write_text(f"[[slide]]\ntitle = 'A'\ntext = ''\noptions = {{ {line} }}")
+    monkeypatch.chdir(folder)
+    with pytest.raises(Refusal, match=r"outside the tour's folder|not a file|no such file"):
+        parse_launch(["tour", os.path.relpath(home / "talk/t.toml")])
+
+
+def test_a_tour_reads_under_its_folder_and_never_from_the_current_one():
+    Path("talk/maps").mkdir(parents=True)
+    Path("talk/maps/a.txt").write_text("S..G")
+    Path("student").write_text("S.G")
+    slide = "[[slide]]\ntitle = 'A'\ntext = ''\noptions = {{ task = '{}' }}\n"
+    Path("talk/t.toml").write_text(slide.format("maps/a.txt") + slide.format("student"))
+    mine, built_in = parse_launch(["tour", "talk/t.toml"])[0].tour.slides
+    assert mine.opening.settings.task.states == 4 and not built_in.opening.settings.control
+
+
+async def test_a_screen_whose_file_is_elsewhere_is_not_added():
+    Path("talk").mkdir()
+    Path("mine.txt").write_text("S.G")
+    async with use("--paused --task mine.txt") as user:
+        await user.save("talk/t.toml")
+        assert "'../mine.txt' is outside" in flowing(user) and not Path("talk/t.toml").exists()
+
+
 async def test_screens_are_added_as_slides_and_come_back():
     Path("talk").mkdir()
-    Path("walk.txt").write_text("10 9 8 7 6 5 4 3 2 1 0")
+    Path("talk/walk.txt").write_text("10 9 8 7 6 5 4 3 2 1 0")
     held = "\ufeff# mine\r\n[[slide]]\r\ntitle = 'A'\r\ntext = 'ä' # no newline".encode()
     Path("talk/t.toml").write_bytes(held)
     commands = []
-    async with use("--paused --walks walk.txt") as user:
+    async with use("--paused --walks talk/walk.txt") as user:
         for keys in (["s", "l", "v"], ["3", "c", "down"], ["4", "down"], [*"2pv"], [*"5ce"]):
             await user.press(*keys)
             commands.append(user.workspace.page.command())
@@ -182,7 +221,7 @@ async def test_screens_are_added_as_slides_and_come_back():
     async with use("tour talk/t.toml") as user:
         for command in commands:
             await user.press("]")
-            assert user.workspace.page.command().replace("talk/../", "") == command
+            assert user.workspace.page.command() == command
 
 
 async def test_a_slide_starts_a_new_file_and_leaves_other_toml_alone():

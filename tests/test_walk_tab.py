@@ -187,9 +187,9 @@ async def test_exports():
 
 
 async def test_keys_typed_ahead_of_a_save_reach_the_tab(monkeypatch):
-    def slow_write(name, chunks):
+    def slow_write(*arguments):
         time.sleep(0.2)
-        write_file(name, chunks)
+        write_file(*arguments)
 
     monkeypatch.setattr(export, "write_file", slow_write)
     monkeypatch.setattr(export, "QUICK_SAVE_SECONDS", 60)
@@ -280,7 +280,7 @@ async def test_the_app_survives_any_failing_write(name, monkeypatch):
     Path("loop.csv").symlink_to("loop.csv")
     Path("folder.csv").mkdir()
     if name == "x.json":
-        monkeypatch.setattr("tracetui.export.records.step_records", out_of_memory)
+        monkeypatch.setattr("tracetui.app.pages.playing.step_records", out_of_memory)
     async with use("--paused --step 3") as user:
         await user.save(name)
         await user.save(name)

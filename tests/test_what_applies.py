@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness import InstantSweeps, use
 from tracetui.runs.forward_view import look_ahead
-from tracetui.runs.moments import moments
+from tracetui.runs.moments import moments, read_learners
 from tracetui.runs.telling_moment import has_blend
 
 SHOP = """\
@@ -95,8 +95,8 @@ async def test_returns_stays_where_no_step_has_a_blend():
 
 
 def test_the_returns_command_picks_a_blend_in_a_process():
-    assert has_blend(look_ahead(moments({"task": "shop.csv"})[0]))
-    assert moments({"task": "example6.4"})[0].step == 1
+    assert has_blend(look_ahead(moments(read_learners({"task": "shop.csv"}))[0]))
+    assert moments(read_learners({"task": "example6.4"}))[0].step == 1
 
 
 async def test_ends_keep_their_names():

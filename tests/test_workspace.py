@@ -12,7 +12,6 @@ from tracetui.app import sweeps
 from tracetui.app.dialogs.export import ExportDialog
 from tracetui.app.pages.page import FileKind
 from tracetui.errors import Refusal
-from tracetui.sweeps import background
 
 
 async def test_at_a_steady_reading_pace_the_reward_stays_for_a_second():
@@ -104,7 +103,7 @@ async def test_jobs_reach_the_worker_and_a_worker_that_cannot_start_is_a_message
     def refuse(sweep, jobs):
         raise OSError(f"no room for {jobs}")
 
-    monkeypatch.setattr(background, "BackgroundSweep", refuse)
+    monkeypatch.setattr(sweeps, "BackgroundSweep", refuse)
     async with use("--tab sweep --jobs 3", sweeps=sweeps.Sweeps) as user:
         await user.until(lambda: "cannot run" in user.text)
         assert "no room for 3" in user.text

@@ -7,5 +7,5 @@ from tracetui.errors import Refusal
 lazy from tracetui.api import Run, Steps, returns, steps, sweep
 lazy from tracetui.checker.api import check
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Refusal", "Run", "Steps", "check", "returns", "steps", "sweep"]

@@ -28,7 +28,7 @@ from tracetui.export.saving import Report, returns_report, run_report, sweep_rep
 from tracetui.files import write_file
 from tracetui.runs import run
 from tracetui.runs.forward_view import Agreement, ForwardView, agreements, look_ahead
-from tracetui.runs.moments import moments
+from tracetui.runs.moments import moments, read_learners
 from tracetui.runs.prediction import WalkFrame
 from tracetui.settings.options import OPTIONS, read_named, read_options
 from tracetui.settings.parsing import choice, whole
@@ -243,7 +243,7 @@ class LambdaReturns(_OfAMoment):
 def returns(step: int | None = None, **options: object) -> Returns | LambdaReturns:
     """The forward view from a step; or with several values of `lam`, the λ-return against λ."""
     with _in_python_s_words(step=step, **options):
-        frames = moments(options, step)
+        frames = moments(read_learners(options), step)
         if len(frames) == 1:
             view = Forward(**_fields(look_ahead(frames[0])), frames=frames)
             return Returns((view, Agreements(agreements(frames[0]))))

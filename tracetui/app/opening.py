@@ -100,7 +100,6 @@ def read_opening(
     options: Mapping[str, object],
     screen: Mapping[str, Any],
     learners: Sequence[str] = (),
-    run_code: bool = True,
 ) -> Opening:
     """From text, as typed or as in a slide. `screen` may name a tab, and the keys of ONLY_FOR."""
     said = {name: value for name, value in screen.items() if value is not None}
@@ -111,9 +110,9 @@ def read_opening(
     if tab == "sweep":
         if "steer" in options:
             raise Refusal("--steer has no meaning for the sweep tab")
-        opening = _sweep_opening(read_options(options, True, run_code), said.get("preset"))
+        opening = _sweep_opening(read_options(options, True), said.get("preset"))
     else:
-        opening = make_opening(read_options(options, run_code=run_code), tab, learners, run_code)
+        opening = make_opening(read_options(options), tab, learners)
     if learners and not opening.learners:
         raise Refusal("--learner is for the compare and control tabs")
     for name, text in said.items():
@@ -163,18 +162,16 @@ def _sweep_opening(grid: Values, preset: str | None) -> Opening:
     make_sweep(preset, grid)
     single = {name: grid[name] for name in grid if name not in AXES and name in RUN_OPTIONS}
     single |= {name: grid[name][0] for name in AXES if len(grid.get(name, ())) == 1}
-    settings = resolve({}, APP_DEFAULTS)
+    settings = resolve({}, defaults=APP_DEFAULTS)
     with suppress(Refusal):
-        settings = resolve(single, APP_DEFAULTS)
+        settings = resolve(single, defaults=APP_DEFAULTS)
     return Opening("sweep", settings, preset=preset, grid=grid)
 
 
-def make_opening(
-    given: Values, tab: str | None = None, learners: Sequence[str] = (), run_code: bool = True
-) -> Opening:
+def make_opening(given: Values, tab: str | None = None, learners: Sequence[str] = ()) -> Opening:
     """Of a tab that plays."""
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
-    settings = resolve(given, APP_DEFAULTS | usual)
+    settings = resolve(given, usual, APP_DEFAULTS)
     tab = tab or ("control" if settings.control else "compare" if learners else "walk")
     if settings.control != (tab == "control"):
         raise Refusal(f"the {tab} tab cannot show the task {quoted(settings.task.name)}")
@@ -184,7 +181,7 @@ def make_opening(
     if learners and not 2 <= len(learners) <= most:
         raise Refusal(f"--learner: the {tab} tab shows from 2 to {most} learners side by side")
     need_picture(settings)
-    return Opening(tab, settings, tuple(_learner(settings, text, run_code) for text in learners))
+    return Opening(tab, settings, tuple(_learner(settings, text) for text in learners))
 
 
 def write_opening(opening: Opening) -> tuple[Values, dict[str, Any], list[str]]:
@@ -228,7 +225,7 @@ def need_picture(settings: Settings) -> None:
         )
 
 
-def _learner(base: Settings, text: str, run_code: bool) -> Settings:
+def _learner(base: Settings, text: str) -> Settings:
     given: dict[str, str] = {}
     for item in filter(None, re.split(r",\s*|\s+(?=\w+=)", text.strip())):
         flag, _, value = item.partition("=")
@@ -238,7 +235,7 @@ def _learner(base: Settings, text: str, run_code: bool) -> Settings:
         if flag not in OF_A_LEARNER:
             raise Refusal(f"--learner: {quoted(flag)} is not one of {', '.join(OF_A_LEARNER)}")
         given[OF_A_LEARNER[flag]] = value
-    return base.change(task=base.task, **read_options(given, run_code=run_code))
+    return base.change(task=base.task, **read_options(given))
 
 
 def write_learner(base: Settings, learner: Settings) -> str:

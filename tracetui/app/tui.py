@@ -2,6 +2,8 @@
 
 import asyncio
 import gc
+import shlex
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -231,4 +233,7 @@ class TraceApp(TerminalApp):
 def run_app(launch: Launch, mouse: bool) -> int:
     app = TraceApp(launch)
     app.run(mouse=mouse)
+    for name, meaning in app.workspace.edited_worlds.items():
+        with suppress(OSError):  # the terminal may be gone
+            print(f"To get back {meaning}: tracetui --task {shlex.quote(name)}", file=sys.stderr)
     return app.return_code or 0

@@ -1,5 +1,6 @@
 """Everything the user sees and can do, apart from the terminal: tabs, messages, play and tour."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
@@ -59,6 +60,10 @@ class Workspace:
         page = self.page
         every = keys_on(self.tab, page.mode_keys)
         return [key for key in every if not (key.needs and page.lacks(key.needs))]
+
+    @property
+    def edited_worlds(self) -> dict[str, str]:
+        return dict(ChainMap(*(page.edited_worlds for page in self._pages.values())))
 
     def page_of(self, tab: str) -> Page:
         if tab not in self._pages:

@@ -15,6 +15,7 @@ from tracetui.cli.parser import Parser
 from tracetui.errors import Refusal, inert
 from tracetui.export.formats import WRITERS
 from tracetui.export.records import Records, Row
+from tracetui.files import protect
 from tracetui.limits import ALPHA
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import number
@@ -72,13 +73,15 @@ def run(words: list[str]) -> int:
     if of_log:
         if arguments.files:
             raise Refusal(f"--{of_log[0]} is for checking a log, and does not go with a file")
-        output = Output(arguments, [arguments.log, arguments.values, arguments.initial])
+        output = Output(arguments)
         verdicts = [_check_log(arguments, demands)]
     else:
         targets = [each for name in arguments.files for each in expand(name)]
         if not targets:
             raise Refusal("name a .py file to check, or get a starting one with --template")
-        output = Output(arguments, [split(target)[0] for target in targets])
+        output = Output(arguments)
+        for target in targets:  # they are read in other processes
+            protect(split(target)[0])
         with progress_bar() as progress:
             verdicts = check_all([*targets], demands, timeout, progress)
 

@@ -10,6 +10,7 @@ from time import monotonic
 lazy from rich.console import Console
 
 from tracetui.cli.parser import look_option
+from tracetui.cli.streams import set_encoding, terminal_encoding
 from tracetui.drawing.marks.glyphs import MODES, THEMES, choose_glyphs, spell
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.export.endings import ENDINGS, FIGURES, ending_of
@@ -28,7 +29,7 @@ UNWRITTEN |= {".doc", ".docx", ".pptx", ".xls", ".xlsx", ".ods", ".tsv", ".npy",
 
 
 class Output:
-    def __init__(self, arguments: argparse.Namespace, inputs: Iterable[str | None] = ()) -> None:
+    def __init__(self, arguments: argparse.Namespace) -> None:
         self.file: str | None = None if arguments.output == "-" else arguments.output
         self.format = _format(arguments.format, self.file, arguments.formats)
         self._terminal = self.file is None and sys.stdout.isatty()
@@ -36,12 +37,10 @@ class Output:
             need_matplotlib()
             if self._terminal:
                 raise Refusal(f"--format {self.format} needs --output FILE, or a pipe")
-        if self.file and os.path.isfile(target := os.path.expanduser(self.file)):
-            for name in map(os.path.expanduser, filter(None, inputs)):
-                if os.path.exists(name) and os.path.samefile(name, target):
-                    raise Refusal(f"--output: {quoted(self.file)} is an input, and would be lost")
-        encoding = "utf-8" if self.file else sys.stdout.encoding
+        encoding = "utf-8" if self.file else terminal_encoding()
         self.glyphs = choose_glyphs(look_option(arguments, "glyphs", MODES), encoding)
+        if self.glyphs != "ascii":  # the user may know better than the locale
+            set_encoding(sys.stdout, "utf-8")
         self._theme = look_option(arguments, "theme", THEMES)
         # Asked of the terminal itself, since COLUMNS is often stale.
         self.columns = os.get_terminal_size(sys.stdout.fileno()).columns if self._terminal else 0

@@ -34,10 +34,18 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
             word = re.split("[ =]", message)[2]
-            known = [*self._option_string_actions, *COMMANDS, "tour"]
-            if (close := get_close_matches(word, known, 1, 0.75)) and close != [word]:
-                message = f"{quoted(word)} is unknown; did you mean {close[0]}?"
+            if meant := self._likely_meaning(word):
+                message = f"{quoted(word)} is unknown; did you mean {meant}?"
         raise Refusal(f"{message[:200]} (see {self.prog} --help)")
+
+    def _likely_meaning(self, word: str) -> str | None:
+        """Dashes are left out of the comparison, or any two options would look alike."""
+        flags = {flag.lstrip("-"): flag for flag in self._option_string_actions}
+        commands = {name: name for name in (*COMMANDS, "tour") if self.prog == "tracetui"}
+        for known in (flags, commands) if word.startswith("-") else (commands, flags):
+            if close := get_close_matches(word.lstrip("-"), known, 1, 0.75):
+                return None if known[close[0]] == word else known[close[0]]
+        return None
 
     def add_options(self, names: Iterable[str], lists: bool | Container[str] = False) -> None:
         group = self.add_argument_group("the learner and its task")
@@ -69,13 +77,6 @@ def typed_options(arguments: argparse.Namespace) -> dict[str, str | None]:
 
 def given_options(arguments: argparse.Namespace, sweep: bool = False) -> dict[str, Any]:
     return read_options(typed_options(arguments), sweep)
-
-
-def input_files(arguments: argparse.Namespace) -> list[str]:
-    """Whatever in the options may name a file, also as in episodes:FILE and FILE.py:name."""
-    task, traces = arguments.task or "", (arguments.trace or "").split(",")
-    modules = [trace.strip().rpartition(":")[0] for trace in traces]
-    return [arguments.walks or "", task, task.partition(":")[2], *modules]
 
 
 def look_option(arguments: argparse.Namespace, name: str, names: tuple[str, ...]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tracetui.cli.output import Output, progress_bar
-from tracetui.cli.parser import Parser, input_files, typed_options
+from tracetui.cli.parser import Parser, typed_options
 from tracetui.drawing.wording import state_names
 from tracetui.export.captions import describe_moment, looking_ahead
 from tracetui.export.endings import ENDINGS
@@ -11,7 +11,7 @@ from tracetui.export.records import return_records
 from tracetui.export.saving import returns_report, written
 from tracetui.export.tables import as_plain
 from tracetui.runs.forward_view import agreements, look_ahead
-from tracetui.runs.moments import moments
+from tracetui.runs.moments import moments, read_learners
 from tracetui.runs.prediction import WalkFrame
 from tracetui.settings.options import RUN_OPTIONS
 lazy from tracetui.drawing.marks.plot import draw_plot
@@ -41,11 +41,12 @@ def run(words: list[str]) -> int:
     parser.add_output(list(ENDINGS))
     parser.add_looks()
     arguments = parser.parse_args(words)
-    output = Output(arguments, input_files(arguments))
+    output = Output(arguments)
+    learners = read_learners(typed_options(arguments))
 
     def chunks() -> Iterator[str | bytes]:  # a generator, so that a bad name fails at once
         with progress_bar() as report:
-            frames = moments(typed_options(arguments), arguments.step, report)
+            frames = moments(learners, arguments.step, report)
         if output.format != "table":
             yield from written(output.format, returns_report(frames))
         elif len(frames) > 1:

@@ -7,7 +7,7 @@ from itertools import chain
 from time import perf_counter
 
 from tracetui.cli.output import Output, progress_bar
-from tracetui.cli.parser import Parser, given_options, input_files
+from tracetui.cli.parser import Parser, given_options
 from tracetui.export.endings import ENDINGS
 from tracetui.export.records import implied_in_steps, step_rows
 from tracetui.export.saving import run_report, written
@@ -19,7 +19,7 @@ from tracetui.settings.settings import Settings, resolve
 lazy from tracetui.drawing.tabs.control import draw_episodes
 lazy from tracetui.drawing.tabs.walk import draw_errors, errors_of
 
-DESCRIPTION = "Run one learner for 10 episodes, and write a row for every step."
+DESCRIPTION = "Run one learner, and write a row for every step. Most tasks take 10 episodes."
 EXAMPLES = """\
 examples:
   tracetui steps --episodes 1
@@ -40,7 +40,7 @@ def run(words: list[str]) -> int:
     parser.add_output(list(ENDINGS))
     parser.add_looks()
     arguments = parser.parse_args(words)
-    output = Output(arguments, input_files(arguments))
+    output = Output(arguments)
     settings = resolve(given_options(arguments))
 
     # Rows scrolling by on the terminal show the progress themselves.

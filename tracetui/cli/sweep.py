@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tracetui import limits
 from tracetui.cli.output import Output, progress_bar
-from tracetui.cli.parser import Parser, given_options, input_files
+from tracetui.cli.parser import Parser, given_options
 from tracetui.errors import Refusal
 from tracetui.export.endings import ENDINGS
 from tracetui.export.saving import sweep_report, written
@@ -55,7 +55,7 @@ def run(words: list[str]) -> int:
     view = read_named("--view", choice(sweep.views), arguments.view or sweep.usual_view)
     jobs = arguments.jobs
     jobs = None if jobs is None else read_named("--jobs", whole(1, limits.JOBS), jobs)
-    output = Output(arguments, input_files(arguments))
+    output = Output(arguments)
 
     def chunks() -> Iterator[str | bytes]:  # a generator, so that a bad name fails at once
         with progress_bar() as report:

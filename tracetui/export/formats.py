@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator
 from math import isfinite, isnan
 from typing import Any
@@ -15,6 +16,8 @@ from tracetui.export.records import Records
 from tracetui.export.tables import as_latex, as_markdown
 
 FORMAT_VERSION = 1
+FORMULA_START = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@－＝＋＠])""")
+"""Where an apostrophe keeps a spreadsheet from running a user's text, even if it splits on ;."""
 
 
 def as_csv(records: Records) -> Iterator[str]:
@@ -22,7 +25,7 @@ def as_csv(records: Records) -> Iterator[str]:
     writer = csv.writer(line, lineterminator="\n")
     for index, row in enumerate(records.rows):
         if index == 0:
-            writer.writerow(map(inert, row))
+            writer.writerow(map(_csv_cell, row))
         writer.writerow(map(_csv_cell, row.values()))
         yield line.getvalue()
         line.seek(0)
@@ -33,8 +36,7 @@ def _csv_cell(value: object) -> object:
     if isinstance(value, float) and isnan(value):
         return ""
     if isinstance(value, str):
-        # The apostrophe keeps a spreadsheet from running a user's text as a formula.
-        return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + inert(value)
+        return FORMULA_START.sub("'", inert(value))
     return value
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.engine.agents import Agents, LoneAgent, Move, first_run_differs
 from tracetui.runs.history import History
 from tracetui.settings.settings import Settings
 from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED, Car
 from tracetui.tasks.planning import Performance, optimum, performance
+lazy from tracetui.engine.agents import Agents, LoneAgent, Move, first_run_differs
 
 PATH_KEPT = 400
 STEPS_A_MOMENT = 16

@@ -18,25 +18,29 @@ STEPS_ON_TRUST = 10_000_000
 """A step this far past twice a run's expected length is refused without being looked for."""
 
 
-def moments(
-    options: Mapping[str, object],
-    step: object = None,
-    progress: Callable[[float], object] = lambda share: None,
-) -> list[WalkFrame]:
-    """A frame for each λ of the options. Each λ is a learner of its own, on the same walk."""
+def read_learners(options: Mapping[str, object]) -> list[Settings]:
+    """One for each λ of the options, all on the same walk."""
     lams = read_options({"lam": options.get("lam")}, sweep=True).get("lam", ())
     if len(lams) > MOST_LAMBDAS:
         raise Refusal(f"--lambda: the list is over the limit of {MOST_LAMBDAS:,} values")
     given = read_options({**options, "lam": lams[0] if lams else None})
-    settings = resolve(given, {"episodes": limits.EPISODES})
+    settings = resolve(given, defaults={"episodes": limits.EPISODES})
     if settings.control:
         raise Refusal("the forward view is for prediction; choose a walk or a process as the task")
-    learners = [replace(settings, lam=lam) for lam in lams] or [settings]
+    return [replace(settings, lam=lam) for lam in lams] or [settings]
+
+
+def moments(
+    learners: list[Settings],
+    step: object = None,
+    progress: Callable[[float], object] = lambda share: None,
+) -> list[WalkFrame]:
+    """Each learner's frame at that step."""
     if step is not None:
         goal = read_named("--step", whole(0, limits.STEPS), step)
     else:
         goal = _usual_step(learners)
-    if goal > 2 * (expected := settings.expected_steps) + STEPS_ON_TRUST:
+    if goal > 2 * (expected := learners[0].expected_steps) + STEPS_ON_TRUST:
         raise Refusal(f"--step: the run ends near step {expected:,.0f}")
     if goal * len(learners) > limits.STEPS:
         raise Refusal(f"--step: steps x values of lambda is over the limit of {limits.STEPS:,}")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
-from tracetui.files import FromPython, read_text
+from tracetui.files import FromPython, locate, read_text
 from tracetui.settings import parsing
 from tracetui.settings.methods import METHODS
 from tracetui.settings.own_trace import OwnTrace, from_file, from_function, told_apart
@@ -49,7 +49,8 @@ class WalksText(NamedTuple):
 
 
 def _read_walks(name: str) -> WalksText:
-    return WalksText(name, read_text(name))
+    path = locate(name)
+    return WalksText(path, read_text(path))
 
 
 def _walks_given(episodes: list[Any]) -> WalksText:
@@ -60,12 +61,8 @@ def _walks_given(episodes: list[Any]) -> WalksText:
 
 
 def _read_trace(text: str) -> str:
-    return from_file(text) if _names_code(text) else choice(TRACES)(text)
-
-
-def _names_code(text: str) -> bool:
-    """Reading it would run a file, or import a module."""
-    return bool(re.search(r"\.py(:|\s*(,|$))|^gym:[^,]*:", text))
+    names_a_file = re.search(r"\.py(:|\s*$)", text)
+    return from_file(text) if names_a_file else choice(TRACES)(text)
 
 
 OPTIONS = {
@@ -134,9 +131,7 @@ RUN_OPTIONS = tuple(name for name in OPTIONS if name not in ("runs", "score"))
 SWEEP_OPTIONS = tuple(name for name in OPTIONS if name != "steer")
 
 
-def read_options(
-    given: Mapping[str, object], sweep: bool = False, run_code: bool = True
-) -> dict[str, Any]:
+def read_options(given: Mapping[str, object], sweep: bool = False) -> dict[str, Any]:
     """Check options given as text or as Python values. In a sweep, axes become tuples."""
     allowed = SWEEP_OPTIONS if sweep else RUN_OPTIONS
     values: dict[str, Any] = {}
@@ -144,11 +139,11 @@ def read_options(
         if name not in allowed:
             raise Refusal(f"{quoted(name)} is not an option here; there are {', '.join(allowed)}")
         if value is not None:
-            values[name] = _read(name, value, sweep, run_code)
+            values[name] = _read(name, value, sweep)
     return values
 
 
-def _read(name: str, value: Any, sweep: bool, run_code: bool) -> Any:
+def _read(name: str, value: Any, sweep: bool) -> Any:
     option = OPTIONS[name]
     written = isinstance(value, str | os.PathLike)
     if name == "task" and not written:
@@ -165,8 +160,6 @@ def _read(name: str, value: Any, sweep: bool, run_code: bool) -> Any:
             return traces if sweep else traces[0]
 
     def read(text: str) -> Any:
-        if not run_code and name in ("task", "trace") and _names_code(text):
-            raise Refusal(f"{quoted(text)} would run code, which this file may not do")
         if option.axis and sweep:
             return parsing.several(text, option.read, ranges=option.numeric)
         if option.axis and ("," in text or (option.numeric and ":" in text)):

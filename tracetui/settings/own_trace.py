@@ -1,7 +1,5 @@
 """A user's own trace function: loading it, calling it safely, and sending it to workers."""
 
-import io
-import marshal
 import os
 import pickle
 import sys
@@ -9,18 +7,18 @@ import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
-from importlib import import_module
 from itertools import count
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Self
 
 import numpy as np
 
 from tracetui.arrays import Floats, Number
 from tracetui.errors import Refusal, inert, quoted
-from tracetui.files import read_text
+from tracetui.files import may_run_code, read_text
 from tracetui.settings.time_limit import OutOfTime, within
 from tracetui.settings.traces import Trace
+lazy from tracetui.packing import pack
 
 CALL_SECONDS = 2.0
 LOAD_SECONDS = 20.0
@@ -51,10 +49,17 @@ class OwnTrace(str):
         if self.source is not None:
             return _from_source, (str(self), self.source)
         try:
-            _ByValue(packed := io.BytesIO()).dump(self.function)
+            return _unpack, (str(self), pack(self.function).data)
         except Exception as error:
             raise Refusal(f"the trace {quoted(self)} cannot go to a worker: {error}") from None
-        return _unpack, (str(self), packed.getvalue())
+
+    @property
+    def travels_whole(self) -> bool:
+        """Whether a fresh process would get the very same function."""
+        try:
+            return self.source is not None or pack(self.function).self_contained
+        except Exception:
+            return False
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -78,6 +83,7 @@ def told_apart(traces: Iterable[str]) -> tuple[str, ...]:
 
 def from_file(text: str) -> OwnTrace:
     """FILE.py:name. The file is run."""
+    may_run_code(text)
     file, _, name = text.strip().rpartition(":")
     if not file.endswith(".py"):
         raise Refusal(f"name the function too, as in {quoted(f'{text.strip()}:my_trace')}")
@@ -192,40 +198,6 @@ def _takes_batches(own: OwnTrace, features: int) -> bool:
                     continue
             return False
     return True
-
-
-class _ByValue(pickle.Pickler):
-    """Pickle names a function, and a worker cannot import one that a notebook or a lambda made."""
-
-    def reducer_override(self, each: Any) -> Any:
-        if isinstance(each, ModuleType):
-            return import_module, (each.__name__,)
-        if isinstance(each, CodeType):
-            return marshal.loads, (marshal.dumps(each),)
-        if not isinstance(each, FunctionType) or each.__module__.startswith(("numpy", __name__)):
-            return NotImplemented
-        if each.__module__ != "__main__" and "<" not in each.__qualname__:
-            return NotImplemented
-        names = {n: each.__globals__[n] for n in _names(each.__code__) if n in each.__globals__}
-        cells = [cell.cell_contents for cell in each.__closure__ or ()]
-        state = names, cells, each.__defaults__, each.__kwdefaults__
-        return _blank_function, (each.__code__,), state, None, None, _fill_function
-
-
-def _names(code: CodeType) -> set[str]:
-    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
-    return set(code.co_names).union(*inner)
-
-
-def _blank_function(code: CodeType) -> FunctionType:
-    return FunctionType(code, {}, closure=tuple(CellType() for _ in code.co_freevars))
-
-
-def _fill_function(function: FunctionType, state: tuple[Any, ...]) -> None:
-    names, contents, function.__defaults__, function.__kwdefaults__ = state
-    function.__globals__.update(names)
-    for cell, content in zip(function.__closure__ or (), contents, strict=True):
-        cell.cell_contents = content
 
 
 def _unpack(name: str, packed: bytes) -> OwnTrace:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tracetui.errors import Refusal, quoted
-from tracetui.files import read_text
+from tracetui.files import locate, read_text
 from tracetui.tasks.car import Car
 from tracetui.tasks.chain import CHAINS, load_chain
 from tracetui.tasks.grids import INLINE, MAPS, built_in, inline_map, parse_map
@@ -34,10 +34,10 @@ MEANINGS = {
     "car": "mountain car: too weak to climb, it must learn to swing",
 }
 NAMES = tuple(MEANINGS)
+EPISODES = "episodes:"
 
 
 def load_task(name: str) -> Task:
-    """The readers of users' files are imported when needed, to keep them out of the start."""
     if name in CHAINS:
         return load_chain(name)
     if name in MAPS:
@@ -46,13 +46,16 @@ def load_task(name: str) -> Task:
         return inline_map(name)
     if name.startswith("gym:"):
         return gym_world(name)
-    if name.startswith("episodes:"):
-        return _episodes(read_text(name.removeprefix("episodes:")), name)
-    if os.path.isfile(os.path.expanduser(name)) or name not in MEANINGS:
-        return _file(name)
+    if name.startswith(EPISODES):
+        path = locate(name.removeprefix(EPISODES))
+        return parse_episodes(read_text(path), EPISODES + path)
+    path = locate(name)
+    if os.path.isfile(os.path.expanduser(path)) or name not in MEANINGS:
+        return _file(path)
     if name in EXAMPLES:
-        text = read_text(str(file := Path(__file__).with_name("examples") / EXAMPLES[name]))
-        return _table_or_map(text, name) if file.suffix == ".csv" else _episodes(text, name)
+        file = Path(__file__).with_name("examples") / EXAMPLES[name]
+        parse = _table_or_map if file.suffix == ".csv" else parse_episodes
+        return parse(read_text(str(file)), name)
     return Car()
 
 
@@ -68,10 +71,6 @@ def _file(name: str) -> Task:
         others = ", ".join(NAMES)
         raise Refusal(f"{quoted(name)} is not a file, episodes:FILE, gym:ID or one of {others}")
     return _table_or_map(read_text(name), name)
-
-
-def _episodes(text: str, name: str) -> Task:
-    return parse_episodes(text, name)
 
 
 def _table_or_map(text: str, name: str) -> Task:

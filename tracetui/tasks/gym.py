@@ -3,24 +3,28 @@
 import ast
 import re
 import warnings
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+lazy import gymnasium
 
 from tracetui import limits
 from tracetui.errors import Refusal, inert, quoted
-from tracetui.files import FromPython
+from tracetui.files import FromPython, may_run_code
 from tracetui.tasks.grids import MAPS
+from tracetui.tasks.gym_trial import departure_from_table, time_limit
 from tracetui.tasks.named import NamedMove, build_process
 from tracetui.tasks.process import Process
 from tracetui.tasks.world import Layout, World
 
 HOLE = "H"
 DEFAULT_CAP = 2000
-STEPS_TRIED = 4000
+KNOWN_IDS = ("FrozenLake", "CliffWalking", "Taxi")
+FAMILIES = {"FrozenLakeEnv": "lake", "CliffWalkingEnv": "cliff", "TaxiEnv": "taxi"}
 SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 
 
@@ -33,21 +37,29 @@ class GivenWorld(World):
         return _under_random_policy(self)
 
 
-@lru_cache(maxsize=8)
 def gym_world(name: str) -> World:
     """gym:ID or gym:module:ID, and then any arguments, as in ,is_slippery=False."""
-    env_id, *pairs = re.split(r",(?=\s*\w+\s*=)", name.removeprefix("gym:"))
+    full_id, *pairs = re.split(r",(?=\s*\w+\s*=)", name.removeprefix("gym:"))
+    module, _, env_id = full_id.rpartition(":")
+    # Any other environment may import modules, or open the files that its arguments name.
+    if module or not env_id.startswith(KNOWN_IDS):
+        may_run_code(name)
+    return _make(name, module, env_id, tuple(pairs))
+
+
+@lru_cache(maxsize=8)
+def _make(name: str, module: str, env_id: str, pairs: tuple[str, ...]) -> World:
     arguments = {key.strip(): _value(text) for key, _, text in (p.partition("=") for p in pairs)}
     arguments.pop("render_mode", None)  # nothing is rendered, and "human" would open a window
-    try:
-        import gymnasium
-    except ImportError:
+    if find_spec("gymnasium") is None:
         raise Refusal(
             f"{quoted(name)} needs Gymnasium: run pip install '.[gym]' in tracetui's folder, "
             "or pip install gymnasium"
-        ) from None
+        )
     try:
         with warnings.catch_warnings(action="ignore"):
+            if module:
+                import_module(module)
             env, again = (gymnasium.make(env_id, **arguments) for _ in range(2))
     except Exception as error:  # the environment's own code may raise anything
         cause = str(error).partition(" was raised from")[0]
@@ -56,20 +68,20 @@ def gym_world(name: str) -> World:
     tables = [getattr(each.unwrapped, "P", None) for each in (env, again)]
     if isinstance(tables[0], dict) and tables[0] != tables[1]:
         raise Refusal(f"{quoted(name)} is another world each time that it is made; fix its map")
-    return _world(World, name, env, tried=bool(pairs) or ":" in env_id)
+    return _world(World, name, env, tried=bool(pairs or module) or not env_id.startswith(KNOWN_IDS))
 
 
 def _value(text: str) -> Any:
     try:
         word = text.strip().lower()
         return SWITCHES[word] if word in SWITCHES else ast.literal_eval(text.strip())
-    except ValueError, SyntaxError:
+    except ValueError, SyntaxError, TypeError, MemoryError, RecursionError:
         return text.strip()
 
 
 def world_of_env(env: Any) -> World:
     name = getattr(env.unwrapped.spec, "id", type(env.unwrapped).__name__)
-    return _world(GivenWorld, FromPython(name), deepcopy(env), tried=True)
+    return _world(GivenWorld, FromPython(name), env, tried=True)
 
 
 def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
@@ -85,16 +97,19 @@ def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
         table = np.zeros((len(listed), len(listed[0]), outcomes, 4))
         for state, action in np.ndindex(table.shape[:2]):
             table[state, action, : len(listed[state][action])] = listed[state][action]
-        faithful = not tried or _follows_its_table(wrapped, listed)
+        cap = time_limit(wrapped)
+        fault = tried and departure_from_table(wrapped, listed, cap)
     except Exception as error:
         raise Refusal(
             f"{quoted(name)} cannot be read as a table: {inert(repr(error))[:200]}"
         ) from None
-    if not faithful:
+    if fault:
         raise Refusal(
-            f"{quoted(name)} takes steps that are not in its transition table, which is all "
-            "that tracetui reads; leave out the argument or wrapper that changes them"
+            f"{quoted(name)} {fault} its transition table, which is all that tracetui reads; "
+            "leave out the argument or wrapper that does this"
         )
+    if cap is not None and cap > limits.STEP_CAP:
+        raise Refusal(f"{quoted(name)} has a time limit of over {limits.STEP_CAP:,} steps")
     probability, arrival, reward, ends = np.moveaxis(table, -1, 0).copy()
     letters, layout = _picture(env)
     return kind(
@@ -106,21 +121,11 @@ def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
         start=np.asarray(env.initial_state_distrib, float),
         # Where steps cost nothing, only a discount makes a short path better than a long one.
         gamma=1.0 if reward.min() < 0 else 0.99,
-        cap=getattr(wrapped.spec, "max_episode_steps", None) or DEFAULT_CAP,
+        cap=cap or DEFAULT_CAP,
         letters=letters,
         layout=layout,
+        family=FAMILIES.get(type(env).__name__, ""),
     )
-
-
-def _follows_its_table(env: Any, table: list[list[Any]]) -> bool:
-    """Over some random steps, with fixed luck."""
-    state, _ = env.reset(seed=0)
-    for action in np.random.default_rng(0).integers(len(table[0]), size=STEPS_TRIED).tolist():
-        arrival, reward, terminated, truncated, _ = env.step(action)
-        if (arrival, reward, terminated) not in [tuple(each[1:]) for each in table[state][action]]:
-            return False
-        state = env.reset()[0] if terminated or truncated else arrival
-    return True
 
 
 def _picture(env: Any) -> tuple[str, Layout | None]:

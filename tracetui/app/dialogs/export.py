@@ -20,7 +20,7 @@ from tracetui.drawing.marks.canvas import Canvas
 from tracetui.drawing.marks.svg import as_svg
 from tracetui.drawing.marks.theme import Theme
 from tracetui.errors import Refusal, inert, quoted
-from tracetui.files import write_file
+from tracetui.files import same_file, write_file
 lazy from tracetui.app.tour.slides import with_slide
 
 TOUR = ".toml"
@@ -116,9 +116,9 @@ class ExportDialog(Dialog):
 
     def _write(self, name: str, kind: FileKind) -> None:
         content = kind.content()
-        write_file(
-            name, self._until_cancelled([content] if isinstance(content, bytes) else content)
-        )
+        chunks = [content] if isinstance(content, bytes) else content
+        revised = kind is self._kinds[TOUR] or same_file(name, kind.revises)
+        write_file(name, self._until_cancelled(chunks), revised)
 
     def _until_cancelled(self, chunks: Iterable[str | bytes]) -> Iterator[str | bytes]:
         for chunk in chunks:

@@ -20,6 +20,7 @@ from tracetui.drawing.wording import SYMBOLS, alpha_name
 from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS
 from tracetui.tasks.car import STARTS, Car
+from tracetui.tasks.grids import INLINE
 
 SECOND_COLUMN = "gamma"
 """The first of its fields."""
@@ -28,6 +29,11 @@ COLUMNS = "#fields Vertical"
 ROWS_AROUND = 4
 """Of the fields and the list: the border, a gap and the hint."""
 TYPING = {"task": "Or type a file's name, or gym:ID.", "trace": "Or type FILE.py:function."}
+
+
+def _brief(choice: str) -> str:
+    """An edited world's name is its whole map."""
+    return f"{INLINE}..." if choice.startswith(INLINE) else choice
 
 
 class FormDialog(Dialog):
@@ -70,9 +76,9 @@ class FormDialog(Dialog):
         car = isinstance(self._draft.settings.task, Car)
         return dict(zip(STARTS, meanings, strict=True)) if car else {}
 
-    def _follow_edits(self, picked: str | None = None) -> None:
+    def _follow_edits(self) -> None:
         entries = {str(entry.name): entry for entry in self.query(Input)}
-        self._draft.take({name: entry.value.strip() for name, entry in entries.items()}, picked)
+        self._draft.take({name: entry.value.strip() for name, entry in entries.items()})
         for name, entry in entries.items():
             if entry.value != self._draft.texts[name]:
                 entry.value = self._draft.texts[name]
@@ -93,6 +99,8 @@ class FormDialog(Dialog):
         name = str(entry.name)
         option = OPTIONS[name]
         choices = self._starts() if name == "start" else self._draft.settings.choices(name)
+        if name == "task":
+            choices |= self._workspace.edited_worlds
         if option.axis and self._workspace.tab == "sweep":
             typing = "A list: 0,0.5 or 0:1:0.1." if option.numeric else "Or type a list: A,B."
         else:
@@ -102,7 +110,7 @@ class FormDialog(Dialog):
             about = "step size times the tilings, as on the book's axis."
         self.hint(f"{about[0].upper()}{about[1:]} {typing}")
         self._choices, menu = list(choices), self.query_one(OptionList)
-        widest = max(map(len, choices), default=0)
+        widest = max(map(len, map(_brief, choices)), default=0)
         menu.set_options(self._choice(text, widest, choices[text]) for text in choices)
         menu.display = bool(choices)
         shown = (sum(each.display for each in column.children) for column in self.query(COLUMNS))
@@ -111,7 +119,7 @@ class FormDialog(Dialog):
 
     def _choice(self, text: str, width: int, meaning: str) -> Table:
         line = Table.grid(Column(width=width + 2), Column())
-        line.add_row(Text(text), Text(spell(meaning, self.glyphs)))
+        line.add_row(Text(_brief(text)), Text(spell(meaning, self.glyphs)))
         return line
 
     def _highlight(self) -> None:
@@ -141,7 +149,7 @@ class FormDialog(Dialog):
     def _pick(self, index: int) -> None:
         if entry := self._entry:
             entry.value = self._choices[index % len(self._choices)]
-            self._follow_edits(entry.name)
+            self._follow_edits()
             entry.select_all()  # so that typing replaces it
             entry.focus()
             self._highlight()

@@ -17,7 +17,7 @@ from tracetui.drawing.tabs.editor import describe_draft, draw_editor
 from tracetui.drawing.tabs.grid import map_legend
 from tracetui.drawing.tabs.walk import draw_settings
 from tracetui.drawing.wording import TELLING, differing
-from tracetui.errors import Refusal
+from tracetui.errors import Refusal, quoted
 from tracetui.settings.settings import Settings
 from tracetui.tasks.grids import EXAMPLE_PATH, map_lines
 from tracetui.tasks.world import Layout, World
@@ -32,6 +32,8 @@ class ControlPage(PlayingPage):
         self._alone = make_opening({}, self.tab).settings
         self._apart: Sequence[str] = ()
         self._editor: Editor | None = None
+        self._origins: dict[str, str] = {}
+        """For each edited world, by name, the task that the edits began from."""
         super().__init__(Player([self._alone]), transport)
 
     @property
@@ -69,9 +71,9 @@ class ControlPage(PlayingPage):
         super().show(learners, step)
         self.selected = len(learners) - 1
 
-    def shared(self, values: dict[str, Any]) -> dict[str, Any]:
+    def following(self, learner: Settings, values: dict[str, Any]) -> dict[str, Any]:
         """Side by side, the first learner keeps what set it apart, and follows in all else."""
-        return {name: value for name, value in values.items() if name not in self._apart}
+        return values | {name: getattr(learner, name) for name in self._apart}
 
     def replay(self, learners: Sequence[Settings], another_walk: bool) -> str:
         self.show(learners, 0)
@@ -126,12 +128,12 @@ class ControlPage(PlayingPage):
     def file_kinds(self) -> dict[str, FileKind]:
         if (layout := self._map) is None:
             return super().file_kinds()
-        draft = self._editor and self._editor.draft
+        draft, name = self._editor and self._editor.draft, self.settings.task.name
 
         def lines() -> list[str]:
             return [f"{line}\n" for line in map_lines(draft.finished() if draft else layout)]
 
-        world = {".txt": FileKind("the world, as a map file", lines)}
+        world = {".txt": FileKind("the world, as a map file", lines, self._origins.get(name, name))}
         return world if draft else super().file_kinds() | world
 
     def do_steer(self, letter: str) -> None:
@@ -180,8 +182,20 @@ class ControlPage(PlayingPage):
         self._follow_editor()
 
     def _follow_editor(self) -> None:
-        if (learners := self._editing.learners()) != self.player.learners:
-            self.show(learners, 0)
+        """Of a series of edits, only the latest world is kept."""
+        if (learners := self._editing.learners()) == self.player.learners:
+            return
+        old, new = self.settings.task.name, learners[0].task.name
+        origin = self._origins.pop(old, old)
+        if new != origin:
+            self._origins[new] = origin
+        self.show(learners, 0)
+
+    @property
+    def edited_worlds(self) -> dict[str, str]:
+        return {
+            name: f"your edit of {quoted(origin, 30)}" for name, origin in self._origins.items()
+        }
 
     def do_back_out(self) -> str | None:
         if self._editor is None:

@@ -36,6 +36,8 @@ class FileKind(NamedTuple):
     description: str
     content: Callable[[], Iterable[str] | bytes]
     """It is called off the app's thread, and may refuse."""
+    revises: str | None = None
+    """The user's file that it is a newer version of, and so may replace."""
 
 
 def _lacking(settings: Settings, need: str) -> str | None:
@@ -91,10 +93,6 @@ class Page(ABC):
         trial.submit(edited)
         return trial.settings, trial.form()
 
-    def suggestions(self, task: str) -> dict[str, str]:
-        """Fields that picking this task fills in."""
-        return {}
-
     @abstractmethod
     def opening(self) -> Opening:
         """The one that gives the screen as it is drawn."""
@@ -134,6 +132,11 @@ class Page(ABC):
     def mode_keys(self) -> tuple[Key, ...]:
         """While there are any, they take the place of the tab's keys."""
         return ()
+
+    @property
+    def edited_worlds(self) -> dict[str, str]:
+        """By their names as tasks, each with a line of meaning."""
+        return {}
 
     @property
     def _learners(self) -> Sequence[Settings]:

@@ -3,16 +3,15 @@
 import json
 import os
 import tomllib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tracetui.app.opening import ONLY_FOR, Opening, read_opening, write_opening
 from tracetui.app.tour.captions import Caption, read_caption
 from tracetui.errors import Refusal, quoted
-from tracetui.files import read_text
+from tracetui.files import confined_to, read_text
 from tracetui.settings.options import OPTIONS, write_option
-from tracetui.tasks.catalog import NAMES
+from tracetui.tasks.catalog import EPISODES, NAMES
 
 BUILT_IN = str(Path(__file__).with_name("lessons.toml"))
 FORMAT_VERSION = 1
@@ -94,26 +93,21 @@ def _slide(table: dict[str, Any], folder: str) -> Slide:
         if flag not in BY_FLAG:
             raise Refusal(f"options: {quoted(flag)} is not one of {', '.join(BY_FLAG)}")
         options[BY_FLAG[flag]] = value
-    opening = read_opening(
-        _with_paths(options, lambda path: os.path.join(folder, path), folder),
-        {key: table.get(key) for key in ("tab", *ONLY_FOR)},
-        [str(each) for each in table.get("learners", ())],
-        run_code=False,
-    )
+    screen = {key: table.get(key) for key in ("tab", *ONLY_FOR)}
+    with confined_to(folder):
+        opening = read_opening(options, screen, [str(each) for each in table.get("learners", ())])
     caption = read_caption(table["text"], opening)
     ask, play = table.get("ask", False), table.get("play", False)
     return Slide(table["title"], caption, opening, table.get("try", ""), ask, play)
 
 
-def _with_paths(options: dict[str, Any], move: Callable[[str], str], within: str) -> dict[str, Any]:
-    """Moves the names of files that are `within` a folder. A tour's are from its own folder."""
-    moved = dict(options)
-    for name in ("task", "walks"):
-        if isinstance(text := options.get(name), str) and text not in NAMES:
-            prefix = "episodes:" * text.startswith("episodes:")
-            if os.path.isfile(os.path.join(within, path := text.removeprefix(prefix))):
-                moved[name] = prefix + move(path)
-    return moved
+def _from_folder(folder: str, text: str) -> str:
+    """A task's or walks file's name, as a tour in this folder gives it."""
+    path = os.path.expanduser(text.removeprefix(EPISODES))
+    if not os.path.isfile(path):
+        return text
+    prefix = EPISODES if text.startswith(EPISODES) else ""
+    return prefix + os.path.relpath(path, folder or ".")
 
 
 def with_slide(name: str, opening: Opening) -> bytes:
@@ -124,7 +118,9 @@ def with_slide(name: str, opening: Opening) -> bytes:
         raise Refusal(f"{quoted(name)} has {MOST_SLIDES} slides, which is the most")
     values, screen, learners = write_opening(opening)
     texts = {option: write_option(option, value) for option, value in values.items()}
-    texts = _with_paths(texts, lambda file: os.path.relpath(file, folder or "."), "")
+    for option in {"task", "walks"} & texts.keys():
+        if texts[option] not in NAMES:
+            texts[option] = _from_folder(folder, texts[option])
     table = {"title": f"Slide {len(tables) + 1}", "text": "", **screen}
     table |= {"learners": learners} if learners else {}
     table |= {"options": {OPTIONS[n].flag[2:]: text for n, text in texts.items()}} if texts else {}

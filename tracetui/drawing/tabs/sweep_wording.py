@@ -121,9 +121,12 @@ def percent(share: float) -> str:
     return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 1e-12 < share < 1 - 1e-9 else text
 
 
-def _sure_lead(runs: int) -> float:
-    """Two standard errors, and more with few runs: within 3% of Student's t at 95%."""
-    return round(2 + 2.4 / (runs - 1) + 8.0 / (runs - 1.0) ** 3, 1)
+def _doubt(lead: float, runs: int) -> str:
+    """A sure lead is two standard errors, and more with few runs: Student's t at 95%, within 3%."""
+    if lead < 2:
+        return ": too close to call"
+    sure = round(2 + 2.4 / (runs - 1) + 8.0 / (runs - 1.0) ** 3, 1)
+    return f", but {runs} runs are too few to tell" if lead < sure else ""
 
 
 def findings(result: SweepResult) -> str:
@@ -139,7 +142,7 @@ def findings(result: SweepResult) -> str:
         if np.isclose(result.score[rest[0]], result.score[best], rtol=1e-9, atol=0):
             said += f" It ties with {runner_up}."
         elif isfinite(lead := result.lead):
-            doubt = ": too close to call" if round(lead, 1) < _sure_lead(result.runs[best]) else ""
+            doubt = _doubt(round(lead, 1), result.runs[best])
             said += f" It leads {runner_up} by {number(lead, 1)} standard errors{doubt}."
     if cells := int(np.count_nonzero(result.diverged)):
         said += f" Runs diverged in {count(cells, 'cell')}"
