@@ -10,7 +10,21 @@ import numpy as np
 import pytest
 
 import tracetui
-from tests.programs import DECAY, DUTCH, GYM, REPLACING, SARSA, TD, UPDATE, WRAPPED, verdict, write
+from tests.programs import (
+    DECAY,
+    DUTCH,
+    GIVEN,
+    GYM,
+    RECORDED,
+    REPLACING,
+    SARSA,
+    TD,
+    UPDATE,
+    WATKINS,
+    WRAPPED,
+    verdict,
+    write,
+)
 from tests.terminal import alive, wait_until
 from tracetui.cli.launch import parse_launch
 from tracetui.runs.run import SeekableRun
@@ -56,7 +70,7 @@ def test_a_right_function_is_named(source, edits, trace):
 
 def test_an_unknown_mistake_fails_with_its_shortest_case_and_no_guess():
     found = verdict(TD, {DECAY: "z *= gamma * lam * lam"})
-    assert (found.status, found.mistake, found.trace) == ("wrong", None, None)
+    assert (found.status, found.mistake, found.trace) == ("differs", None, None)
     assert found.counterexample.case.length == 2
 
 
@@ -64,16 +78,16 @@ def test_an_unknown_mistake_gets_its_first_wrong_step(command):
     status, out, _ = command(f"check {write(TD, {DECAY: 'z *= gamma * lam * lam'})}")
     lines = [" ".join(line.split()) for line in out.splitlines()]
     assert status == 1
-    assert "It first goes wrong at step 2 of episode 1: 3 -> 4 with reward +1." in lines
-    assert "δ should be 1." in out
+    assert "It first differs at step 2 of episode 1: 3 -> 4 with reward +1." in lines
+    assert "There δ is 1." in out
     assert lines[lines.index("z expected yours") + 1 :][:2] == [
         "V[2] 0.8 0.4 0.32 <--",
         "V[3] 1 0.5 0.5",
     ]
 
 
-def test_a_value_that_is_not_a_number_is_wrong():
-    assert verdict(TD, {UPDATE: f"{UPDATE}; V[1] = np.nan"}).status == "wrong"
+def test_a_value_that_is_not_a_number_differs():
+    assert verdict(TD, {UPDATE: f"{UPDATE}; V[1] = np.nan"}).status == "differs"
 
 
 def test_a_function_is_checked_without_a_file_and_harms_nothing():
@@ -87,7 +101,7 @@ def test_a_function_is_checked_without_a_file_and_harms_nothing():
 
 def test_sarsa_must_choose_its_action_in_the_state_that_it_reached():
     found = verdict(SARSA, {"env.policy(s2)": "env.policy(s)"})
-    assert "given state 0, but the agent is in state 1 at line 12" in found.summary
+    assert found.status == "differs" and "about state 0 when in state 1" in found.summary
 
 
 def test_a_demanded_trace():
@@ -116,7 +130,10 @@ def test_the_command_plays_the_counterexample(source):
         ({DECAY: "input()"}, "EOFError"),
         ({DECAY: "import os; os._exit(3)"}, "ended with status 3"),
         ({"return V": "return"}, "it returned nothing"),
-        ({"return V": "return V[1:-1]"}, "shape (3,), not V: a number for each of the 5 states"),
+        ({"return V": "return V[1:-1]"}, "shape (5,), not V: a number for each of the 7 states"),
+        ({DECAY: f"{DECAY}; print(dleta)"}, "'dleta' is not defined\") at line 13"),
+        ({DECAY: f"{DECAY}\n            print z"}, "SyntaxError"),
+        ({"np\n": "np\nFADE = 1\nFADE /= 0\n", DECAY: f"{DECAY} * FADE"}, "at line 3: FADE /= 0"),
         ({", lam):": "):"}, "name 'lam' is not defined"),
     ],
 )
@@ -201,3 +218,141 @@ def test_the_template_runs_and_learns_nothing_yet(method, command):
     assert (
         verdict(command(f"check --template --method {method}")[1]).mistake == "nothing is learned"
     )
+
+
+def test_a_folder_has_a_row_for_each_student(command):
+    for folder in ("class/ann", "class/bo", "class/cy"):
+        Path(folder).mkdir(parents=True)
+    write(TD, name="class/ann/td.py")
+    write("def mean(xs): pass", name="class/ann/helpers.py")
+    write(TD, name="class/bo/first.py")
+    write(SARSA, {DECAY: "z *= lam"}, name="class/bo/second.py")
+    write(TD + GYM.replace(DECAY, "print(dleta)"), name="class/di.py")
+    status, out, _ = command("check class --by-student --format csv")
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert status == 2 and [(row["student"], row["status"]) for row in rows] == [
+        ("class/ann", "right"),
+        ("class/bo", "wrong"),
+        ("class/cy", "unusable"),
+        ("class/di.py", "unusable"),
+    ]
+    assert "first.py:td_lambda: right" in rows[1]["notes"]
+
+
+FAULTY = TD.replace(DECAY, "z *= lam")
+
+
+@pytest.mark.parametrize(
+    ("later", "status", "said"),
+    [
+        (f"%%script false --no-raise-error\n{FAULTY}", "right", ""),
+        (f"\n%%writefile old.py\n{FAULTY}", "right", ""),
+        (f"%%capture out\n{FAULTY}", "wrong", "γ missing"),
+        (f"{FAULTY.replace('td_lambda', 'f')}%time td_lambda = f", "wrong", "γ missing"),
+        (FAULTY.replace("return V", "return V)"), "unusable", "SyntaxError"),
+        (FAULTY.replace("def td", "df td"), "unusable", "at cell 2, line 3"),
+        ("V = td_lambda(env, 10", "right", "A cell could not be read: SyntaxError"),
+    ],
+    ids=range(7),
+)
+def test_a_notebook_is_read_as_ipython_runs_it(later, status, said):
+    [found] = tracetui.check(f"{write(notebook(TD, later), name='a.ipynb')}:td_lambda")
+    assert found.status == status and said in repr(found)
+
+
+@pytest.mark.parametrize("returned", ["z", "-V", "V, z", "V * 0.999", "V[::-1]", "0 * V"])
+def test_what_it_returns_is_what_is_judged(returned):
+    found = verdict(GYM, {"return V": f"return {returned}".replace("V, z", "z, 1")})
+    assert found.status in ("differs", "wrong"), found.summary
+
+
+def test_one_that_counts_its_own_episodes_is_seen_to_its_end():
+    own = {"n_episodes=300, ": "", "range(n_episodes)": "range(300)"}
+    assert verdict(GYM, own).summary == "Sarsa(λ) with accumulating traces"
+    assert verdict(GYM, own | {"return V": "return z"}).status == "differs"
+    assert "dleta" in verdict(GYM, own | {"return V": "return V, dleta"}).summary
+    endless = verdict(GYM, own | {"range(300)": "range(10**9)"})
+    assert endless.provided == ("it ends well: it was stopped at 5,000 episodes",)
+
+
+@pytest.mark.parametrize(
+    ("episodes", "status", "said"),
+    [
+        ("1, n_episodes", "right", "one episode fewer"),
+        ("n_episodes + 1", "right", "one episode more"),
+        ("2 * n_episodes", "differs", "another number of episodes"),
+    ],
+)
+def test_the_number_of_episodes(episodes, status, said):
+    found = verdict(GYM, {"range(n_episodes)": f"range({episodes})"})
+    assert found.status == status and said in repr(found)
+
+
+@pytest.mark.parametrize("edits", [{"argmax": "argmin"}, {"choose(s2)": "choose(s)"}], ids=range(2))
+def test_a_learner_that_does_not_act_on_its_values_differs(edits):
+    found = verdict(GYM, edits)
+    assert found.status == "differs" and "not the greedy ones" in found.summary
+
+
+def test_a_proviso_is_in_the_first_line_and_in_the_csv(command):
+    write(GIVEN, {" * (not done)": ""})
+    assert command("check mine.py")[1].splitlines()[0].endswith("that terminal values are 0")
+    [row] = csv.DictReader(io.StringIO(command("check mine.py --format csv")[1]))
+    assert row["provided"] == "terminal values are 0" and "provided that" in row["summary"]
+
+
+def test_counting_on_terminal_zeros_leaves_room_for_two_mistakes():
+    edits = {" * (not done)": "", "gamma * lambtha": "lambtha", "step_size * delta": "delta"}
+    found = verdict(GIVEN, edits)
+    assert found.mistake == "γ missing from the decay, and α missing from the update"
+    assert found.provided == ("terminal values are 0",)
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [("td_lambda_street", "right"), ("expected_n_step", "right"), ("quasarsample", "right")]
+    + [(name, "wrong") for name in ("run_sarsa", "SarsaLambda", "SARSA2")],
+)
+def test_a_name_demands_only_as_a_whole_word(name, status):
+    assert verdict(GYM, WATKINS | {"def train": f"def {name}"}).status == status
+
+
+@pytest.mark.parametrize("default", ["", "=0.5"])
+def test_a_name_of_one_s_own_is_asked_for_and_then_taken(default, command):
+    write(RECORDED, {"lmbda):": f"rate{default}):", "lmbda": "rate"})
+    status, _, err = command("check mine.py")
+    assert status == 2 and "does not know 'rate'" in err and "--name lambda=rate" in err
+    assert command("check mine.py --name lambda=rate")[0] == 0
+    write(RECORDED, {"lmbda": "rate", "alpha": "gain"})
+    assert command("check mine.py --name lambda=rate --name alpha=gain")[0] == 0
+    names = {"lambda": "gain", "alpha": "rate"}
+    assert tracetui.check("mine.py", names=names)[0].status != "right"
+
+
+@pytest.mark.parametrize("names", ["rate", "speed=rate", "lambda=a b", "lambda=x --name alpha=x"])
+def test_a_bad_name_is_refused(names, command):
+    status, _, err = command(
+        f"check {write(TD)} --name '{names}'".replace(" --name alpha", "' --name 'alpha")
+    )
+    assert status == 2 and "--name: " in err
+
+
+def test_a_learner_that_was_not_judged_is_listed():
+    one_step = TD.replace("td_lambda", "td_zero").replace(", lam)", ")").replace("* lam", "* 0")
+    found = verdict(one_step + TD)
+    assert found.status == "right" and "Not judged: td_zero" in found.notes[0]
+
+
+def test_a_fault_in_the_checker_is_reported_as_its_own(monkeypatch):
+    monkeypatch.setattr("tracetui.checker.checking.judge", lambda *_: 1 / 0)
+    found = verdict(TD)
+    assert found.status == "unusable" and "fault in tracetui's checker" in found.summary
+
+
+def test_a_world_of_its_own_is_set_aside_only_as_a_whole():
+    world = "class Walk:\n    def reset(self): return 3\n    def step(self, a): return 0, 0, 1\n"
+    own = verdict(world + TD, {"(env, ep": "(ep", "    V = np": "    env = Walk(); V = np"})
+    assert own.status == "right" and "set aside" in own.provided[0]
+    inline = {"(env, ep": "(ep", "env.n_states": "7", "env.reset()": "3"}
+    found = verdict(TD, inline | {"env.step(env.policy(s))": "s + 1, 1, s == 5"})
+    assert found.status == "unusable" and "--log" in found.summary

@@ -56,15 +56,15 @@ def test_a_mistake_is_named_with_the_log_s_own_states(check):
 
 def test_an_unknown_mistake_is_bounded_by_a_step(check):
     status, out, _ = check(values=plain_values(decay=0.3))
-    assert status == 1 and "It is wrong by step 3 of episode 2" in out
+    assert status == 1 and "It differs by step 3 of episode 2" in out
 
 
 def test_starting_values(check):
     status, out, _ = check(values=plain_values(0.5))
-    assert status == 0 and "taken to start at 0.5" in out
-    assert "taken to start at -7;" in check(values=plain_values(-7.0))[1]
+    assert status == 0 and "provided that values start at 0.5" in out
+    assert "values start at -7\n" in check(values=plain_values(-7.0))[1]
     status, out, _ = check(values=plain_values(7.77))
-    assert status == 1 and "if values start at 0" in out
+    assert status == 1 and "provided that values start at 0" in out
     assert check(values=plain_values(7.77), more="--initial 7.77")[0] == 0
     status, _, err = check(values=plain_values(7.77) + "C,0.1\nD,0.2\n")
     assert status == 2 and "started unequal" in err
@@ -74,7 +74,7 @@ def test_starting_values(check):
 
 @pytest.mark.parametrize(
     ("decay", "faint", "found"),
-    [(0.72, 0, "traces\n"), (0.72, 1e-3, "if it drops traces below 0.001"), (0.6, 0, "wrong")],
+    [(0.72, 0, "traces\n"), (0.72, 1e-3, "that it drops traces below 0.001"), (0.6, 0, "differs")],
 )
 def test_a_long_log_is_held_as_strictly(decay, faint, found, check):
     states, V, z = np.random.default_rng(0).integers(9, size=600), np.zeros(9), np.zeros(9)
@@ -89,8 +89,8 @@ def test_a_long_log_is_held_as_strictly(decay, faint, found, check):
 
 
 def test_a_log_too_long_for_every_algorithm_is_wrong_only_on_demand(check, monkeypatch):
-    monkeypatch.setattr("tracetui.checker.judge.BUDGET", 0)
-    monkeypatch.setattr("tracetui.checker.judge.LOG_BUDGET", 30)
+    monkeypatch.setattr("tracetui.checker.judge.search.BUDGET", 0)
+    monkeypatch.setattr("tracetui.checker.judge.search.LOG_BUDGET", 30)
     status, _, err = check(values=plain_values(decay=0.3))
     assert status == 2 and "too long" in err
     assert check(values=plain_values(decay=0.3), more="--method td")[0] == 1
@@ -99,7 +99,7 @@ def test_a_log_too_long_for_every_algorithm_is_wrong_only_on_demand(check, monke
 
 def test_few_digits_are_allowed_for_and_said(check):
     status, out, _ = check(values=plain_values(spelled="{:.2f}".format))
-    assert status == 0 and "few digits, so this holds only to within 0.005" in out
+    assert status == 0 and "0.005 is near enough, as the values have few digits" in out
     assert check(values=plain_values(kept=True, spelled="{:.2f}".format))[0] == 1
 
 
@@ -157,3 +157,32 @@ def test_a_bad_log_gets_one_line(steps, values, cause, check):
 
 def test_a_log_needs_its_settings(command):
     assert "needs --values, --gamma, --lambda too" in command("check --log s.csv --alpha 1")[2]
+
+
+@pytest.mark.parametrize(("zero", "status"), [("0", 2), ("0.000000", 1)])
+def test_digits_that_cannot_tell_learning_from_none_are_not_right(zero, status, check):
+    found = check(values=f"state,value\nA,{zero}\nB,{zero}\n", more="--alpha 0.1")
+    assert found[0] == status and "nothing is learned" in found[1] + found[2]
+
+
+def test_a_state_that_only_one_file_has_is_named(check):
+    header, first, _ = plain_values().splitlines()
+    lines = check(values=f"{header}\n{first}\nb,0\n")[1].splitlines()
+    assert lines[0].endswith("provided that the values that were not given agree: 'B'")
+    assert lines[1].endswith("are not in the log: 'b'.")
+
+
+def test_a_log_of_expected_sarsa_is_right_for_its_epsilon(check):
+    luck, q, rows = np.random.default_rng(0), np.zeros((4, 2)), []
+    for episode in range(4):
+        s, z = 0, np.zeros_like(q)
+        while s < 3:
+            a = luck.integers(2)
+            rows.append(f"{episode},{s},{a},-1,{s + a}")
+            z[s, a] += 1
+            q += 0.5 * (-1 + 0.9 * (0.8 * q[s + a].max() + 0.2 * q[s + a].mean()) - q[s, a]) * z
+            s, z = s + a, 0.72 * z
+    values = "".join(f"{s},{a},{value}\n" for (s, a), value in np.ndenumerate(q))
+    log = "episode,state,action,reward,next_state\n" + "\n".join(rows)
+    out = check(log, f"state,action,value\n{values}")[1]
+    assert "right: Expected Sarsa(λ) with accumulating traces, with ε = 0.2" in out

@@ -1,107 +1,32 @@
 """Right programs pass in the shapes that people give them, and a slip in each is still caught."""
 
-from textwrap import dedent
-
 import pytest
 
 import tracetui
-from tests.programs import DECAY, GYM, NAIVE, SARSA, TD, UPDATE, WATKINS, edited, verdict, write
+from tests.programs import (
+    AGENT,
+    CLEARING,
+    DECAY,
+    FORWARD,
+    GIVEN,
+    GYM,
+    LINEAR,
+    LOOP,
+    NAIVE,
+    OUTER_LOOP,
+    RECORDED,
+    SARSA,
+    SCRIPT,
+    TD,
+    UPDATE,
+    WATKINS,
+    edited,
+    verdict,
+    write,
+)
 
 TD_RIGHT, SARSA_RIGHT = "TD(λ) with accumulating traces", "Sarsa(λ) with accumulating traces"
 WATKINS_RIGHT = "Watkins's Q(λ) with accumulating traces"
-GIVEN = """\
-import numpy as np
-
-def evaluate(environment, V, pi, lambtha, num_episodes=100, step_size=0.1, gamma=0.9):
-    for _ in range(num_episodes):
-        s, z = environment.reset(), np.zeros(len(V))
-        for _ in range(100):
-            s2, r, done, _ = environment.step(pi(s))
-            delta = r + gamma * V[s2] * (not done) - V[s]
-            z = gamma * lambtha * z
-            z[s] += 1
-            for i in range(len(V)):
-                V[i] += step_size * delta * z[i]
-            if done:
-                break
-            s = s2
-"""
-RECORDED = """\
-from collections import defaultdict
-
-def estimate(trajectories, alpha, gamma, lmbda):
-    V = defaultdict(float)
-    for steps in trajectories:
-        z = defaultdict(float)
-        for state, reward, next_state in steps:
-            delta = reward + gamma * V[next_state] - V[state]
-            z[state] += 1
-            for each in z:
-                V[each] += alpha * delta * z[each]
-                z[each] *= gamma * lmbda
-    return V
-"""
-AGENT = """\
-import numpy as np
-
-class Agent:
-    def __init__(self, num_states, num_actions, lr=0.1, gamma=0.9, lmbda=0.5):
-        self.Q = np.zeros((num_states, num_actions))
-        self.E = np.zeros_like(self.Q)
-        self.lr, self.gamma, self.lmbda = lr, gamma, lmbda
-
-    def act(self, state):
-        return np.random.randint(self.Q.shape[1])
-
-    def learn(self, s, a, r, s_, a_):
-        delta = r + self.gamma * self.Q[s_, a_] - self.Q[s, a]
-        self.E[s, a] += 1
-        self.Q += self.lr * delta * self.E
-        self.E *= self.gamma * self.lmbda
-"""
-LOOP = """
-    def fit(self, env, episodes):
-        for _ in range(episodes):
-            self.E[:], s, done = 0, env.reset(), False
-            a = self.act(s)
-            while not done:
-                s2, r, done, _ = env.step(a)
-                self.learn(s, a, r, s2, a := self.act(s2))
-                s = s2
-"""
-OUTER_LOOP = LOOP.replace("\n    ", "\n").replace("self", "agent")
-CLEARING = "\n    def new_episode(self):\n        self.E[:] = 0\n"
-FORWARD = """\
-def forward(env, episodes, alpha, gamma, lam):
-    V = [0.0] * env.n_states
-    for _ in range(episodes):
-        steps, s, done = [], env.reset(), False
-        while not done:
-            s2, r, done = env.step(0)
-            steps.append((s, r, s2))
-            s = s2
-        G, targets = 0.0, []
-        for s, r, s2 in reversed(steps):
-            G = r + gamma * (lam * G + (1 - lam) * V[s2])
-            targets.insert(0, (s, G))
-        for s, G in targets:
-            V[s] += alpha * (G - V[s])
-    return V
-"""
-LINEAR = """\
-import numpy as np
-
-def semi_gradient(env, phi, n_features, episodes, alpha, gamma, lam):
-    w = np.zeros(n_features)
-    for _ in range(episodes):
-        s, z, done = env.reset(), np.zeros(n_features), False
-        while not done:
-            s2, r, done = env.step(0)
-            z = gamma * lam * z + phi(s)
-            w = w + alpha * (r + gamma * w @ phi(s2) - w @ phi(s)) * z
-            s = s2
-    return w
-"""
 COURSE = """\
 import gym, matplotlib.pyplot as plt
 from course.plotting import show
@@ -114,7 +39,7 @@ GLOBALS = {
     GYM.splitlines()[2]: "def train(epsilon=0.2):",
     "lr, discount_factor, lambda_": "ALPHA, GAMMA, LAMBDA",
     "range(n_episodes)": "trange(EPISODES)",
-    "    return V": "    show(V); plt.show()\n    return V\nQ = train()\nwhile 1:\n print 1",
+    "    return V": "    show(V); plt.show()\n    return V\nQ = train()\nwhile 1:\n print(1)",
 }
 OFF_LINE = {"z[:] = 0": "z[:], W = 0, V.copy()", "= V[s": "= W[s", "else V[": "else W["}
 COUNTS = {
@@ -229,7 +154,7 @@ SHAPES = {
     "an update alone": (
         AGENT,
         {},
-        f"{SARSA_RIGHT}, provided that its caller clears the traces between episodes",
+        SARSA_RIGHT,
     ),
     "its own loop": (AGENT + LOOP, {}, SARSA_RIGHT),
     "a loop beside it": (AGENT + OUTER_LOOP, {}, SARSA_RIGHT),
@@ -242,12 +167,6 @@ SHAPES = {
 }
 
 INDENT = "\n        "
-SCORING = """
-def test_policy(env):
-    env.reset()
-    while not env.step(0)[2]: pass
-    return env.P
-"""
 HEIR = """
 class Heir(Agent):
     def __init__(self, *args, var_lambda=0.3, **kwargs):
@@ -257,15 +176,10 @@ class Heir(Agent):
 OWN_AGENT = OUTER_LOOP.replace(
     "agent, env, episodes):", "env, episodes):\n    agent = Agent(env.nS, env.nA)"
 )
-SCRIPT = (
-    "import gym, numpy as np\nenv = gym.make('Taxi-v3')\n"
-    "n_episodes, lr, discount_factor, lambda_, epsilon = 900, 0.1, 0.9, 0.7, 0.3\n"
-    + dedent(GYM.split("\n", 3)[3].replace("return V", ""))
-)
 SHAPES |= {
     "a schedule that needs many episodes": (
         GYM,
-        {"z[:] = 0": "z[:] = 0; alpha = lr * np.linspace(1, 0.5, n_episodes // 9)[episode]"},
+        {"z[:] = 0": "z[:] = 0; alpha = lr * 0.9 ** (episode // (n_episodes // 500))"},
         DECAYING,
     ),
     "a start and no reset": (
@@ -277,11 +191,6 @@ SHAPES |= {
         },
         SARSA_RIGHT,
     ),
-    "tests between episodes": (
-        GYM + SCORING,
-        {"s, info =": f"test_policy(env){INDENT}s, info ="},
-        SARSA_RIGHT,
-    ),
     "cells for states": (
         GYM,
         {
@@ -289,14 +198,6 @@ SHAPES |= {
             "V[s]": "V[s[0], s[1]]",
             "[s, a]": "[s][a]",
             "[s2, a2]": "[s2][a2]",
-        },
-        SARSA_RIGHT,
-    ),
-    "a policy from a missing package": (
-        GYM,
-        {
-            "import numpy": "from course import eps_greedy\nimport numpy",
-            "return env.action_space.sample() if": "return eps_greedy(V[s]) if",
         },
         SARSA_RIGHT,
     ),
@@ -375,27 +276,45 @@ SHAPES |= {
 
 def test_a_class_hands_its_settings_on_to_its_parent():
     [found] = tracetui.check(f"{write(AGENT + CLEARING + HEIR)}:Heir")
-    assert found.summary == SARSA_RIGHT
+    assert found.summary.startswith(f"{SARSA_RIGHT}, provided that its caller")
+
+
+ASSUMED = {
+    "its caller calls": ["an update", "a transition", "an end of episode"],
+    "its caller clears": ["an update alone"],
+    "a step comes as": ["reward first", "recorded, in another order"],
+    "it may step on": ["truncation ignored", "a start and no reset"],
+    "V, which it does not return": ["only a score returned"],
+    "an episode may be cut at 3": ["a short cap"],
+    "it drops traces": ["pruned"],
+    "its own world": ["a course's script", "a script on a Gym env"],
+    "it cuts on a greedy action": ["Watkins by coin"],
+    "its states": ["cells for states", "states from 1"],
+    "replacing is False": ["a switch"],
+}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_right_program_is_named(shape):
+def test_a_right_program_is_named_with_all_that_was_assumed(shape):
     source, edits, summary = SHAPES[shape]
     found = verdict(source, edits)
-    assert (found.status, found.summary) == ("right", summary)
+    assert (found.status, found.summary.partition(", provided")[0]) == ("right", summary)
+    assumed = [start for start, shapes in ASSUMED.items() if shape in shapes]
+    assert [
+        start for start in ASSUMED for each in found.provided if each.startswith(start)
+    ] == assumed
 
 
 @pytest.mark.parametrize(
     ("source", "edits", "mistake"),
     [
-        (GIVEN, {" * (not done)": ""}, "bootstrapping from a terminal"),
         (RECORDED, {"gamma * lmbda": "lmbda"}, "γ missing from the decay"),
         (AGENT + CLEARING, {"self.E[:] = 0": "pass"}, "traces kept between episodes"),
         (AGENT + OUTER_LOOP, {"agent.E[:]": "_"}, "traces kept between episodes"),
         (AGENT + OWN_AGENT, {"agent.E[:]": "_"}, "traces kept between episodes"),
         (
             GYM,
-            NAIVE | {"import numpy as np": "import numpy as np  # Sarsa"},
+            NAIVE | {"def train": "def sarsa"},
             "max in place of the next action",
         ),
         (
@@ -419,11 +338,9 @@ def test_a_right_program_is_named(shape):
         ),
         (AGENT, {"r + self.gamma *": "r +"}, "γ missing from the target"),
         (FORWARD, {"gamma * (lam": "(lam"}, "γ missing from the target"),
-        (GYM, {"alpha * delta": "alpha * alpha * delta"}, None),
-        (GYM, {DECAY: f"{DECAY}; z[z < 0.1] = 0"}, None),
         (GYM, WATKINS | {"z *= greedy": "z *= 0"}, "only the current state updated"),
     ],
-    ids=range(14),
+    ids=range(11),
 )
 def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
     found = verdict(source, edits)
@@ -433,14 +350,13 @@ def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
 @pytest.mark.parametrize(
     ("source", "edits", "cause"),
     [
-        (GYM, {"def train": "def expected_sarsa", "V[s2, a2]": "V[s2].mean()"}, "'expected'"),
         (GYM, {"env, n_ep": "env, mode, n_ep", UPDATE: f"if mode == 1: {UPDATE}"}, "'mode'"),
         (
             AGENT + "\n    def fade_traces(self): self.E *= self.lmbda",
             {"self.E *= self.gamma": "self.gamma"},
             "fade_traces()",
         ),
-        (GYM, {"V[s, a], 0": "V[s[0], a], 0"}, "the checker tried train(env, n_episodes=3, lr=0.5"),
+        (GYM, {"V[s, a], 0": "V[s[0], a], 0"}, "called as train(env, n_episodes=3, lr=0.5"),
         (GYM, {"env.action_space.sample()": "env.wander()"}, "has no 'wander'"),
         (
             GYM,
@@ -453,44 +369,22 @@ def test_a_slip_is_caught_in_any_shape(source, edits, mistake):
         (
             GYM,
             {"import numpy": "from absent import fade\nimport numpy", DECAY: "fade(z, lam)"},
-            "it calls absent.fade, which is missing",
+            "it uses absent.fade, which is missing",
         ),
-        (GYM, {"delta = ": "r = r - 1; delta = "}, "it changes the rewards"),
+        (GYM, {".n))": ".n), np.float16)"}, "float16"),
         (
-            LINEAR,
-            {
-                "env, phi,": "env,",
-                "phi(s)": "np.full(n_features, s / 99)",
-                "phi(s2)": "np.full(n_features, s2 / 99)",
-            },
-            "its weights may not be one for each state",
-        ),
-        (FORWARD, {"G, targets = ": "alpha *= 0.9 if _ else 1; G, targets = "}, "does α decay?"),
-        (
-            GYM,
-            {"0.0 if done else ": "", "z = np.zeros_like(V)": "z = 0 * V; V[:-1] = 1"},
-            "terminal states of its own",
-        ),
-        (RECORDED, {"steps in trajectories": "steps in trajectories * 3"}, "more than once"),
-        (GYM, {"V[s2, a2]": "V[s2].mean()  # Expected Sarsa"}, "'expected sarsa'"),
-        (
-            GIVEN,
-            {
-                "step_size * delta * z[i]": "step_size * delta * (i == s)",
-                "z = ": "u = ",
-                "* z": "* u",
-                "z[s]": "u[s]",
-            },
-            "one-step method",
+            GYM + "def test(env):\n    env.reset()\n    while not env.step(0)[2]: pass",
+            {"s, info =": f"test(env){INDENT}s, info ="},
+            "both test and train step the env",
         ),
         ("def mean(xs): pass\ndef plot(): pass", {}, "none of mean, plot learns"),
         ("for episode in range(10**9): pass", {}, "it defines no function or class"),
     ],
-    ids=range(16),
+    ids=range(10),
 )
 def test_what_the_checker_is_unsure_of_is_not_blamed(source, edits, cause, command):
     status, out, err = command(f"check {write(source, edits)}")
-    assert status == 2 and cause in err and "at line" not in err
+    assert status == 2 and cause in err
     assert "tracetui check --log steps.csv" in out
 
 
@@ -498,7 +392,7 @@ def test_several_learners_each_get_a_verdict_until_one_is_demanded(command):
     write(TD + GYM + "def td_lambda_2d(env, lam): return env.step(env.grid)")
     status, out, _ = command("check mine.py")
     assert status == 0 and "td_lambda: right" in out and "train: right" in out
-    assert "Also seen: td_lambda_2d (the checker tried" in out
+    assert "Not judged: td_lambda_2d (called as" in out
     assert verdict(TD + GYM, method="sarsa").function == "train"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.programs import DECAY, GYM, NAIVE, UPDATE, WATKINS, edited, verdict
+from tests.programs import DECAY, GYM, NAIVE, UPDATE, WATKINS, verdict
 
 EXPECTED = {"V[s2, a2]": "(1 - epsilon) * V[s2].max() + epsilon * V[s2].mean()"}
 BUMP = "z[s, a] += 1"
@@ -39,23 +39,25 @@ def test_expected_sarsa_must_be_right_in_all_else_and_is_not_sarsa_on_demand():
 
 
 @pytest.mark.parametrize(
-    ("edits", "cause"),
+    "edits",
     [
-        ({"delta = r ": "delta = np.clip(r, -1, 1) "}, "np.clip"),
-        ({"delta = r ": "delta = -r "}, "`-r`"),
-        ({"delta = r ": "delta = r - toll ", "env, ": "env, toll=0.1, "}, "`toll`"),
-        ({"V += alpha": "V += alpha / tilings", "env, ": "env, tilings=8, "}, "tilings"),
-        ({"z[:] = 0": "z[:] = 0; lam *= 0.9"}, "lam * 0.9"),
-        ({"= lr, discount_factor,": "= lr, 0.95,"}, None),
-        (EXPECTED | {DECAY: f"{DECAY} * (epsilon / 4 + (1 - epsilon) * (a == V[s].argmax()))"}, ""),
-        ({BUMP: "z[s, a] += 1 - lam"}, "1 - lam"),
-        ({DECAY: f"{DECAY}; z[z < 0.01] = 0"}, None),
-        ({DECAY: f"{DECAY}; z[z < 0.05] = 0"}, "z < 0.05"),
-        ({".n))": ".n), np.float16)"}, "float16"),
+        {"delta = r ": "delta = np.clip(r, -10, 10) "},
+        {"delta = r ": "delta = -r "},
+        {"delta = r ": "delta = r - toll ", "env, ": "env, toll=0.1, "},
+        {"V += alpha": "V += alpha / tilings", "env, ": "env, tilings=8, "},
+        {"z[:] = 0": "z[:] = 0; lam *= 0.9"},
+        {BUMP: "z[s, a] += 1 - lam"},
+        {BUMP: "z[s, a] += 2"},
+        {BUMP: "z[s, a] = min(3, z[s, a] + 1)"},
+        {BUMP: "z[s, a] = min(10, z[s, a] + 1)"},
+        {DECAY: f"{DECAY}; z[z < 0.05] = 0"},
+        {UPDATE: f"{UPDATE} / (1 + abs(delta) / 100)"},
+        {UPDATE: f"{UPDATE} / z.sum()"},
+        {"V[s2, a2]": "V[s2].mean()"},
     ],
-    ids=range(11),
+    ids=range(13),
 )
-def test_what_may_be_meant_is_shown_and_not_called_wrong(edits, cause):
-    found = verdict(edited(GYM, edits))
-    assert found.status != "wrong", found.summary
-    assert not cause or (cause in found.summary and found.counterexample.differs.any())
+def test_what_may_be_meant_differs_and_is_shown(edits):
+    found = verdict(GYM, edits)
+    assert found.status == "differs" and "may be meant" in found.summary, found.summary
+    assert found.counterexample.differs.any() and found.counterexample.first_wrong_step

@@ -9,7 +9,7 @@ from tracetui.errors import Refusal
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import SweepResult
 lazy from tracetui.sweeps.background import BackgroundSweep
-lazy from tracetui.sweeps.workers import WorkerDied
+lazy from tracetui.workers import WorkerDied
 
 SETTLE_SECONDS = 0.08
 """A held key asks for many sweeps in a row; only the last is started."""

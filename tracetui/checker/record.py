@@ -14,7 +14,7 @@ TOLERANCE = 1e-5
 MOST_CHECKPOINTS = 100
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     state: int
     action: int
     reward: float
@@ -27,7 +27,7 @@ class Step(NamedTuple):
     """None where it was never taken, and so never seen."""
 
 
-type Episodes = tuple[tuple[Step, ...], ...]
+type Episodes = tuple[tuple[Transition, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,14 @@ class Case:
     lam: float
     options: Mapping[str, Any] | None = None
     """Those that play these episodes in the app, if any do."""
+    epsilon: float | None = None
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[Transition]:
         return [step for episode in self.episodes for step in episode]
 
     @cached_property
-    def turns(self) -> list[tuple[Step, bool]]:
+    def turns(self) -> list[tuple[Transition, bool]]:
         """Each step, and whether it is its episode's last."""
         return [(step, k == len(each)) for each in self.episodes for k, step in enumerate(each, 1)]
 
@@ -96,15 +97,25 @@ class Record:
         last = np.zeros(self.initial.shape, int)
         for number, episode in enumerate(self.case.episodes, 1):
             for step in episode:
-                last[step.state, step.action * self.case.control] = number
+                last[step.state, step.action if self.case.control else 0] = number
         return {number: last == number for number in np.unique(last)[:MOST_CHECKPOINTS].tolist()}
 
+    @cached_property
+    def scale(self) -> float:
+        """The size of the numbers that the learner works with."""
+        rewards = [abs(step.reward) for step in self.case.steps]
+        return max(*rewards, np.abs(self.initial[np.isfinite(self.initial)]).max(initial=0))
+
     def differs(self, expected: Floats, actual: Floats, slack: float = 0.0) -> Bools:
-        """A terminal state's value is never compared."""
-        allowed = TOLERANCE * (1 + np.abs(expected)) + slack + self.rounding
-        differs: Bools = ~((np.abs(actual - expected) <= allowed) | self.unknown)
-        differs[self.case.terminals] = False
-        return differs
+        allowed = TOLERANCE * (self.scale + np.abs(expected)) + slack + self.rounding
+        same = (np.abs(actual - expected) <= allowed) | self.unknown
+        # A learner may put a terminal state's value to 0 when it gets there.
+        same[self.case.terminals] |= actual[self.case.terminals] == 0
+        return np.asarray(~same)
+
+    def before_step(self, index: int) -> Floats:
+        """The values then, where the learner was watched."""
+        return self.after_each_step[index - 1] if index else self.initial
 
     def state_name(self, state: int) -> str:
         return self.state_names[state] if self.state_names else str(state)
@@ -114,7 +125,9 @@ class Record:
 
     def entry_name(self, state: int, action: int) -> str:
         """As it stands between the brackets of V[] or Q[]."""
-        return self.state_name(state) + f",{self.action_name(action)}" * self.case.control
+        if self.case.control:
+            return f"{self.state_name(state)},{self.action_name(action)}"
+        return self.state_name(state)
 
 
 @dataclass
@@ -122,19 +135,25 @@ class Evidence:
     """The records of one learner, and what keeps them from being the whole truth."""
 
     records: list[Record]
-    doubts: list[str] = field(default_factory=list)
-    """With any of these, only a mistake that explains every value makes the learner wrong."""
+    provisos: list[str] = field(default_factory=list)
+    """What had to be assumed. Each reads on from "provided that"."""
     guesses: list[str] = field(default_factory=list)
-    """With any of these, nothing does."""
-    seeming: dict[str, str] = field(default_factory=dict)
-    """By a mistake's name, why the learner may only seem to make it."""
+    """Why the checker may be the cause of a mismatch. With one, a learner is right or unusable."""
+    artefacts: dict[str, str] = field(default_factory=dict)
+    """By a mistake's name, why the way in which it was called may only seem to make it."""
+    oddities: list[str] = field(default_factory=list)
+    """What it did that no known algorithm does, and that its values do not show."""
+    notes: list[str] = field(default_factory=list)
     fixed: list[str] = field(default_factory=list)
     """Which of `gamma` and `lam` the learner set for itself."""
     other_gammas: list[float] = field(default_factory=list)
     """Numbers in its code that may be its γ."""
-    is_second_try: bool = False
-    """Some of the time for a verdict is already spent."""
-    caller_clears: bool = False
+    caller_may_clear: bool = False
     """Clearing the traces between episodes may be the job of a loop that was not seen."""
-    caller_resets: bool = False
-    """The method that was called between episodes may be meant to forget everything."""
+    terminals_were_filled: bool = False
+    """It is the checker's doing that terminal states had values other than 0."""
+    lacks_lambda: bool = False
+
+    @property
+    def doubts(self) -> list[str]:
+        return [*self.guesses, *self.artefacts.values()]

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tracetui.checker.record import Record, Step
+from tracetui.checker.record import Record, Transition
 from tracetui.checker.verdict import Counterexample, Verdict, WrongStep
+from tracetui.drawing.wording import count
 from tracetui.errors import inert
 
 MOST_VALUES_SHOWN = 20
@@ -30,7 +31,7 @@ def report(verdict: Verdict) -> Iterator[str]:
 def details(verdict: Verdict) -> Iterator[str]:
     lines = [*verdict.notes, *(verdict.advice or "").splitlines()]
     if example := verdict.counterexample:
-        lines += ["", *_episodes(example), "", *_values(example)]
+        lines += ["", *_episodes(example, verdict.status), "", *_values(example)]
         if example.first_wrong_step and not verdict.mistake:
             lines += ["", *_wrong_step(example.record, example.first_wrong_step)]
         if example.command:
@@ -38,14 +39,14 @@ def details(verdict: Verdict) -> Iterator[str]:
     return (inert(f"  {line}".rstrip()) for line in lines)
 
 
-def _episodes(example: Counterexample) -> Iterator[str]:
+def _episodes(example: Counterexample, status: str) -> Iterator[str]:
     record, case = example.record, example.case
     alpha = "" if case.alpha is None else f"alpha = {case.alpha:g}, "
-    subject = "The log" if record.state_names else "The shortest case on which it goes wrong"
+    fault = "differs" if status == "differs" else "goes wrong"
+    subject = "The log" if record.state_names else f"The shortest case on which it {fault}"
     yield f"{subject} has {alpha}gamma = {case.gamma:g}, lam = {case.lam:g}:"
     if case.length > MOST_STEPS_SHOWN:
-        episodes = len(case.episodes)
-        yield f"  {case.length:,} steps in {episodes:,} episode{'s' * (episodes > 1)}"
+        yield f"  {case.length:,} steps in {count(len(case.episodes), 'episode')}"
         return
     for index, episode in enumerate(case.episodes, 1):
         path = record.state_name(episode[0].state) + "".join(_move(record, s) for s in episode)
@@ -55,8 +56,8 @@ def _episodes(example: Counterexample) -> Iterator[str]:
         yield f"  episode {index}: {path}{'' if episode[-1].done else ', cut short'}, with {paid}"
 
 
-def _move(record: Record, step: Step) -> str:
-    action = f"a{record.action_name(step.action)}-" * record.case.control
+def _move(record: Record, step: Transition) -> str:
+    action = f"a{record.action_name(step.action)}-" if record.case.control else ""
     return f" -{action}> {record.state_name(step.next_state)}"
 
 
@@ -70,8 +71,11 @@ def _table(
     rows = [f"  {'':{width}}" + "".join(f"{title:>12}" for title in columns)]
     for name, entry in zip(names, entries, strict=True):
         numbers = "".join(f" {column[entry]:z11.6g}" for column in columns.values())
-        rows.append(f"  {name:{width}}{numbers}{'    <--' * bool(wrong[entry])}")
-    return rows + [f"  and {shown.sum() - len(entries)} more"] * bool(shown.sum() > len(entries))
+        mark = "    <--" if wrong[entry] else ""
+        rows.append(f"  {name:{width}}{numbers}{mark}")
+    if shown.sum() > len(entries):
+        rows.append(f"  and {shown.sum() - len(entries)} more")
+    return rows
 
 
 def _values(example: Counterexample) -> Iterator[str]:
@@ -88,9 +92,9 @@ def _wrong_step(record: Record, wrong: WrongStep) -> Iterator[str]:
     step, place = wrong.step, f"step {wrong.number} of episode {wrong.episode}"
     what = f"{record.state_name(step.state)}{_move(record, step)} with reward {step.reward:+g}"
     seen = wrong.actual is not None or wrong.logged_delta is not None
-    yield f"It first goes wrong at {place}: {what}." if seen else f"It is wrong by {place}: {what}."
+    yield f"It first differs at {place}: {what}." if seen else f"It differs by {place}: {what}."
     logged = "" if wrong.logged_delta is None else f", and yours is {wrong.logged_delta:z.6g}"
-    yield f"δ should be {wrong.delta:z.6g}{logged}. The traces z, and each value's change:"
+    yield f"There δ is {wrong.delta:z.6g}{logged}. The traces z, and each value's change:"
     columns = {"z": wrong.traces, "expected": wrong.expected - wrong.before}
     differs = np.zeros(wrong.traces.shape, bool)
     if wrong.actual is not None:

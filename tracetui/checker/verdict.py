@@ -1,17 +1,20 @@
 """What the checker finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tracetui.arrays import Bools, Floats
-from tracetui.checker.record import Case, Record, Step
+from tracetui.checker.record import Case, Record, Transition
 from tracetui.export.records import run_command
 from tracetui.settings.options import read_options
 from tracetui.settings.settings import resolve
 lazy from tracetui.checker.report import report
+
+STATUSES = {"right": 0, "differs": 1, "wrong": 1, "unusable": 2}
+"""Each with its exit status."""
 
 
 class WrongStep(NamedTuple):
@@ -20,7 +23,7 @@ class WrongStep(NamedTuple):
     episode: int
     number: int
     """Within its episode. Both count from 1."""
-    step: Step
+    step: Transition
     delta: float
     traces: Floats
     before: Floats
@@ -72,7 +75,7 @@ class Verdict:
     file: str
     function: str
     status: str
-    """`right`, `wrong` or `unusable`."""
+    """One of STATUSES."""
     summary: str
     trace: str | None = None
     """The kind that it has, where that can be told."""
@@ -82,6 +85,15 @@ class Verdict:
     method: str | None = None
     """The algorithm that it is, or that it is a faulty form of."""
     notes: tuple[str, ...] = ()
+    provided: tuple[str, ...] = ()
+    """All that was assumed. The summary ends with it."""
+
+    def provided_that(self, *provisos: str) -> Verdict:
+        summary, provided = self.summary, self.provided
+        for proviso in provisos:
+            summary += f", and that {proviso}" if provided else f", provided that {proviso}"
+            provided = (*provided, proviso)
+        return replace(self, summary=summary, provided=provided)
 
     @property
     def headline(self) -> str:
@@ -91,3 +103,7 @@ class Verdict:
     def __repr__(self) -> str:
         """The whole report, so that a notebook shows it."""
         return "\n".join(report(self))
+
+
+def our_fault(error: Exception) -> str:
+    return f"a fault in tracetui's checker, not in your program ({error!r:.200})"

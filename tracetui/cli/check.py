@@ -3,13 +3,17 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 
-from tracetui.checker.algorithms import METHODS
-from tracetui.checker.api import TRACES, check_all, expand, read_demands, read_timeout, split
-from tracetui.checker.judge import Demands
+from tracetui.checker.adapters.spellings import QUANTITIES
+from tracetui.checker.api import TRACES, read_request
+from tracetui.checker.folders import by_student, expand, split
+from tracetui.checker.judge.algorithms import METHODS
+from tracetui.checker.judge.judge import Demands
 from tracetui.checker.report import HOW_TO_LOG, details, report
+from tracetui.checker.running import Request, check_all
 from tracetui.checker.templates import TEMPLATES
-from tracetui.checker.verdict import Verdict
+from tracetui.checker.verdict import STATUSES, Verdict, our_fault
 from tracetui.cli.output import Output, progress_bar
 from tracetui.cli.parser import Parser
 from tracetui.errors import Refusal, inert
@@ -19,7 +23,8 @@ from tracetui.files import protect
 from tracetui.limits import ALPHA
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import number
-lazy from tracetui.checker.log import check_log
+lazy from tracetui.checker.adapters.log_file import read_log
+lazy from tracetui.checker.judge.logs import judge_log
 
 DESCRIPTION = """\
 Run your TD(λ), Sarsa(λ) or Q(λ), as you wrote it, on scripted episodes. Say which right
@@ -28,16 +33,16 @@ A program that cannot be called, in any language, is checked from its log.
 
 A file is run as a program, with your rights. It is not sandboxed: check only files you trust.
 
-Exit status: 0 right, 1 wrong, 2 a file that cannot be used."""
+Exit status: 0 right; 1 wrong, or differs from every algorithm that is known; 2 unusable."""
 EXAMPLES = """\
 examples:
   tracetui check my_td.py
   tracetui check homework.ipynb:second_try --method sarsa --trace replacing
-  tracetui check submissions/ --output marks.csv
+  tracetui check my_td.py --name lambda=rate --name alpha=step
+  tracetui check submissions/ --by-student --output marks.csv
   tracetui check --log steps.csv --values v.csv --alpha 0.1 --gamma 1 --lambda 0.9
   tracetui check --template > my_td.py
 """
-STATUSES = ("right", "wrong", "unusable")
 LOG_OPTIONS = {
     "log": ("FILE", "CSV of episode,state,reward,next_state, and action and end if they apply"),
     "values": ("FILE", "CSV of state,value or state,action,value at the log's end"),
@@ -49,53 +54,68 @@ LOG_OPTIONS = {
 
 
 def run(words: list[str]) -> int:
-    parser = Parser("check", "FILE[:name] ... [options]", DESCRIPTION, EXAMPLES)
-    parser.add_argument("files", nargs="*", metavar="FILE", help=".py files, notebooks or folders")
-    parser.add_argument("--method", metavar="NAME", help=f"demand one of {', '.join(METHODS)}")
-    parser.add_argument("--trace", metavar="NAME", help=f"demand one of {', '.join(TRACES)}")
-    parser.add_argument("--timeout", metavar="X", default="10", help="seconds for a file (10)")
-    parser.add_argument("--template", action="store_true", help="print a starting file")
-    group = parser.add_argument_group("checking a log, with nothing run")
-    for name, (metavar, meaning) in LOG_OPTIONS.items():
-        group.add_argument(f"--{name}", metavar=metavar, help=meaning)
-    parser.add_output()
-    arguments = parser.parse_intermixed_args(words)
-    demands = read_demands(arguments.method, arguments.trace)
-    timeout = read_timeout(arguments.timeout)
+    arguments = _parser().parse_intermixed_args(words)
+    request = read_request(arguments.method, arguments.trace, arguments.timeout, arguments.name)
     of_log = [name for name in LOG_OPTIONS if getattr(arguments, name) is not None]
     if arguments.template:
         if arguments.files or arguments.output or of_log:
             raise Refusal("--template takes no file; use tracetui check --template > my_td.py")
-        if demands.method not in (None, *TEMPLATES):
+        if request.demands.method not in (None, *TEMPLATES):
             raise Refusal(f"--template is for --method {' or '.join(TEMPLATES)}")
-        print(TEMPLATES[demands.method or "td"], end="")
+        print(TEMPLATES[request.demands.method or "td"], end="")
         return 0
+    if of_log and (arguments.files or arguments.name or arguments.by_student):
+        raise Refusal(f"--{of_log[0]} is for checking a log, and does not go with a file")
+
+    output = Output(arguments)
     if of_log:
-        if arguments.files:
-            raise Refusal(f"--{of_log[0]} is for checking a log, and does not go with a file")
-        output = Output(arguments)
-        verdicts = [_check_log(arguments, demands)]
+        verdicts = [_check_log(arguments, request.demands)]
     else:
-        targets = [each for name in arguments.files for each in expand(name)]
-        if not targets:
-            raise Refusal("name a .py file to check, or get a starting one with --template")
-        output = Output(arguments)
-        for target in targets:  # they are read in other processes
-            protect(split(target)[0])
-        with progress_bar() as progress:
-            verdicts = check_all([*targets], demands, timeout, progress)
+        verdicts = _check_files(arguments.files, request)
+    students: list[Row] = [{} for _ in verdicts]
+    if arguments.by_student:
+        worst = by_student(verdicts, arguments.files)
+        students, verdicts = [{"student": name} for name in worst], list(worst.values())
 
     if output.format != "table":
         rows = [_row(verdict, output.format == "json") for verdict in verdicts]
+        rows = [student | row for student, row in zip(students, rows, strict=True)]
         output.write(WRITERS[output.format](Records("verdicts", rows)))
     elif [verdict.status for verdict in verdicts] == ["unusable"]:
-        if not verdicts[0].advice:
-            raise Refusal(verdicts[0].headline)
         print(f"tracetui: {inert(verdicts[0].headline)}", file=sys.stderr)
-        output.write(f"{line}\n" for line in details(verdicts[0]))
+        if lines := list(details(verdicts[0])):
+            output.write(f"{line}\n" for line in lines)
     else:
         output.write(f"{line}\n" for line in _report(verdicts))
-    return max(STATUSES.index(verdict.status) for verdict in verdicts)
+    return max(STATUSES[verdict.status] for verdict in verdicts)
+
+
+def _parser() -> Parser:
+    parser = Parser("check", "FILE[:name] ... [options]", DESCRIPTION, EXAMPLES)
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help=".py files, notebooks or folders")
+    add("--method", metavar="NAME", help=f"demand one of {', '.join(METHODS)}")
+    add("--trace", metavar="NAME", help=f"demand one of {', '.join(TRACES)}")
+    name = f"your own name for one of {', '.join(QUANTITIES)}; it can be repeated"
+    add("--name", metavar="QUANTITY=NAME", action="append", default=[], help=name)
+    add("--by-student", action="store_true", help="a row for each file or subfolder of a folder")
+    add("--timeout", metavar="X", default="10", help="seconds for a file (10)")
+    add("--template", action="store_true", help="print a starting file")
+    group = parser.add_argument_group("checking a log, with nothing run")
+    for name, (metavar, meaning) in LOG_OPTIONS.items():
+        group.add_argument(f"--{name}", metavar=metavar, help=meaning)
+    parser.add_output()
+    return parser
+
+
+def _check_files(names: list[str], request: Request) -> list[Verdict]:
+    targets = [target for name in names for target in expand(name)]
+    if not targets:
+        raise Refusal("name a .py file to check, or get a starting one with --template")
+    for target in targets:  # they are read in other processes
+        protect(split(target)[0])
+    with progress_bar() as progress:
+        return check_all([*targets], request, progress)
 
 
 def _check_log(arguments: Namespace, demands: Demands) -> Verdict:
@@ -110,7 +130,11 @@ def _check_log(arguments: Namespace, demands: Demands) -> Verdict:
     initial = arguments.initial
     if initial is not None and not initial.strip("+-.0123456789eE"):
         initial = read_named("--initial", number(-1e6, 1e6), initial)
-    return check_log(arguments.log, arguments.values, (alpha, gamma, lam), initial, demands)
+    record = read_log(arguments.log, arguments.values, (alpha, gamma, lam), initial)
+    try:
+        return replace(judge_log(record, initial is not None, demands), file=arguments.log)
+    except Exception as error:
+        return Verdict(arguments.log, "", "unusable", our_fault(error))
 
 
 def _row(verdict: Verdict, vectors: bool) -> Row:
@@ -120,6 +144,7 @@ def _row(verdict: Verdict, vectors: bool) -> Row:
     row["command"] = example and example.command
     row["method"] = verdict.method
     row["notes"] = " ".join(map(str.strip, verdict.notes))
+    row["provided"] = "; ".join(verdict.provided)
     if vectors:
         row["counterexample"] = example and {
             "episodes": [[step[:5] for step in episode] for episode in example.case.episodes],
@@ -137,7 +162,10 @@ def _report(verdicts: list[Verdict]) -> Iterator[str]:
     """In full for one file, and a line each for several."""
     in_full = len({verdict.file for verdict in verdicts}) == 1
     for verdict in verdicts:
-        brief = not in_full or verdict.advice == HOW_TO_LOG
-        yield from [inert(verdict.headline)] if brief else report(verdict)
+        if in_full and verdict.advice != HOW_TO_LOG:
+            yield from report(verdict)
+        else:
+            yield inert(verdict.headline)
+            yield from (f"  {inert(note)}" for note in verdict.notes)
     if any(verdict.advice == HOW_TO_LOG for verdict in verdicts):
         yield from ("", *HOW_TO_LOG.splitlines())

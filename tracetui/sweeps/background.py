@@ -10,7 +10,7 @@ from typing import Any
 
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import SweepResult
-from tracetui.sweeps.workers import Worker
+from tracetui.workers import Worker
 lazy from tracetui.sweeps.runner import run_sweep
 
 SECONDS_BETWEEN_REPORTS = 0.25

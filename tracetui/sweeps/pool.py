@@ -11,7 +11,7 @@ from tracetui.settings.own_trace import OwnTrace
 from tracetui.sweeps.lockstep import run_piece
 from tracetui.sweeps.partition import Partition
 from tracetui.sweeps.tally import Tally
-from tracetui.sweeps.workers import Worker, can_fork
+from tracetui.workers import Worker, can_fork
 
 PIECES_AHEAD = 4
 """For each worker: finished pieces are held until those before them are in."""

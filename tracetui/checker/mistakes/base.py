@@ -1,7 +1,7 @@
 """What every mistake has."""
 
+from tracetui.checker.judge.replay import Replay
 from tracetui.checker.record import Record
-from tracetui.checker.replay import Replay
 
 
 class Mistake(Replay):

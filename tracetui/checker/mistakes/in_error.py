@@ -4,7 +4,7 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.checker.mistakes.base import Mistake
-from tracetui.checker.record import Record, Step
+from tracetui.checker.record import Record, Transition
 
 
 class CutAsTerminal(Mistake):
@@ -17,11 +17,11 @@ class CutAsTerminal(Mistake):
 
 
 class TerminalBootstrap(Mistake):
-    """It is right only while the table holds 0 for terminals. When done, use the reward alone."""
+    """A terminal state's value must be 0, and here it is not. When done, use the reward alone."""
 
     name = "bootstrapping from a terminal"
 
-    def readings(self, step: Step, last: bool) -> list[Step]:
+    def readings(self, step: Transition, last: bool) -> list[Transition]:
         return self.with_any_next_action(step) if step.done else super().readings(step, last)
 
     def next_value(self) -> Floats:
@@ -116,5 +116,5 @@ class ChosenTwice(Mistake):
     def is_possible(cls, records: list[Record]) -> bool:
         return super().is_possible(records) and len(records) > 1  # or any values could be fitted
 
-    def readings(self, step: Step, last: bool) -> list[Step]:
+    def readings(self, step: Transition, last: bool) -> list[Transition]:
         return super().readings(step, last) if last else self.with_any_next_action(step)

@@ -5,7 +5,7 @@ import numpy as np
 from tracetui.arrays import Floats, Number
 from tracetui.checker.mistakes.base import Mistake
 from tracetui.checker.mistakes.in_error import TerminalBootstrap, UndiscountedTarget
-from tracetui.checker.record import Step
+from tracetui.checker.record import Transition
 
 
 class TracesKept(Mistake):
@@ -110,7 +110,7 @@ class WipedAfterBump(Mistake):
     __doc__ = WipedEarly.__doc__
     name = "traces wiped before the last reward, or the last update skipped"
 
-    def readings(self, step: Step, last: bool) -> list[Step]:
+    def readings(self, step: Transition, last: bool) -> list[Transition]:
         either = [step._replace(done=True)] * (last and step.truncated)
         return super().readings(step, last) + either
 

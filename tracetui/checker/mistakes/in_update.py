@@ -4,7 +4,7 @@ import numpy as np
 
 from tracetui.arrays import Floats, Number
 from tracetui.checker.mistakes.base import Mistake
-from tracetui.checker.record import Record, Step
+from tracetui.checker.record import Record, Transition
 from tracetui.rules.td import td_lambda
 
 
@@ -51,7 +51,7 @@ class StuckState(Mistake):
 
     name = "the state never advanced"
 
-    def readings(self, step: Step, last: bool) -> list[Step]:
+    def readings(self, step: Transition, last: bool) -> list[Transition]:
         return super().readings(step._replace(state=self.step.state) if self.age else step, last)
 
 

@@ -1,1 +1,0 @@
-"""Gets records from a user's code, by running it on scripted episodes."""
