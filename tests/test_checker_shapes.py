@@ -20,7 +20,6 @@ from tests.programs import (
     TD,
     UPDATE,
     WATKINS,
-    edited,
     verdict,
     write,
 )
@@ -122,7 +121,6 @@ SHAPES = {
         "the off-line λ-return",
     ),
     "V and a policy given": (GIVEN, {}, TD_RIGHT),
-    "a policy of odds": (GIVEN, {"pi(s)": "np.random.choice(len(pi[s]), p=pi[s])"}, TD_RIGHT),
     "V given as a dict": (GIVEN, {"in range(len(V))": "in V.keys()"}, TD_RIGHT),
     "one episode a call": (
         GIVEN,
@@ -182,28 +180,14 @@ SHAPES |= {
         {"z[:] = 0": "z[:] = 0; alpha = lr * 0.9 ** (episode // (n_episodes // 500))"},
         DECAYING,
     ),
-    "a start and no reset": (
-        GYM,
-        {
-            "s, info = env.reset()": "s = env.start",
-            " or truncated": "",
-            "env.step(a)": "env.take_action(s, a, np.random.default_rng())",
-        },
-        SARSA_RIGHT,
-    ),
     "cells for states": (
         GYM,
         {
-            "env.observation_space.n,": "env.height, env.width,",
+            "env.observation_space.n,": "16, 3,",
             "V[s]": "V[s[0], s[1]]",
             "[s, a]": "[s][a]",
             "[s2, a2]": "[s2][a2]",
         },
-        SARSA_RIGHT,
-    ),
-    "a switch": (
-        GYM,
-        {"env, n_ep": "env, replacing, n_ep", "+= 1": "+= 1 - replacing * z[s, a]"},
         SARSA_RIGHT,
     ),
     "a script on a Gym env": (SCRIPT, {}, f"{SARSA_RIGHT}, for γ = 0.9 and λ = 0.7"),
@@ -249,7 +233,6 @@ LETTERED = {
     "V[s2, a2]": "V[s2][a2]",
 }
 SHAPES |= {
-    "actions of its own": (edited(GYM, WATKINS), LETTERED, WATKINS_RIGHT),
     "states from 1": (TD, {"[s]": "[s - 1]", "[s2]": "[s2 - 1]"}, TD_RIGHT),
     "a history": (
         FORWARD,
@@ -283,14 +266,13 @@ ASSUMED = {
     "its caller calls": ["an update", "a transition", "an end of episode"],
     "its caller clears": ["an update alone"],
     "a step comes as": ["reward first", "recorded, in another order"],
-    "it may step on": ["truncation ignored", "a start and no reset"],
+    "it may step on": ["truncation ignored"],
     "V, which it does not return": ["only a score returned"],
     "an episode may be cut at 3": ["a short cap"],
     "it drops traces": ["pruned"],
     "its own world": ["a course's script", "a script on a Gym env"],
     "it cuts on a greedy action": ["Watkins by coin"],
     "its states": ["cells for states", "states from 1"],
-    "replacing is False": ["a switch"],
 }
 
 

@@ -17,7 +17,7 @@ from tracetui.checker.adapters.spellings import TABLES, fields_of, is_features, 
 from tracetui.checker.adapters.stand_ins import Unknown
 
 INTERFACE = ("env", "episodes", "alpha", "gamma", "lam")
-LEFT_TO_DEFAULT = ("cap", "switch", "seed", "least", "fading", "rng", "settings", "traces", None)
+LEFT_TO_DEFAULT = ("cap", "settings", "traces", None)
 VARIABLE = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
 
 
@@ -33,8 +33,6 @@ class Arguments:
         self.agent: Any = None
         self.tables: dict[str, Any] = {}
         """Those that were passed in, by parameter."""
-        self.switches: dict[str, None] = {}
-        """The parameters that were set to False for want of a default."""
         self.calls: list[str] = []
         """The first ones, as text."""
 
@@ -89,8 +87,6 @@ class Arguments:
             if name not in self.tables:
                 self.tables[name] = self.starting_table(name, role)
             return self.tables[name]
-        if role == "switch":
-            self.switches[name] = None
         if (value := supply(self.script, role)) is not None:
             return value
         if has_default:

@@ -51,7 +51,6 @@ class Call:
         self.entry, self.program, self.case, self.route = entry, program, case, route
         self.script = ENV.script = Script(case, style, self._look)
         self.arguments = Arguments(entry, self.script)
-        self.labels: list[Any] = list(style.actions or range(case.actions))
         self.watched: dict[int, Floats | None] = {}
         """The table after so many steps."""
         self.first_tables: dict[Route, Floats] = {}
@@ -90,21 +89,16 @@ class Call:
         """It was told how many episodes the case has."""
         return "episodes" in self.script.given and not self.script.style.many_episodes
 
-    def column_of(self, action: Any) -> int:
-        if action not in self.labels and isinstance(action, Real):
-            return int(float(action))
-        return self.labels.index(action)
-
     def read(self, table: Any) -> Floats | None:
         style = self.script.style
-        found = read_table(table, self.case, self.labels, style.states_are_cells)
+        found = read_table(table, self.case, style.states_are_cells)
         return np.roll(found, 1, 0) if style.states_from_one and found is not None else found
 
     def tables(self) -> dict[Route, Floats]:
         """Every variable that reads as one."""
         found = {}
         for route, value in self.scopes.everything(self.entry.uses):
-            table = read_table(value, self.case, self.labels[:], self.script.style.states_are_cells)
+            table = read_table(value, self.case, self.script.style.states_are_cells)
             if table is not None:
                 found[route] = table
         return found
@@ -196,7 +190,7 @@ class Call:
         def choose(state: int) -> Any:
             seen = {"state": script.shown_as(state)}
             chosen = self.arguments.call(getattr(agent, chooser), seen) if chooser else None
-            return chosen if isinstance(chosen, Integral | str) else script.action()
+            return chosen if isinstance(chosen, Integral) else script.action()
 
         looks_ahead = self.entry.is_told_next_action
         if not script.steps:

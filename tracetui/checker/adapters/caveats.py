@@ -106,7 +106,6 @@ class Caveats:
         unseen = [role for role in unset if role not in trial.numbers]
         evidence.lacks_lambda = "lam" in unseen
         evidence.fixed = [role for role in ("gamma", "lam") if role in unset]
-        evidence.provisos += [f"{name} is False" for name in trial.arguments.switches]
         if "gamma" in unseen:
             numbers = [number for code in entry.reach for number in code.co_consts]
             numbers += [parameter.default for parameter in entry.all_parameters.values()]

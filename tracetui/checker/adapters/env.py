@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
-
 from tracetui.arrays import Floats
-from tracetui.checker.adapters.script import COLUMNS, Misuse, Script, number_of
-from tracetui.checker.adapters.spellings import part_of_env, role_of
+from tracetui.checker.adapters.script import Misuse, Script
+from tracetui.checker.adapters.spellings import role_of
 from tracetui.checker.adapters.unpacking import OUTCOMES, TRANSITIONS, Fields
 
 MANY_EPISODES = 1000
@@ -30,18 +28,13 @@ def supply(script: Script, role: str | None) -> Any:
         "n_actions": case.actions,
         "n_features": script.n_features,
         "initial": 0.5,
-        "switch": False,
-        "seed": 1,
-        "least": 0.01,
-        "fading": 0.99,
         "env": ENV,
-        "settings": Config(),
+        "settings": Supplier(),
         "player": lambda *_, **__: GivenEpisode(script),
         "policy": Policy(script),
         "features": FeatureFunction(script),
         "states": Space(map(script.shown_as, range(case.states))),
         "actions": Space(range(case.actions)),
-        "rng": np.random.default_rng(0) if role == "rng" else None,
     }.get(role or "")
     if role and value is not None:
         script.given.add(role)
@@ -70,8 +63,8 @@ class Space(list[Any]):
         return len(self)
 
 
-class Config:
-    """For `config.alpha` and `config["alpha"]`."""
+class Supplier:
+    """It has an attribute for whatever the checker supplies, such as `n_states`."""
 
     def __getattr__(self, name: str) -> Any:
         value = supply(ENV.script, role_of(name))
@@ -79,18 +72,11 @@ class Config:
             raise AttributeError(f"the checker's {type(self).__name__.lower()} has no {name!r}")
         return value
 
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name)
 
-    def get(self, name: str, default: object = None) -> Any:
-        return getattr(self, name, default)
-
-
-class Env(Config):
+class Env(Supplier):
     """What the learner sees of the script. There is one, so that a global may hold it."""
 
     script: Script
-    columns, nothing = COLUMNS, ()
 
     def reset(self, *_: object, **__: object) -> Any:
         state = self.script.shown_as(self.script.reset())
@@ -98,42 +84,21 @@ class Env(Config):
 
     def step(self, *arguments: Any, action: Any = None) -> Fields:
         self.script.steppers.add(sys._getframe(1).f_code.co_name)
-        plain = [value for value in arguments if not isinstance(value, np.random.Generator)]
-        step = self.script.step(plain[-1] if plain else action)
+        step = self.script.step(arguments[-1] if arguments else action)
         return Fields.of(self.script, step, OUTCOMES)
 
     def policy(self, state: int) -> int:
         self.script.given.add("template")
         return self.script.action(state)
 
-    def is_terminal(self, state: Any = None) -> bool:
-        return self.script.is_terminal(None if state is None else number_of(state))
-
     def render(self, *_: object, **__: object) -> None:
         pass
 
-    @property
-    def state(self) -> Any:
-        return self.script.shown_as(self.script.state)
-
-    @property
-    def start(self) -> Any:
-        """As a number or as a method. A learner that reads it between episodes is beginning one."""
-        script = self.script
-        first = script.shown_as(script.first_state if script.is_under_way else script.reset())
-        return type("Start", (type(first),), {"__call__": lambda *_: first})(first)
-
-    @property
-    def rows(self) -> int:
-        return max(-(-self.script.case.states // COLUMNS), COLUMNS)
+    close = seed = render
 
     @property
     def unwrapped(self) -> Self:
         return self
-
-    def __getattr__(self, name: str) -> Any:
-        part = part_of_env(name)
-        return getattr(self, part) if part and part != name else super().__getattr__(name)
 
 
 ENV = Env()
@@ -146,8 +111,6 @@ class Policy:
     script: Script
 
     def __call__(self, *arguments: object, **_: object) -> Any:
-        if self.script.style.policy_gives_odds:
-            return np.full(self.script.case.actions, 1 / self.script.case.actions)
         return self.script.action(arguments[0] if len(arguments) == 1 else None)
 
     __getitem__ = __call__
@@ -159,7 +122,7 @@ class Policy:
 
 
 @dataclass
-class FeatureFunction(Config):
+class FeatureFunction(Supplier):
     """For `X(s)`, `X[s]` and `X(s, done, a)` alike."""
 
     script: Script

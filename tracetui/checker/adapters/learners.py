@@ -124,9 +124,7 @@ class Entry:
 
     @cached_property
     def has_lambda(self) -> bool:
-        """A parameter with a mere initial, such as `l`, counts only beside a trace."""
-        roles = set(map(role_of, _words(self.reach)))
-        return "lam" in roles or ("lam" in self.roles and "traces" in roles)
+        return "lam" in map(role_of, _words(self.reach))
 
     @cached_property
     def uses_lambda_itself(self) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -72,17 +71,16 @@ def _styles(entry: Entry) -> Iterator[Style]:
     if "player" in entry.roles:
         layouts = TRANSITIONS[4], *TRANSITIONS[:3]
     tables = ("array", "rows", "pairs") if entry.roles & {*TABLES, "initial"} else ("array",)
-    for cells, many, table, initial, layout, info, odds, pairs in product(
+    for cells, many, table, initial, layout, info, pairs in product(
         either(True),
         either(looped),
         tables,
         either("initial" in entry.roles),
         layouts,
         either(looped),
-        either("policy" in entry.roles),
         either("features" in entry.roles),
     ):
-        yield Style(layout, info, odds, pairs, table, initial, cells, many)
+        yield Style(layout, info, pairs, table, initial, cells, many)
 
 
 class Observer:
@@ -93,7 +91,6 @@ class Observer:
         self.route: Route | None = None
         self.returned: Route | None = None
         self.learns_as_it_goes = False
-        self.actions_taken: set[Any] = set()
         self.trial = trial = self._call(trial_case())
         with trial.blamed():
             if not trial.script.steps:
@@ -124,10 +121,6 @@ class Observer:
         for seed, case in enumerate(cases(self.control)):
             if self._has_room_for(case) and (record := self._record(self._call(case, seed), seed)):
                 records.append(record)
-        keyed = self.control and isinstance(self.trial.scopes.at(self.route or ()), dict)
-        if keyed and not self.style.actions and self.actions_taken != set(range(4)):
-            own = self.style._replace(actions=tuple(sorted(self.actions_taken, key=str)))
-            return Observer(self.entry, self.program, own).evidence()
         records.sort(key=lambda record: (not record.case.options, record.case.length))
         records += finishing
         if not self.learns_as_it_goes:
@@ -224,12 +217,9 @@ class Observer:
         def column(step: Transition) -> int:
             if not self.control:
                 return step.action if isinstance(step.action, int) else 0
-            self.actions_taken.add(
-                int(step.action) if isinstance(step.action, Real) else step.action
-            )
-            if call.column_of(step.action) not in range(width):
+            if step.action not in range(width):
                 raise Misuse(f"its table has no place for its action {step.action!r}")
-            return call.column_of(step.action)
+            return int(step.action)
 
         def recorded(step: Transition, following: Transition | None) -> Transition:
             if following is None:

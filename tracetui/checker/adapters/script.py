@@ -32,7 +32,6 @@ class Style(NamedTuple):
     layout: str
     """Of a step, where the learner indexes it and does not unpack it."""
     reset_gives_info: bool = False
-    policy_gives_odds: bool = False
     features_of_pairs: bool = False
     table: str = "array"
     """The form of one that is passed in."""
@@ -43,8 +42,6 @@ class Style(NamedTuple):
     terminals_hold_values: bool = False
     states_from_one: bool = False
     """State 1 has the table's first row."""
-    actions: tuple[Any, ...] = ()
-    """Its own, where it keeps a dict of them and does not ask the env."""
 
 
 def number_of(state: Any) -> int:
@@ -62,7 +59,7 @@ class Script:
         self.to_come = deque(case.episodes)
         self.played: list[list[Transition]] = []
         self.steps = 0
-        self.state = self.first_state = case.episodes[0][0].state
+        self.state = case.episodes[0][0].state
         self.given: set[str] = set()
         """The roles of all that the learner was given or has asked for."""
         self.unpacked: dict[str, str] = {}
@@ -91,8 +88,7 @@ class Script:
             self._is_fresh = True
             self._advice = []
         if self._ahead:
-            self.first_state = self._ahead[0].state
-        self.state = self.first_state
+            self.state = self._ahead[0].state
         return self.state
 
     def step(self, action: Any = None) -> Transition:
@@ -143,13 +139,10 @@ class Script:
         elif isinstance(action, Integral) and action not in [answer for _, answer in self._advice]:
             self.policy_misuse = "it takes another action than its policy gave"
 
-    def is_terminal(self, state: int | None = None) -> bool:
-        return (self.state if state is None else state) in self.case.terminals
-
     def features(self, state: Any, *action: int) -> Floats:
         """One for each state, or for each pair. A terminal state has none."""
         x, row = np.zeros(self.n_features), number_of(state)
-        x.reshape(self.case.states, -1)[row, *action] = not self.is_terminal(row)
+        x.reshape(self.case.states, -1)[row, *action] = row not in self.case.terminals
         return x
 
     @property

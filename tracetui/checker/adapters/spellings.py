@@ -31,10 +31,6 @@ SETTINGS = {
     "n_actions": f"{COUNT}(a|acts?|actions?)|(a|actions?)(space)?(size|count|num|dim|n)",
     "n_features": f"({COUNT})(features?|weights)|features?(vector)?(size|count|dim|len)|dim",
     "initial": "(init|initial|default|start)(v|q|val|values?|qvalues?)?|(v|q)(0|init)",
-    "switch": "(use|is)?(replac(e|ing)(traces?)?|verbose|render|plot|debug)",
-    "seed": "(random)?seed",
-    "least": "(min|final|end)(epsilon|eps|alpha|lr)|(epsilon|eps|alpha|lr)(min|final|end)",
-    "fading": "(epsilon|eps|alpha|lr)decay(rate|factor)?|decay(epsilon|eps|rate)",
 }
 THINGS = {
     "env": "env|environment|mdp|mrp|world|game|gridworld|task|problem|maze",
@@ -54,23 +50,8 @@ THINGS = {
     "transition": "transition|experience|sample|sarsa?",
     "agent": "agent|learner",
     "settings": "args|config|cfg|params|hyperparams|hyperparameters|opts|options|settings",
-    "rng": "rng|npr|nprandom|randomstate|generator",
 }
 TABLES = ("values", "action_values", "weights")
-OF_AN_ENV = {
-    "start": "(get|sample)?(start|starting|init|initial)(state|episode|game)?|restart|newepisode",
-    "step": "move|act|(take|do|perform|apply)(action|step)|transition|statereward|interact",
-    "is_terminal": "(is|in|check|reached|at)(game|episode|state)?"
-    "(terminal|final|done|end|over|goal)(state)?|gameover|terminal",
-    "state": "(cur|curr|current)state|s",
-    "rows": "height|(n|num)?rows|h|size|gridsize",
-    "columns": "width|(n|num)?col(umn)?s|w",
-    "nothing": "obstacles|walls",
-    "render": "close|destroy|seed",
-}
-INITIALS = {"lam": "l|decay", "alpha": "a|step", "gamma": "g|y", "episodes": "n", "env": "e"}
-"""Too short or too vague to trust, unless they are parameters and nothing else has the role."""
-
 FIELDS = {
     "next_state": f"{NEXT}{STATE}|{STATE}{PRIME}",
     "next_action": f"{NEXT}{ACTION}|{ACTION}{PRIME}",
@@ -124,10 +105,6 @@ def use_names(names: Mapping[str, str]) -> None:
     field_of.cache_clear()
 
 
-def part_of_env(name: str) -> str | None:
-    return _look_up(OF_AN_ENV, name)
-
-
 def is_features(name: str) -> bool:
     """Of a state's name in a step."""
     return re.search(FEATURES, name.lower().replace("next", "").replace("nxt", "")) is not None
@@ -138,12 +115,8 @@ def roles_of(parameters: list[str]) -> dict[str, str | None]:
     taken = {_own_names[name] for name in parameters if name in _own_names}
     roles = {name: role_of(name) for name in parameters}
     for name in parameters:
-        if name in _own_names:
-            continue
-        if roles[name] in taken:
+        if roles[name] in taken and name not in _own_names:
             roles[name] = None
-        elif (role := _look_up(INITIALS, name)) and role not in roles.values():
-            roles[name] = role
     return roles
 
 

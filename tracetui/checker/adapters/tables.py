@@ -13,8 +13,8 @@ from tracetui.checker.adapters.script import COLUMNS, number_of
 from tracetui.checker.record import Case
 
 
-def read_table(table: Any, case: Case, labels: list[Any], cells: bool) -> Floats | None:
-    """Shaped (states, actions), with NaN for what a dict lacks. `labels` are the actions."""
+def read_table(table: Any, case: Case, cells: bool) -> Floats | None:
+    """Shaped (states, actions), with NaN for what a dict lacks."""
     first = table[:1] if type(table) is list else []
     if any(isinstance(each, GivenEpisode | Space) for each in (table, *first)):
         return None
@@ -24,7 +24,7 @@ def read_table(table: Any, case: Case, labels: list[Any], cells: bool) -> Floats
         if isinstance(table, list) and table and isinstance(table[0], Mapping):
             table = dict(enumerate(table))
         if isinstance(table, Mapping):
-            return _from_mapping(table, case, labels, cells)
+            return _from_mapping(table, case, cells)
         if isinstance(table, np.ndarray | list):
             array = _known(table)
             if cells and array.ndim > 1:
@@ -38,7 +38,7 @@ def read_table(table: Any, case: Case, labels: list[Any], cells: bool) -> Floats
     return None
 
 
-def _from_mapping(table: Mapping[Any, Any], case: Case, labels: list[Any], cells: bool) -> Floats:
+def _from_mapping(table: Mapping[Any, Any], case: Case, cells: bool) -> Floats:
     pairs: dict[tuple[Any, Any], Any] = {}
     for key, row in table.items():
         if cells and isinstance(key, tuple) and len(key) == 3:
@@ -52,12 +52,10 @@ def _from_mapping(table: Mapping[Any, Any], case: Case, labels: list[Any], cells
             pairs |= {(key, action): value for action, value in entries}
     actions = {action for _, action in pairs}
     paired = actions != {None} if actions else case.control
-    if paired:
-        labels += sorted(actions - set(labels), key=str)
-    found = np.full((case.states, len(labels) if paired else 1), np.nan)
+    found = np.full((case.states, case.actions if paired else 1), np.nan)
     for (state, action), value in pairs.items():
         if state not in (None, "terminal") and number_of(state) < case.states:
-            found[number_of(state), labels.index(action) if paired else 0] = _known(value)
+            found[number_of(state), action if paired else 0] = _known(value)
     return found
 
 
