@@ -87,6 +87,7 @@ def script(program, *_):
 
 
 OWN_SCRIPT = edited(SCRIPT, FIXED_POLICY | {"0.7, 0.3": "0.7, 0.3  # fixed", "900": "6"})
+OWN_SCRIPT = edited(OWN_SCRIPT, {"v3')": "v3')  # fixed", "or truncated": "or truncated  # fixed"})
 AN_AGENT = edited(AGENT, {"shape[1])": "shape[1])  # fixed"})
 PROGRAMS = {
     "template": (TD, template("td_lambda")),
@@ -138,6 +139,5 @@ def test_a_mutant_s_verdict_follows_its_behaviour(name):
                 renamed.append(f"{change} => {verdict.summary} {verdict.notes}")
         if is_false:
             false.append(f"{change} => {verdict.status}: {verdict.summary}")
-    print(name, len(changes), *renamed, sep="\n  ")
     assert false == []
     assert len(renamed) <= len(changes) / 10

@@ -71,8 +71,8 @@ def cases(control: bool) -> tuple[Case, ...]:
         for numbers in FOR_PATHS:
             add(paths, numbers)
         add(twin, (0.5, 0.8, 0.6), -1.5)  # the same times, to hold a step size's schedule to
-    add(PATHS[-1][0], FOR_SHORT[1], 1e4)  # to show up clipping
-    add(PATHS[-1][0], FOR_SHORT[1], 1e-4)  # to show up rounding
+    for unit in (1e4, -1e4, 1e-4):  # to show up clipping on either side, and rounding
+        add(PATHS[-1][0], FOR_SHORT[1], unit)
     for paths in (LONG_PATH, EVERY_ACTION, MANY_EPISODES):
         add(paths, FOR_LONG)
     add(PILE_UP, UNFADED)

@@ -73,10 +73,17 @@ class Program:
         """
         code = getattr(learner, "__code__", None)
         loops = [s for s in self.statements if s.steps_an_env and s.code is code]
-        for statement in self._variables:
-            if loops and self.statements.index(statement) > self.statements.index(loops[0]):
-                break
-            self._execute(statement)
+        earlier = self.statements[: self.statements.index(loops[0])] if loops else self.statements
+        for statement in earlier:
+            if statement in self._variables:
+                self._execute(statement)
+            elif loops and statement.file == loops[0].file and self._is_misspelt(statement):
+                exec(statement.code, self.namespace)  # the script would never reach its loop
+
+    def _is_misspelt(self, statement: Statement) -> bool:
+        """It is a plain line with a name that nothing defines."""
+        known = {*self.namespace, *self.namespace["__builtins__"], *self.left_out, *self.errors}
+        return isinstance(statement.node, ast.Expr) and not statement.uses <= known
 
     def _read(self, text: str) -> None:
         if self.path.suffix.lower() != ".ipynb":
