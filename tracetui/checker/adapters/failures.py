@@ -1,7 +1,7 @@
 """Says in one line why a learner could not be run."""
 
 import linecache
-from difflib import SequenceMatcher
+from itertools import product
 from traceback import walk_tb
 
 from tracetui.checker.adapters.calling import Uncallable
@@ -73,9 +73,10 @@ def name_option(entry: Entry, required_only: bool = False) -> str:
     lacking = [quantity for quantity in NEEDED if QUANTITIES[quantity] not in roles.values()]
     if entry.shape != "loop":
         lacking = [quantity for quantity in lacking if quantity != "env"]
-    quantity = lacking[0] if lacking else "QUANTITY"
-    likeliest = max(unknown, key=lambda name: SequenceMatcher(None, quantity, name).ratio())
+    pairs = product(lacking, unknown)
+    alike = [f"{one}={other}" for one, other in pairs if one[:3] in other.lower()]
+    binding = alike[0] if alike else f"{lacking[0] if lacking else 'QUANTITY'}=NAME"
+    if not alike and len(unknown) == len(lacking) == 1:
+        binding = f"{lacking[0]}={unknown[0]}"
     listed = ", ".join(map(repr, unknown))
-    return (
-        f"the checker does not know {listed}: add an option such as --name {quantity}={likeliest}"
-    )
+    return f"the checker does not know {listed}: if one is a setting, add --name {binding}"

@@ -182,8 +182,9 @@ class Judge:
             algorithm = next(demanded, algorithm)
         traces = self.demands.trace, found.trace, algorithm.traces[0]
         trace = next(trace for trace in traces if trace in algorithm.traces)
-        variants = tuple(each for each in found.variants if not issubclass(each, Schedule))
-        right = Hypothesis(algorithm, trace, (), variants)
+        if any(issubclass(variant, Schedule) for variant in found.variants):
+            return None  # its own schedule, and not its mistake, would be what differs
+        right = Hypothesis(algorithm, trace, (), found.variants)
         record = self.search.first_failure(right)
         return counterexample(record, right) if record else None
 
