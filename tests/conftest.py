@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--update-snapshots", action="store_true", help="rewrite tests/snapshots")
+    parser.addoption("--update-snapshots", action="store_true", help="rewrite tests/app/snapshots")
 
 
 @pytest.fixture(autouse=True)

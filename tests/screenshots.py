@@ -15,7 +15,7 @@ STILLS = {
     "sweep": ("", "2", (120, 32)),
     "compare": ("--episode 3 --tab compare", "", (120, 40)),
     "returns": ("--tab returns --lambda 0.8 --alpha 0.1 --trace accumulating", "", (120, 40)),
-    "control": ("--task maze --step 2505", "", (120, 40)),
+    "control": ("--task maze --step 1905", "", (120, 40)),
     "car": ("--task car --step 9030", "", (120, 40)),
     "tour": ("--lesson 4", "]", (80, 24)),
 }

@@ -14,9 +14,9 @@ from tests.terminal import TRACETUI
 from tracetui.app.keys import KEYS, where
 from tracetui.checker.mistakes import MISTAKES
 from tracetui.cli.launch import parse_launch
-from tracetui.settings.methods import METHODS
+from tracetui.learning.catalog import METHODS
+from tracetui.learning.traces import TRACES
 from tracetui.settings.options import OPTIONS
-from tracetui.settings.traces import TRACES
 from tracetui.sweeps.presets import PRESETS
 from tracetui.tasks.catalog import NAMES
 

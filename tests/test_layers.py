@@ -11,7 +11,7 @@ import tracetui
 
 ROOT = Path(tracetui.__file__).parent
 LAYERS = ["cli", "app", "api", "checker", "export", "drawing"]
-LAYERS += ["sweeps", "runs", "engine", "settings", "tasks", "rules"]
+LAYERS += ["sweeps", "fast", "runs", "settings", "tasks", "learning"]
 LOWEST_USER = {"textual": "app", "rich": "drawing", "plotext": "drawing", "matplotlib": "export"}
 
 
@@ -40,9 +40,10 @@ def test_every_package_is_a_layer():
     assert {path.parent.name for path in ROOT.glob("*/__init__.py")} == set(LAYERS) - {"api"}
 
 
-def test_the_rules_need_only_numpy():
-    used = {name for path in ROOT.glob("rules/*.py") for name in imports(path)}
-    allowed = "numpy", "typing.", "collections.abc.", "tracetui.arrays."
+def test_the_methods_need_only_numpy():
+    used = {name for path in ROOT.glob("learning/*.py") for name in imports(path)}
+    allowed = "numpy", "typing.", "collections.abc.", "tracetui.arrays.", "tracetui.learning."
+    allowed += "abc.", "dataclasses."
     assert not [name for name in used if not name.startswith(allowed)]
 
 

@@ -1,12 +1,11 @@
 """The Python API. Options are those of the command line, with `lam` for --lambda."""
 
 import os
-import re
-import reprlib
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cache
 from importlib.util import find_spec
 from math import inf
 from typing import Any
@@ -20,7 +19,7 @@ from tracetui import limits
 from tracetui.arrays import Floats, Ints
 from tracetui.drawing.tabs.sweep_wording import describe_learners, describe_sweep, protocol
 from tracetui.drawing.wording import count
-from tracetui.errors import Refusal
+from tracetui.errors import Mention, Refusal, as_keywords
 from tracetui.export.captions import looking_ahead
 from tracetui.export.endings import format_of
 from tracetui.export.log import log_of
@@ -30,39 +29,15 @@ from tracetui.runs import run
 from tracetui.runs.forward_view import Agreement, ForwardView, agreements, look_ahead
 from tracetui.runs.moments import moments, read_learners
 from tracetui.runs.prediction import WalkFrame
-from tracetui.settings.options import OPTIONS, read_named, read_options
+from tracetui.settings.options import read_named, read_options
 from tracetui.settings.parsing import choice, whole
 from tracetui.settings.settings import Settings, resolve
 from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.notices import COMPILING
 from tracetui.sweeps.presets import PRESETS
 from tracetui.sweeps.results import SweepResult
 from tracetui.sweeps.runner import run_sweep
 lazy from tracetui.export.figures.sheet import draw_panel
-
-KEYWORDS = {option.flag: name for name, option in OPTIONS.items()}
-KEYWORDS |= {f"--{name}": name for name in ("step", "episode", "jobs", "view")}
-
-
-@contextmanager
-def _in_python_s_words(**given: object) -> Iterator[None]:
-    """A refusal names `lam=2`, where the command line's names `--lambda`."""
-
-    def keyword(match: re.Match[str]) -> str:
-        flag, word = match.groups()
-        if flag not in KEYWORDS:  # or it is the user's own text, in quotes
-            return match[0]
-        name = KEYWORDS[flag]
-        if word and word.strip() in getattr(OPTIONS.get(name), "choices", ()):
-            return f"{name}={word.strip()!r}"
-        value = given.get(name)
-        plain = isinstance(value, str | int | float | list | tuple | dict | range)
-        return f"{name}={reprlib.repr(value) if plain else ''}{word or ''}"
-
-    try:
-        yield
-    except Refusal as refusal:
-        message = re.sub(r"(?<!\w)'[^']*'|(--[a-z]+)( [\w-]+)?", keyword, str(refusal))
-        raise Refusal(message) from refusal.__cause__
 
 
 class Result(ABC):
@@ -75,7 +50,7 @@ class Result(ABC):
         self, ax: Axes | None = None, *, view: str | None = None, log: bool | None = None
     ) -> Axes:
         """Draw it with matplotlib, on `ax` or on a new figure. Returns the axes."""
-        with _in_python_s_words(view=view):
+        with as_keywords(view=view):
             return draw_panel(self._report(view, log, False).sheet(), ax, view)
 
     def to_frame(self, *, vectors: bool = False) -> DataFrame:
@@ -94,14 +69,14 @@ class Result(ABC):
     ) -> None:
         """As --output does: the name's ending picks a table's format, or a figure's."""
         name = os.fspath(file)
-        with _in_python_s_words(view=view):
+        with as_keywords(view=view):
             write_file(name, written(format_of(name), self._report(view, log, vectors)))
 
 
 class SweepScores(Result, SweepResult):
     def _report(self, view: str | None, log: bool | None, vectors: bool) -> Report:
         sweep = self.sweep
-        view = read_named("--view", choice(sweep.views), view or sweep.usual_view)
+        view = read_named(Mention("view"), choice(sweep.views), view or sweep.usual_view)
         return sweep_report(self, view, PRESETS[sweep.preset].log if log is None else log)
 
     def __repr__(self) -> str:
@@ -118,13 +93,18 @@ def sweep(
     **options: object,
 ) -> SweepScores:
     """Run a grid of learners. `method`, `features`, `trace`, `lam`, `n`, `alpha` may be lists."""
-    with _in_python_s_words(jobs=jobs, **options):
+    with as_keywords(jobs=jobs, **options):
         grid = make_sweep(preset, read_options(options, sweep=True))
         if jobs is not None:
-            jobs = read_named("--jobs", whole(1, limits.JOBS), jobs)
-        return SweepScores(
-            **_fields(run_sweep(grid, jobs, executor, lambda share, _: progress(share)))
-        )
+            jobs = read_named(Mention("jobs"), whole(1, limits.JOBS), jobs)
+        result = run_sweep(grid, jobs, executor, lambda share, _: progress(share), say=_say_once)
+    return SweepScores(**_fields(result))
+
+
+@cache
+def _say_once(notice: str) -> None:
+    if notice != COMPILING:
+        print(f"tracetui: {notice}", file=sys.stderr)
 
 
 def _fields(result: Any) -> dict[str, Any]:
@@ -147,7 +127,7 @@ class Run(_UpToAFrame):
     """One learner, which can be sought to any step in either direction."""
 
     def __init__(self, **options: object) -> None:
-        with _in_python_s_words(**options):
+        with as_keywords(**options):
             self.settings: Settings = resolve(read_options(options))
             self._run = run.SeekableRun(self.settings)
         self.frame = self._run.frame
@@ -155,10 +135,10 @@ class Run(_UpToAFrame):
     def seek(self, step: int | None = None, *, episode: int | None = None) -> run.Frame:
         """Go to a step, or to the end of an episode. With neither, go to the end of the run."""
         read = whole(0, limits.STEPS)
-        with _in_python_s_words(step=step, episode=episode):
+        with as_keywords(step=step, episode=episode):
             self._run.seek(
-                inf if step is None else read_named("--step", read, step),
-                inf if episode is None else read_named("--episode", read, episode),
+                inf if step is None else read_named(Mention("step"), read, step),
+                inf if episode is None else read_named(Mention("episode"), read, episode),
             )
         self.frame = self._run.frame
         return self.frame
@@ -194,7 +174,7 @@ class Steps(_UpToAFrame):
 
 def steps(**options: object) -> Steps:
     """Run one learner and log every step."""
-    with _in_python_s_words(**options):
+    with as_keywords(**options):
         columns, frame = log_of(resolve(read_options(options)))
     return Steps(**columns, frame=frame)
 
@@ -242,7 +222,7 @@ class LambdaReturns(_OfAMoment):
 
 def returns(step: int | None = None, **options: object) -> Returns | LambdaReturns:
     """The forward view from a step; or with several values of `lam`, the λ-return against λ."""
-    with _in_python_s_words(step=step, **options):
+    with as_keywords(step=step, **options):
         frames = moments(read_learners(options), step)
         if len(frames) == 1:
             view = Forward(**_fields(look_ahead(frames[0])), frames=frames)

@@ -8,7 +8,6 @@ import numpy as np
 type Floats = np.ndarray[Any, np.dtype[np.float64]]
 type Ints = np.ndarray[Any, np.dtype[np.integer[Any]]]
 type Bools = np.ndarray[Any, np.dtype[np.bool_]]
-type Lanes = slice | Ints | Bools
 
 type Number = Floats | float
 """One for all learners, or an array with one for each."""
@@ -16,19 +15,18 @@ type TraceRule = Callable[[Floats, Floats, Number, Number], Floats]
 """From z, x, γλ and α, the new z."""
 
 
-def sum_last(array: Floats) -> Floats:
-    """The last axis stays, with a length of one, so that the result broadcasts."""
-    if array.shape[-1] == 1:
-        return array
-    if array.size == array.shape[-1]:  # numpy would add a lone row in another order than a batch's
-        return np.add.accumulate(array, -1)[..., -1:]
-    total: Floats = np.add.reduce(array, -1, keepdims=True)
-    return total
+def dot(one: Floats, other: Floats) -> Any:
+    """Over the features. For several learners it is a column, with a row for each."""
+    if one.ndim == 1:
+        return one.dot(other)
+    if other.ndim == 1:
+        return (one @ other)[..., None]
+    return one @ other.mT
 
 
-def dot(one: Floats, other: Floats) -> Floats:
-    """Over the features."""
-    return sum_last(one * other)
+def as_lists[Parts: tuple[Any, ...]](parts: Parts) -> Parts:
+    """A named tuple's arrays as lists, which Python reads several times as fast."""
+    return type(parts)(*(part.tolist() if isinstance(part, np.ndarray) else part for part in parts))
 
 
 class Blocks[Block]:
@@ -49,9 +47,6 @@ class Blocks[Block]:
             self._block = make(step - place, step - place + self.size)
             self._index = index
         return self._block, place
-
-    def replace(self, block: Block) -> None:
-        self._block = block
 
 
 class Shared:

@@ -13,14 +13,17 @@ from pathlib import Path
 from typing import Any, NoReturn
 from weakref import WeakSet
 
-from tracetui.errors import Refusal
+from tracetui.errors import Mention, Refusal
 
 _started: WeakSet[Worker] = WeakSet()
 
 
 class WorkerDied(Refusal):
     def __init__(self) -> None:
-        super().__init__("a worker died, perhaps for lack of memory; try --jobs 1")
+        super().__init__("a worker died, perhaps for lack of memory; try ", Mention("jobs", 1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WorkerDied, ()
 
 
 class Worker:

@@ -10,6 +10,7 @@ from typing import Any
 from tracetui import limits
 from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
 from tracetui.errors import Refusal, quoted
+from tracetui.settings.defaults import IN_THE_APP
 from tracetui.settings.options import (
     OPTIONS,
     RUN_OPTIONS,
@@ -35,7 +36,6 @@ PANELS = {
 }
 """The tabs, and the parts of each that can be shown without the others."""
 TABS = tuple(PANELS)
-APP_DEFAULTS = {"episodes": 100}
 OF_THE_WALK = ("task", "states", "start", "episodes", "seed", "walks", "steer")
 """Options that learners side by side have in common."""
 OF_A_LEARNER = {OPTIONS[name].flag[2:]: name for name in RUN_OPTIONS if name not in OF_THE_WALK}
@@ -162,16 +162,16 @@ def _sweep_opening(grid: Values, preset: str | None) -> Opening:
     make_sweep(preset, grid)
     single = {name: grid[name] for name in grid if name not in AXES and name in RUN_OPTIONS}
     single |= {name: grid[name][0] for name in AXES if len(grid.get(name, ())) == 1}
-    settings = resolve({}, defaults=APP_DEFAULTS)
+    settings = resolve({}, defaults=IN_THE_APP)
     with suppress(Refusal):
-        settings = resolve(single, defaults=APP_DEFAULTS)
+        settings = resolve(single, defaults=IN_THE_APP)
     return Opening("sweep", settings, preset=preset, grid=grid)
 
 
 def make_opening(given: Values, tab: str | None = None, learners: Sequence[str] = ()) -> Opening:
     """Of a tab that plays."""
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
-    settings = resolve(given, usual, APP_DEFAULTS)
+    settings = resolve(given, usual, IN_THE_APP)
     tab = tab or ("control" if settings.control else "compare" if learners else "walk")
     if settings.control != (tab == "control"):
         raise Refusal(f"the {tab} tab cannot show the task {quoted(settings.task.name)}")
@@ -193,7 +193,7 @@ def write_opening(opening: Opening) -> tuple[Values, dict[str, Any], list[str]]:
     screen |= {
         name: part for name in ONLY_FOR if (part := getattr(opening, name)) not in (None, inf)
     }
-    options = base.departures(APP_DEFAULTS) if opening.grid is None else opening.grid
+    options = base.departures(IN_THE_APP) if opening.grid is None else opening.grid
     return options, screen, [write_learner(base, each) for each in opening.learners]
 
 

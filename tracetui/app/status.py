@@ -1,16 +1,12 @@
 """The app's words on how things stand: where a run is, and what was refused."""
 
-import re
 from math import inf
 
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Line
 from tracetui.drawing.tabs.chrome import progress_bar
 from tracetui.drawing.wording import SYMBOLS
-from tracetui.errors import Refusal
-from tracetui.settings.options import OPTIONS
-
-FLAG_WORDS = {option.flag: SYMBOLS.get(name, option.flag[2:]) for name, option in OPTIONS.items()}
+from tracetui.errors import Mention, Refusal
 
 
 def statuses(player: Player, transport: Transport) -> list[Line]:
@@ -48,8 +44,13 @@ def _on_the_way(player: Player) -> list[Line]:
 
 
 def sentence(refusal: Refusal) -> str:
-    """Nobody types a flag in the app, so an option goes by its name. Quoted text stays as it is."""
-    flag_or_quote = r"(?<!\w)'[^']*'|(?<!\S)--[a-z]+"
-    text = re.sub(flag_or_quote, lambda found: FLAG_WORDS.get(found[0], found[0]), str(refusal))
-    symbol = not text[0].isascii() or text.startswith(("n ", "n:"))
-    return (text[0] if symbol else text[0].upper()) + text[1:].removesuffix(".") + "."
+    text = refusal.worded(_by_name)
+    starts_with_a_symbol = not text[0].isascii() or text.startswith(("n ", "n:"))
+    first = text[0] if starts_with_a_symbol else text[0].upper()
+    return first + text[1:].removesuffix(".") + "."
+
+
+def _by_name(option: Mention) -> str:
+    """Nobody types a flag in the app."""
+    name = SYMBOLS.get(option.name, option.name)
+    return name if option.value is None else f"{name} {option.value}"

@@ -9,6 +9,7 @@ from tracetui.errors import Refusal
 from tracetui.sweeps.grid import Sweep
 from tracetui.sweeps.results import SweepResult
 lazy from tracetui.sweeps.background import BackgroundSweep
+lazy from tracetui.sweeps.notices import COMPILING
 lazy from tracetui.workers import WorkerDied
 
 SETTLE_SECONDS = 0.08
@@ -26,6 +27,7 @@ class Job:
     """Why it will not finish."""
     cause: str = ""
     """Of a failure, in full."""
+    compiling: bool = False
     task: asyncio.Task[None] | None = None
 
     @property
@@ -37,9 +39,10 @@ class Sweeps:
     """Each place that shows a sweep has a slot, which holds the one that it wants now."""
 
     def __init__(
-        self, changed: Callable[[], None], failed: Callable[[str], None], jobs: int | None = None
+        self, changed: Callable[[], None], say: Callable[[str], None], jobs: int | None = None
     ) -> None:
-        self._changed, self._failed, self._jobs = changed, failed, jobs
+        self._changed, self._say, self._jobs = changed, say, jobs
+        self._said: set[str] = set()
         self._slots: dict[str, Job] = {}
         self._finished: dict[Sweep, Job] = {}
 
@@ -90,7 +93,7 @@ class Sweeps:
 
     def _stop(self, job: Job, why: str, message: str) -> None:
         job.stopped, job.cause = why, message
-        self._failed(message)
+        self._say(message)
 
     async def _follow(self, job: Job, worker: BackgroundSweep) -> None:
         loop, readable = asyncio.get_running_loop(), asyncio.Event()
@@ -106,8 +109,12 @@ class Sweeps:
             loop.remove_reader(worker.fileno())
             worker.stop()
 
-    def _report(self, job: Job, share: float, result: SweepResult | None) -> None:
+    def _report(self, job: Job, share: float, result: SweepResult | None, notice: str = "") -> None:
         job.share, job.result = share, result or job.result
+        job.compiling = notice == COMPILING
+        if notice and not job.compiling and notice not in self._said:
+            self._said.add(notice)
+            self._say(notice)
         if share == 1:
             while sum(map(_points, self._finished.values())) > POINTS_REMEMBERED:
                 del self._finished[next(iter(self._finished))]

@@ -10,7 +10,7 @@ from tracetui.checker.judge.algorithms import METHODS, PAIRED
 from tracetui.checker.judge.judge import Demands
 from tracetui.checker.running import Request, Target, check_all
 from tracetui.checker.verdict import Verdict
-from tracetui.errors import Refusal, quoted
+from tracetui.errors import Mention, Refusal, as_keywords, quoted
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import choice, number
 
@@ -35,22 +35,26 @@ def check(
     else:
         raise Refusal("check takes a Python function, a class, or the name of a file or folder")
     bindings = [f"{quantity}={name}" for quantity, name in (names or {}).items()]
-    return check_all(targets, read_request(method, trace, timeout, bindings))
+    with as_keywords(method=method, trace=trace, timeout=timeout, name=names):
+        request = read_request(method, trace, timeout, bindings)
+    return check_all(targets, request)
 
 
 def read_request(
     method: str | None, trace: str | None, timeout: object, bindings: Iterable[str]
 ) -> Request:
     demands = Demands(
-        None if method is None else read_named("--method", choice(METHODS), method),
-        None if trace is None else read_named("--trace", choice(TRACES), trace),
+        None if method is None else read_named(Mention("method"), choice(METHODS), method),
+        None if trace is None else read_named(Mention("trace"), choice(TRACES), trace),
     )
     names: dict[str, str] = {}
     for binding in bindings:
-        name, quantity = read_named("--name", _read_binding, binding)
+        name, quantity = read_named(Mention("name"), _read_binding, binding)
         if names.setdefault(name, quantity) != quantity:
-            raise Refusal(f"--name: {quoted(name)} cannot be both {names[name]} and {quantity}")
-    return Request(demands, read_named("--timeout", number(0.1, 3600), timeout), names)
+            raise Refusal(
+                Mention("name"), f": {quoted(name)} cannot be both {names[name]} and {quantity}"
+            )
+    return Request(demands, read_named(Mention("timeout"), number(0.1, 3600), timeout), names)
 
 
 def _read_binding(text: str) -> tuple[str, str]:

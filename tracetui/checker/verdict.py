@@ -9,6 +9,7 @@ import numpy as np
 from tracetui.arrays import Bools, Floats
 from tracetui.checker.record import Case, Record, Transition
 from tracetui.export.records import run_command
+from tracetui.settings.defaults import IN_THE_APP
 from tracetui.settings.options import read_options
 from tracetui.settings.settings import resolve
 lazy from tracetui.checker.report import report
@@ -67,7 +68,7 @@ class Counterexample:
         options = {"alpha": case.alpha, "gamma": case.gamma, "lam": case.lam, "trace": self.trace}
         options["initial"] = start.item(0) if np.ptp(start) == 0 else None
         settings = resolve(read_options({**case.options, **options, "method": self.method}))
-        return run_command(["--paused"], settings, {"episodes": 100})
+        return run_command(["--paused"], settings, IN_THE_APP)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,5 +1,6 @@
 """The `tracetui` command: picks the subcommand, and turns every way of ending into a status."""
 
+import atexit
 import gc
 import os
 import signal
@@ -20,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing makes many objects and no garbage, which Python would look for every 700 of them.
     gc.set_threshold(20_000)
+    atexit.register(gc.freeze)  # and at exit it would look through them all again
     prepare_streams()
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else "launch"

@@ -93,19 +93,20 @@ def _format(named: str | None, file: str | None, formats: Sequence[str]) -> str:
 def progress_bar(shown: bool = True) -> Iterator[Callable[[float], None]]:
     """On standard error, if that is a terminal and the work takes long enough to need one."""
     began = monotonic()
-    due, drawn = began + 0.5, False
+    due = began + 0.5
     shown = shown and sys.stderr.isatty()
 
     def report(share: float) -> None:
-        nonlocal due, drawn
-        if shown and share and (now := monotonic()) > due:
+        nonlocal due
+        now = monotonic()
+        if shown and share and now > due:
             left = (now - began) * (1 - share) / share
             bar = f"[{'#' * int(20 * share):.<20}] {share:4.0%}  {left:,.0f} s left"
             print(f"\r{bar:<45}", end="", file=sys.stderr, flush=True)
-            due, drawn = now + 0.2, True
+            due = now + 0.2
 
     try:
         yield report
     finally:
-        if drawn:
+        if shown and monotonic() > began + 0.5:
             print(f"\r{'':45}\r", end="", file=sys.stderr, flush=True)

@@ -1,6 +1,7 @@
 """`tracetui sweep`: a grid of learners."""
 
 import re
+import sys
 from argparse import BooleanOptionalAction
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from tracetui.export.saving import sweep_report, written
 from tracetui.settings.options import SWEEP_OPTIONS, read_named
 from tracetui.settings.parsing import choice, whole
 from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.notices import COMPILING
 from tracetui.sweeps.presets import PRESETS, VIEWS
 from tracetui.sweeps.runner import run_sweep
 lazy from tracetui.cli.sweep_table import sweep_table
@@ -59,7 +61,7 @@ def run(words: list[str]) -> int:
 
     def chunks() -> Iterator[str | bytes]:  # a generator, so that a bad name fails at once
         with progress_bar() as report:
-            result = run_sweep(sweep, jobs, progress=lambda share, _: report(share))
+            result = run_sweep(sweep, jobs, progress=lambda share, _: report(share), say=_say)
         if output.format == "table":
             yield from sweep_table(output, result, view, log)
         else:
@@ -67,3 +69,11 @@ def run(words: list[str]) -> int:
 
     output.write(chunks())
     return 0
+
+
+def _say(notice: str) -> None:
+    """Compiling is progress, which only a terminal is shown."""
+    if notice != COMPILING:
+        print(f"tracetui: {notice}", file=sys.stderr)
+    elif sys.stderr.isatty():
+        print(f"{notice}\r", end="", file=sys.stderr, flush=True)

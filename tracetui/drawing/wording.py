@@ -8,7 +8,7 @@ from math import floor, isfinite, isnan, log10
 
 from tracetui.arrays import Floats
 from tracetui.drawing.marks.canvas import Canvas, Span
-from tracetui.settings.methods import METHODS
+from tracetui.learning.catalog import METHODS
 from tracetui.settings.options import write_option
 from tracetui.settings.settings import Settings
 from tracetui.tasks.chain import Chain

@@ -10,6 +10,7 @@ import numpy as np
 from tracetui.drawing.tabs import sweep_wording
 from tracetui.export.captions import describe_moment
 from tracetui.export.vectors import state_name, state_names, vector_heads, vectors_of
+from tracetui.learning.sarsa import Sarsa
 from tracetui.runs.control import CarFrame
 from tracetui.runs.forward_view import agreements, look_ahead
 from tracetui.runs.prediction import WalkFrame
@@ -143,7 +144,9 @@ def _split_states(row: Row) -> Iterator[tuple[str, Any]]:
 
 def implied_in_steps(settings: Settings) -> tuple[str, ...]:
     if settings.control:
-        return ("traces_cut",) * (settings.method != "watkins")
+        method = settings.algorithm
+        may_cut = issubclass(method, Sarsa) and method.trace_factor is not Sarsa.trace_factor
+        return () if may_cut else ("traces_cut",)
     return "action", "next_action", "end"
 
 

@@ -30,7 +30,7 @@ def vectors_of(frame: Frame) -> dict[str, Floats]:
         return vectors | {"w" if frame.settings.features else "Q": frame.values}
     if frame.settings.features == "table":
         return vectors | {"V": frame.values}
-    return vectors | {"w": frame.weights.ravel()[: frame.settings.feature_set.size]}
+    return vectors | {"w": frame.weights}
 
 
 def vector_heads(frame: Frame) -> list[str]:

@@ -1,19 +1,21 @@
-"""One control learner, stepped through its world: a sweep with one lane."""
+"""One control learner, stepped through its world, and what can be seen of it after each step."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from tracetui.arrays import Floats
+from tracetui.arrays import Floats, Ints
+from tracetui.learning.method import Effect, Step
 from tracetui.runs.history import History
 from tracetui.settings.settings import Settings
 from tracetui.tasks.car import FLAG, LEFT_WALL, TOP_SPEED, Car
 from tracetui.tasks.planning import Performance, optimum, performance
-lazy from tracetui.engine.agents import Agents, LoneAgent, Move, first_run_differs
+from tracetui.tasks.tiles import Tiles
+lazy from tracetui.runs.agent import Agent
 
-PATH_KEPT = 400
+PATH_KEPT = 401
 STEPS_A_MOMENT = 16
 
 
@@ -45,7 +47,8 @@ class ControlFrame[State]:
     end: str = ""
     """`terminal`, `cut` at the step cap, or empty."""
     traces_cut: bool = False
-    """Watkins's Q(λ) drops these traces before the next step."""
+    """The method drops these traces before the next step."""
+    effect: Effect | None = None
 
     def __repr__(self) -> str:
         return f"<step {self.step}, in episode {self.episode}: state {self.next_state}>"
@@ -91,29 +94,40 @@ class CarFrame(ControlFrame[tuple[float, float]]):
         return np.asarray(self._on_tiles(self.traces, positions, velocities).max(-1).mean(0))
 
     def _on_tiles(self, table: Floats, positions: Floats, velocities: Floats) -> Floats:
-        positions, velocities = np.broadcast_arrays(positions, velocities)
-        states = [positions.clip(LEFT_WALL, FLAG), velocities.clip(-TOP_SPEED, TOP_SPEED)]
-        tiles: Any = self.settings.coding
-        first = tiles.features(np.reshape(states, (2, -1)), np.zeros(positions.size, bool))
-        return np.asarray(table[first.reshape(-1, *positions.shape)])
+        """Its rows for each state's tiles, on a new first axis."""
+        tiles = self.settings.tiles
+        positions, velocities = np.broadcast_arrays(
+            np.clip(positions, LEFT_WALL, FLAG), np.clip(velocities, -TOP_SPEED, TOP_SPEED)
+        )
+        under = _tiles_under(
+            tiles, *(np.asarray(a, float).tobytes() for a in (positions, velocities))
+        )
+        return np.asarray(table[under.reshape(-1, *positions.shape)])
+
+
+@lru_cache(maxsize=4)
+def _tiles_under(tiles: Tiles, positions: bytes, velocities: bytes) -> Ints:
+    """Shaped (tilings, states). A picture asks about the same states at every step."""
+    states = zip(np.frombuffer(positions).tolist(), np.frombuffer(velocities).tolist(), strict=True)
+    return np.array([tiles.under(state) for state in states], np.intp).T.copy()
 
 
 class Control:
-    """Traces are cleared or cut by the step after the one that called for it, to be seen first."""
+    """An episode is begun by its first step, so that the last one's traces can still be seen."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.step = self.finished = self.age = 0
+        self.finished = 0
         self.episode = 1
         self.history = History(0, 0, 0)
-        lam, alpha = np.array([settings.lam]), np.array([settings.alpha])
-        self._lane = np.zeros(1, int)
-        self._agent = (LoneAgent if first_run_differs(settings) else Agents)(
-            settings, lam, alpha, run=self._lane
-        )
-        self._move: Move | None = None
-        self._ended = False
-        self._path: tuple[Any, ...] = ()
+        self._agent = Agent(settings)
+        self._last: Step | None = None
+        self._path: list[Any] = []
+        """The episode's latest states, before the present one."""
+
+    @property
+    def step(self) -> int:
+        return self._agent.steps
 
     def adopt(self, settings: Settings) -> None:
         self.settings = settings
@@ -121,64 +135,56 @@ class Control:
 
     def advance(self, most: float = 1) -> None:
         """Take at least one step, and stop at the episode's end or after a moment's work."""
-        for _ in range(int(min(most, STEPS_A_MOMENT))):
-            self._take_step()
-            if self._ended:
-                break
-
-    def _take_step(self) -> None:
         agent = self._agent
-        if self._move is not None and (self._ended or self._move.survival is not None):
-            agent.wind_up(self._move, self._lane[: self._ended])
-        if self._ended:
-            self.episode, self.age, self._path = self.episode + 1, 0, ()
-        self._move = move = agent.act()
-        if move.state.ndim > 1:
-            self._path = (*self._path[-PATH_KEPT:], _plain(move.state))
-        self.step += 1
-        self.age += 1
-        self._ended = move.ended.item()
-        if self._ended:
-            self.finished += 1
-            cut = not move.terminal.item()
-            self.history.record(self.finished, self.age, agent.earned.item(), cut)
+        if self.finished == self.episode:
+            agent.begin_episode(self.finished)
+            self.episode += 1
+            self._path = []
+        for _ in range(int(min(most, STEPS_A_MOMENT))):
+            self._path.append(agent.state)
+            self._action, self._weights_before = agent.action, agent.method.w
+            self._last = agent.take_step()
+            if self._last.end:
+                self.finished += 1
+                self.history.record(self.finished, agent.age, agent.earned, self._last.end == "cut")
+                break
+        del self._path[:-PATH_KEPT]
 
     def frame(self) -> GridFrame | CarFrame:
-        agent, move = self._agent, self._move
-        state = next_state = _plain(agent.state)
-        terminal = False
-        step: dict[str, Any] = {}
-        if move is not None:
-            state, terminal = _plain(move.state), move.terminal.item()
-            step = {
-                "action": move.action.item(),
-                "reward": move.reward.item(),
-                "value": move.value.item(),
-                "next_value": move.next_value.item(),
-                "delta": move.delta.item(),
-                "end": "terminal" if terminal else "cut" if self._ended else "",
-                "traces_cut": move.survival is not None and not move.survival.item(),
-            }
+        agent, method, tiles = self._agent, self._agent.method, self.settings.tiles
+        seen = self._last_step()
         kind: type[GridFrame | CarFrame] = GridFrame
         if isinstance(self.settings.task, Car):
-            kind, step["path"] = CarFrame, np.array([*self._path, next_state])
+            kind = CarFrame
+            seen["path"] = np.array([*self._path, agent.state])
         return kind(
             settings=self.settings,
             step=self.step,
             episode=self.episode,
-            age=self.age,
-            state=state,
-            next_state=next_state,
-            next_action=None if terminal else agent.action.item(),
-            alpha=agent.memory.alpha.item() * self.settings.coding.active,
-            values=agent.table(agent.memory.weights(self._lane))[0],
-            traces=agent.table(agent.memory.traces())[0],
+            age=agent.age,
+            state=self._path[-1] if self._path else agent.state,
+            next_state=agent.state,
+            next_action=None if seen.get("end") == "terminal" else agent.action,
+            alpha=float(method.alpha) * tiles.tilings,
+            values=method.w.reshape(-1, tiles.actions).copy(),
+            traces=method.z.reshape(-1, tiles.actions).copy(),
             finished=self.finished,
             history=self.history,
-            **step,
+            **seen,
         )
 
-
-def _plain(state: Any) -> Any:
-    """The only lane's, in Python's own numbers."""
-    return state.item() if state.ndim == 1 else tuple(state[:, 0].tolist())
+    @np.errstate(all="ignore")
+    def _last_step(self) -> dict[str, Any]:
+        step, method = self._last, self._agent.method
+        if step is None:
+            return {}
+        return {
+            "action": self._action,
+            "reward": step.reward,
+            "value": float(self._weights_before[step.x != 0].sum()),
+            "next_value": float(method.target(step.next_q, step.next_action, method.epsilon)),
+            "delta": float(method.delta),
+            "end": step.end,
+            "traces_cut": method.factor == 0,
+            "effect": method.effect(step),
+        }

@@ -10,11 +10,9 @@ from math import inf
 import numpy as np
 
 from tracetui.arrays import Floats, Ints
-from tracetui.engine.prediction import single_learner
-from tracetui.rules.forward import lambda_returns, n_step_returns, n_step_weights, step_toward
+from tracetui.learning.returns import lambda_returns, n_step_returns, n_step_weights
 from tracetui.runs.prediction import WalkFrame
-from tracetui.runs.walk import walk_of
-from tracetui.settings.methods import METHODS
+from tracetui.runs.walk import steps_a_moment, steps_of, walk_of
 
 LONGEST_REDONE = 2500
 """The online λ-return costs O(T²), so it is left out for longer episodes."""
@@ -118,7 +116,7 @@ def own_pairing(frame: WalkFrame) -> str:
 
 def compare_views(frame: WalkFrame, found: dict[str, Agreement]) -> Iterator[None]:
     """Fills in `found` by pairing, and yields often, so that a caller can spread the work out."""
-    if METHODS[frame.settings.method].has_n:
+    if frame.settings.lam is None:
         return
     moves, values = _episode(frame)
     summed = yield from _summed_lambda_return(frame, moves, values)
@@ -143,13 +141,16 @@ def _learn(
     frame: WalkFrame, moves: Ints, method: str, trace: str | None
 ) -> Generator[None, None, Floats]:
     settings = replace(frame.settings, method=method, trace=trace, alpha=frame.alpha)
-    learner = single_learner(settings, frame.weights_at_start.copy(), moves)
-    for t in range(0, len(moves), steps := learner.STEPS_A_MOMENT):
+    learner = settings.learner(frame.weights_at_start, frame.alpha)
+    count = steps_a_moment(settings)
+    for first in range(0, len(moves), count):
         with np.errstate(all="ignore"):
-            learner.learn(t, min(t + steps, len(moves)))
+            for step in steps_of(settings, moves[first : first + count]):
+                learner.learn(step)
+            learner.drop_faint_traces()
         yield
     with np.errstate(all="ignore"):
-        return frame.values_of(learner.finish(slice(None)) - frame.weights_at_start)
+        return frame.values_of(learner.w - frame.weights_at_start)
 
 
 def _summed_lambda_return(
@@ -164,7 +165,7 @@ def _summed_lambda_return(
         lams, states = [settings.lam or 0.0] * len(part), process.origin[part]
         returns = lambda_returns(rewards, settings.gamma, lams, next_values, returns[0])
         with np.errstate(all="ignore"):
-            np.add.at(steps, states, step_toward(np.array(returns), values[states], frame.alpha))
+            np.add.at(steps, states, frame.alpha * (np.array(returns) - values[states]))
         yield
     with np.errstate(all="ignore"):
         return frame.values_of(settings.feature_set.combine(steps[1:]))

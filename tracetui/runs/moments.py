@@ -5,7 +5,7 @@ from dataclasses import replace
 from time import perf_counter
 
 from tracetui import limits
-from tracetui.errors import Refusal
+from tracetui.errors import Mention, Refusal
 from tracetui.runs.prediction import WalkFrame
 from tracetui.runs.run import SeekableRun
 from tracetui.runs.telling_moment import telling_step
@@ -22,7 +22,7 @@ def read_learners(options: Mapping[str, object]) -> list[Settings]:
     """One for each λ of the options, all on the same walk."""
     lams = read_options({"lam": options.get("lam")}, sweep=True).get("lam", ())
     if len(lams) > MOST_LAMBDAS:
-        raise Refusal(f"--lambda: the list is over the limit of {MOST_LAMBDAS:,} values")
+        raise Refusal(Mention("lam"), f": the list is over the limit of {MOST_LAMBDAS:,} values")
     given = read_options({**options, "lam": lams[0] if lams else None})
     settings = resolve(given, defaults={"episodes": limits.EPISODES})
     if settings.control:
@@ -37,13 +37,15 @@ def moments(
 ) -> list[WalkFrame]:
     """Each learner's frame at that step."""
     if step is not None:
-        goal = read_named("--step", whole(0, limits.STEPS), step)
+        goal = read_named(Mention("step"), whole(0, limits.STEPS), step)
     else:
         goal = _usual_step(learners)
     if goal > 2 * (expected := learners[0].expected_steps) + STEPS_ON_TRUST:
-        raise Refusal(f"--step: the run ends near step {expected:,.0f}")
+        raise Refusal(Mention("step"), f": the run ends near step {expected:,.0f}")
     if goal * len(learners) > limits.STEPS:
-        raise Refusal(f"--step: steps x values of lambda is over the limit of {limits.STEPS:,}")
+        raise Refusal(
+            Mention("step"), f": steps x values of lambda is over the limit of {limits.STEPS:,}"
+        )
 
     frames = []
     for done, learner in enumerate(learners):
@@ -52,7 +54,7 @@ def moments(
             progress((done + run.step / goal) / len(learners))
         progress((done + 1) / len(learners))
         if run.step < goal:
-            raise Refusal(f"--step: the run ends at step {run.step:,}")
+            raise Refusal(Mention("step"), f": the run ends at step {run.step:,}")
         assert isinstance(run.frame, WalkFrame)
         frames.append(run.frame)
     return frames

@@ -1,20 +1,17 @@
-"""One prediction learner, stepped along its walk: a sweep with one lane."""
+"""One prediction learner, stepped along its walk, and what can be seen of it after each step."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf, isnan, sqrt
 
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.engine.forward import InOrder
-from tracetui.engine.learners import LoneTD
-from tracetui.engine.prediction import initial_weights, rms_error, single_learner
-from tracetui.engine.tape import Tape
-from tracetui.rules.td import step_size, td_error
+from tracetui.learning.method import Effect, Step, step_size
+from tracetui.learning.traces import STEPS_BETWEEN_PRUNINGS
 from tracetui.runs.history import History
-from tracetui.runs.walk import walk_of
+from tracetui.runs.walk import steps_a_moment, steps_of, walk_of
 from tracetui.settings.settings import Settings
-from tracetui.tasks.process import Episodes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,8 +37,9 @@ class WalkFrame:
     """Before this episode."""
     traces: Floats | None
     """One for each feature, as this step's update used them."""
-    updated: range
-    """The steps of the episode, from 0, whose updates this step made."""
+    updates: int
+    """How many of the episode's steps had their updates made by this one."""
+    effect: Effect | None
     target: tuple[int, float] | None
     """The state that a forward method last updated, and the return that it aimed at."""
     finished: int
@@ -79,7 +77,7 @@ class WalkFrame:
 
     @property
     def delta(self) -> float:
-        return float(td_error(self.reward, self.settings.gamma, self.next_value, self.value))
+        return self.reward + self.settings.gamma * self.next_value - self.value
 
     @cached_property
     def values(self) -> Floats:
@@ -110,72 +108,67 @@ class WalkFrame:
 
     def values_of(self, weights: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return self.settings.feature_set.values(weights)[0, :, 0]
+            return self.settings.feature_set.state_values(weights)
 
 
+@np.errstate(all="ignore")
 def _rms(settings: Settings, weights: Floats) -> float:
-    with np.errstate(all="ignore"):
-        error = rms_error(settings.feature_set.values(weights), settings.true_values).item()
-    return np.inf if np.isnan(error) else error
+    errors = settings.feature_set.state_values(weights) - settings.true_values
+    rms = sqrt(errors.dot(errors) / len(errors))
+    return inf if isnan(rms) else rms
 
 
 class Prediction:
-    """An episode is wound up by the step after its last, so that its traces can still be seen."""
+    """An episode is begun by its first step, so that the last one's traces can still be seen."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.step = self.finished = self.age = self._updated = self._updating = 0
-        self.episode = 1
-        self._moves = walk_of(settings).episode(0)
-        self._learner = single_learner(settings, initial_weights(settings), self._moves)
-        self._before = self._at_start = self._learner.w.copy()
-        self.history = History(_rms(settings, self._before))
+        self.step = self.finished = 0
+        self._method = settings.learner(settings.initial_weights, settings.alpha)
+        self._last: Step | None = None
+        self.history = History(_rms(settings, self._method.w))
+        self._begin_episode()
 
     def adopt(self, settings: Settings) -> None:
         """Go on under settings that differ in episodes still to come."""
         self.settings = settings
 
+    def _begin_episode(self) -> None:
+        settings, method = self.settings, self._method
+        self.episode = self.finished + 1
+        self.age = 0
+        self._moves = walk_of(settings).episode(self.finished)
+        method.alpha = step_size(settings.alpha, self.finished, settings.tau)
+        method.begin_episode()
+        self._weights_before = self._weights_at_start = method.w
+        self._waiting_before = 0
+
     def advance(self, most: float = 1) -> None:
         """Take at least one step, and stop at the episode's end or after a moment's work."""
-        learner = self._learner
+        settings, method = self.settings, self._method
         if self.finished == self.episode:
             self._begin_episode()
-        steps = int(min(most, learner.STEPS_A_MOMENT, len(self._moves) - self.age))
-        if steps > 1:
-            self._learn(steps - 1)
-        self._before = learner.w.copy()
-        self._learn(1)
+        count = int(min(most, steps_a_moment(settings)))
+        for step in steps_of(settings, self._moves[self.age : self.age + count]):
+            self.step += 1
+            self.age += 1
+            if self.step % STEPS_BETWEEN_PRUNINGS == 0 and settings.trace_in_use.decays_unused:
+                method.drop_faint_traces()
+            self._weights_before, self._waiting_before = method.w, len(method.waiting)
+            method.learn(step)
+            self._last = step
         if self.age == len(self._moves):
-            self._last_traces = self._traces()
             self.finished += 1
-            self.history.record(self.finished, _rms(self.settings, learner.finish(slice(None))))
-
-    def _learn(self, steps: int) -> None:
-        self.step += steps
-        self.age += steps
-        self._updating = self._updated
-        self._updated = self.age if self.age == len(self._moves) else self._learner.ready(self.age)
-        self._learner.learn(self._updating, self._updated)
-
-    def _begin_episode(self) -> None:
-        settings, learner = self.settings, self._learner
-        self.episode, self.age, self._updated = self.finished + 1, 0, 0
-        self._moves = walk_of(settings).episode(self.finished)
-        learner.alpha[:] = step_size(settings.alpha, self.finished, settings.tau)
-        learner.load(Tape(settings, Episodes.one(self._moves)))
-        self._at_start = learner.w.copy()
-
-    def _traces(self) -> Floats | None:
-        if not isinstance(self._learner, LoneTD):
-            return None
-        return self._learner.memory.z[0, :-1, 0].copy()
+            self.history.record(self.finished, _rms(settings, method.w))
 
     def frame(self) -> WalkFrame:
-        learner, moves, process = self._learner, self._moves, self.settings.process
+        method, moves, process = self._method, self._moves, self.settings.process
         move = moves[max(self.age - 1, 0)]
-        updated, target = range(self._updating, self._updated), None
-        if updated and isinstance(learner, InOrder):
-            target = process.origin.item(moves[updated[-1]]), learner.last_target.item()
+        updates = self._waiting_before + 1 - len(method.waiting) if self.age else 0
+        target = None
+        if updates and method.last_return is not None:
+            updated_move = moves[self.age - len(method.waiting) - 1]
+            target = process.origin.item(updated_move), float(method.last_return)
         return WalkFrame(
             settings=self.settings,
             step=self.step,
@@ -185,12 +178,13 @@ class Prediction:
             next_state=(process.arrival if self.age else process.origin).item(move),
             reward=process.reward.item(move) if self.age else 0.0,
             upcoming=process.arrival.item(moves[self.age]) if self.age < len(moves) else None,
-            alpha=learner.alpha.item(),
-            weights=learner.w.copy(),
-            weights_before=self._before,
-            weights_at_start=self._at_start,
-            traces=self._last_traces if self.finished == self.episode else self._traces(),
-            updated=updated,
+            alpha=float(method.alpha),
+            weights=method.w.copy(),
+            weights_before=self._weights_before,
+            weights_at_start=self._weights_at_start,
+            traces=method.z.copy() if self.settings.trace else None,
+            updates=updates,
+            effect=method.effect(self._last) if self._last else None,
             target=target,
             finished=self.finished,
             history=self.history,

@@ -44,7 +44,7 @@ def step_near(frame: WalkFrame) -> int:
 def telling_step(settings: Settings) -> int:
     """Of the first episodes' moments, the earliest blend with the most variety."""
     steps = list(_candidates(settings))
-    if settings.learning.redoes:  # the same values, in a fraction of the time
+    if settings.algorithm.redoes:  # the same values, in a fraction of the time
         settings = settings.change(method="td", trace="dutch")
     run = SeekableRun(settings)
 

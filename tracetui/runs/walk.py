@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from tracetui.arrays import Ints, Shared
+from tracetui.learning.method import Step
 from tracetui.settings.parsing import Steering
 from tracetui.settings.settings import Settings
 from tracetui.tasks.chain import Chain
@@ -66,3 +67,18 @@ def walks_text(settings: Settings, episodes: int) -> Iterator[str]:
     """The first episodes, as the lines of a walks file."""
     walk = walk_of(settings)
     return format_walks(settings.process, [walk.episode(index) for index in range(episodes)])
+
+
+def steps_of(settings: Settings, moves: Ints) -> Iterator[Step]:
+    """These moves, as a method sees them."""
+    process, x = settings.process, settings.feature_set.x
+    states = process.origin[moves].tolist()
+    rewards = process.reward[moves].tolist()
+    next_states = process.onward[moves].tolist()  # 0 for every terminal one
+    for state, reward, next_state in zip(states, rewards, next_states, strict=True):
+        yield Step(x[state], reward, x[next_state], "" if next_state else "terminal")
+
+
+def steps_a_moment(settings: Settings) -> int:
+    """How many steps a learner can take without keeping a user waiting."""
+    return 1 if settings.algorithm.redoes else 64

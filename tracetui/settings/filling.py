@@ -3,17 +3,18 @@
 from functools import lru_cache
 from typing import Any
 
-from tracetui.errors import Refusal, quoted
-from tracetui.settings.defaults import USUAL, own_defaults
-from tracetui.settings.methods import METHODS
-from tracetui.settings.options import OPTIONS, RUN_OPTIONS, Values
+from tracetui.errors import Mention, Refusal, quoted
+from tracetui.learning.catalog import METHODS, traces_of
+from tracetui.settings.defaults import USUAL, for_task, own_defaults
+from tracetui.settings.options import RUN_OPTIONS, Values
 from tracetui.settings.own_trace import OwnTrace
-from tracetui.tasks.car import TILINGS, Car
+from tracetui.tasks.car import Car
 from tracetui.tasks.catalog import Task, load_task
 from tracetui.tasks.chain import load_chain
 from tracetui.tasks.features import KINDS
 from tracetui.tasks.named import starting_at
 from tracetui.tasks.process import Process
+from tracetui.tasks.tiles import TILINGS
 from tracetui.tasks.walks_file import Recording, parse_walks
 
 OF_THE_TASK = ("states", "start", "gamma", "initial", "cap", "walks", "steer")
@@ -21,29 +22,39 @@ OF_THE_TASK = ("states", "start", "gamma", "initial", "cap", "walks", "steer")
 
 
 @lru_cache(maxsize=32)
-def meaningless(task: Task, method_name: str) -> dict[str, str]:
+def meaningless(task: Task, method_name: str) -> dict[str, tuple[str | Mention, ...]]:
     """The options that have no meaning for this task and method, and why."""
-    method, car, process = METHODS[method_name], isinstance(task, Car), isinstance(task, Process)
-    implied, for_task = getattr(task, "implied", False), f"for {quoted(task.name)}"
-    own_start = car or (process and not task.letters and not implied)
-    no_alpha = method.has_alpha, f"for {method_name}, which has no step size"
-    reasons = {
-        "states": (task.name == "walk19", f"{for_task}: it sizes walk19"),
-        "start": (own_start, f"{for_task}, whose start is fixed"),
-        "features": (car or process, "in a gridworld, which uses a table"),
-        "trace": (method.has_trace, f"for {method_name}, which has no trace"),
-        "lam": (not method.has_n, f"for {method_name}, which takes --n"),
-        "n": (method.has_n, f"for {method_name}: it belongs to --method n-step"),
-        "alpha": no_alpha,
-        "tau": no_alpha,
-        "epsilon": (not process, "in prediction, where the walk is random"),
-        "cap": (not process, "in prediction, which is never cut"),
-        "walks": (process, "in control, where the learner chooses its path"),
-        "steer": (bool(task.letters), f"{for_task}, whose moves have no directions"),
-    }
-    if implied:
-        reasons["walks"] = False, f"{for_task}, which has its own episodes"
-    return {name: why for name, (applies, why) in reasons.items() if not applies}
+    takes = METHODS[method_name].takes
+    is_car, is_process = isinstance(task, Car), isinstance(task, Process)
+    is_implied = getattr(task, "implied", False)
+    for_it, for_method = f"for {quoted(task.name)}", f"for {method_name}"
+    why: dict[str, tuple[str | Mention, ...]] = {}
+    if task.name != "walk19":
+        why["states"] = (f"{for_it}: it sizes walk19",)
+    if not is_car and (not is_process or task.letters or is_implied):
+        why["start"] = (f"{for_it}, whose start is fixed",)
+    if not is_car and not is_process:
+        why["features"] = ("in a gridworld, which uses a table",)
+    if "trace" not in takes:
+        why["trace"] = (f"{for_method}, which has no trace",)
+    if "lam" not in takes:
+        why["lam"] = (
+            (f"{for_method}, which takes ", Mention("n")) if "n" in takes else (for_method,)
+        )
+    if "n" not in takes:
+        why["n"] = f"{for_method}: it belongs to ", Mention("method", "n-step")
+    if "alpha" not in takes:
+        why["alpha"] = why["tau"] = (f"{for_method}, which has no step size",)
+    if is_process:
+        why["epsilon"] = ("in prediction, where the walk is random",)
+        why["cap"] = ("in prediction, which is never cut",)
+    else:
+        why["walks"] = ("in control, where the learner chooses its path",)
+    if is_implied:
+        why["walks"] = (f"{for_it}, which has its own episodes",)
+    if not task.letters:
+        why["steer"] = (f"{for_it}, whose moves have no directions",)
+    return why
 
 
 def fill_in(given: Values, inherited: Values, defaults: Values) -> dict[str, Any]:
@@ -55,14 +66,12 @@ def fill_in(given: Values, inherited: Values, defaults: Values) -> dict[str, Any
         dropped |= {*own_defaults(old), *own_defaults(task)}
     if old.name != task.name:
         dropped |= set(OF_THE_TASK)
-        if isinstance(old, Car) or isinstance(task, Car):  # it explores by optimism, not by ε
-            dropped.add("epsilon")
     recording = getattr(task, "recording", None)
     for name, why in lacking.items():
         if name in given and not (name == "walks" and given[name] == recording):
-            raise Refusal(f"{OPTIONS[name].flag} has no meaning {why}")
+            raise Refusal(Mention(name), " has no meaning ", *why)
 
-    of_task = {name: getattr(task, name, None) for name in ("gamma", "initial", "cap", "epsilon")}
+    of_task = {"gamma": task.gamma, "cap": getattr(task, "cap", None)}
     usual = {**USUAL, **defaults, **of_task, **own_defaults(task)}
     values: dict[str, Any] = dict.fromkeys(RUN_OPTIONS)
     values |= {name: each for name, each in usual.items() if name not in lacking}
@@ -90,20 +99,21 @@ def _task_and_method(given: Values, inherited: Values) -> tuple[Task, str]:
     """Naming one of the two picks the other, unless the inherited one already fits."""
 
     def fit(task: Task, method: str) -> bool:
-        return isinstance(task, Process) == (METHODS[method].bootstrap is None)
+        return isinstance(task, Process) != METHODS[method].control
 
     tasks = [source["task"] for source in (given, inherited) if "task" in source]
     methods = [source["method"] for source in (given, inherited) if "method" in source]
     if "method" in given and "task" not in given:
         tasks = [task for task in tasks if fit(task, given["method"])]
-        tasks.append(load_task("grid" if METHODS[given["method"]].bootstrap else "walk19"))
+        tasks.append(load_task("grid" if METHODS[given["method"]].control else "walk19"))
     task = tasks[0] if tasks else load_task("walk19")
     if "method" in given and not fit(task, given["method"]):
         task = getattr(task, "under_random_policy", task)
         if not fit(task, given["method"]):
             fitting = ", ".join(name for name in METHODS if fit(task, name))
             raise Refusal(
-                f"--method {given['method']} has no meaning for {quoted(task.name)}; use {fitting}"
+                Mention("method", given["method"]),
+                f" has no meaning for {quoted(task.name)}; use {fitting}",
             )
     return task, next(name for name in (*methods, *METHODS) if fit(task, name))
 
@@ -118,12 +128,16 @@ def _fit_features_and_trace(values: dict[str, Any], given: Values, lacking: Valu
     ):
         if "features" in given:
             task, listed = quoted(values["task"].name), ", ".join(kinds)
-            raise Refusal(f"--features {features} has no meaning for {task}; use {listed}")
-        values["features"] = "tiles:8" if car else "table"
-    if trace not in (None, *METHODS[method].traces) and not isinstance(trace, OwnTrace):
+            raise Refusal(
+                Mention("features", features), f" has no meaning for {task}; use {listed}"
+            )
+        values["features"] = for_task(values["task"], "features")
+    if trace not in (None, *traces_of(method)) and not isinstance(trace, OwnTrace):
         if "trace" in given:
-            listed = ", ".join(METHODS[method].traces)
-            raise Refusal(f"--trace {trace} has no meaning for {method}, which takes {listed}")
+            listed = ", ".join(traces_of(method))
+            raise Refusal(
+                Mention("trace", trace), f" has no meaning for {method}, which takes {listed}"
+            )
         values["trace"] = USUAL["trace"]
 
 
@@ -137,7 +151,9 @@ def _fit_to_recording(values: dict[str, Any], given: Values, fresh: bool) -> Non
     if values["steer"]:  # steering leaves the recording
         return
     if "seed" in given:
-        raise Refusal("--seed has no meaning with recorded walks, which leave nothing to chance")
+        raise Refusal(
+            Mention("seed"), " has no meaning with recorded walks, which leave nothing to chance"
+        )
     values["seed"] = USUAL["seed"]
     if values["episodes"] > len(walks):
-        raise Refusal(f"--episodes: {quoted(walks.name)} has only {len(walks):,}")
+        raise Refusal(Mention("episodes"), f": {quoted(walks.name)} has only {len(walks):,}")

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tracetui import limits
-from tracetui.errors import Refusal, quoted
+from tracetui.errors import Mention, Refusal, quoted
 from tracetui.files import FromPython, locate, read_text
+from tracetui.learning.catalog import METHODS
+from tracetui.learning.traces import TRACES
 from tracetui.settings import parsing
-from tracetui.settings.methods import METHODS
 from tracetui.settings.own_trace import OwnTrace, from_file, from_function, told_apart
 from tracetui.settings.parsing import choice, number, whole
-from tracetui.settings.traces import TRACES
 from tracetui.tasks.catalog import MEANINGS, load_task, task_of_object
 from tracetui.tasks.features import KINDS, read_features
 
@@ -147,7 +147,7 @@ def _read(name: str, value: Any, sweep: bool) -> Any:
     option = OPTIONS[name]
     written = isinstance(value, str | os.PathLike)
     if name == "task" and not written:
-        return read_named(option.flag, lambda _: task_of_object(value), "")
+        return read_named(Mention(name), lambda _: task_of_object(value), "")
     if name == "initial" and hasattr(value, "items"):
         value = [f"{state}={each}" for state, each in value.items()]
     single = written or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
@@ -166,21 +166,25 @@ def _read(name: str, value: Any, sweep: bool) -> Any:
             raise Refusal(f"{quoted(text)} is not a single value; only a sweep takes a list")
         return option.read(text)
 
-    return read_named(option.flag, read, ",".join(map(str, items)))
+    return read_named(Mention(name), read, ",".join(map(str, items)))
 
 
 def _trace_given(value: Any) -> str:
     if isinstance(value, OwnTrace):
         return value
-    return from_function(value) if callable(value) else read_named("--trace", _read_trace, value)
+    return (
+        from_function(value)
+        if callable(value)
+        else read_named(Mention("trace"), _read_trace, value)
+    )
 
 
-def read_named[Value](name: str, read: Callable[[str], Value], value: object) -> Value:
+def read_named[Value](name: str | Mention, read: Callable[[str], Value], value: object) -> Value:
     """Read a value, and name its option in any refusal."""
     try:
         return read(str(value))
     except Refusal as refusal:
-        raise Refusal(f"{name}: {refusal}") from None
+        raise Refusal(name, ": ", *refusal.args) from None
 
 
 def write_option(name: str, value: Any) -> str:

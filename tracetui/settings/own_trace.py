@@ -16,8 +16,8 @@ import numpy as np
 from tracetui.arrays import Floats, Number
 from tracetui.errors import Refusal, inert, quoted
 from tracetui.files import may_run_code, read_text
+from tracetui.learning.traces import Trace
 from tracetui.settings.time_limit import OutOfTime, within
-from tracetui.settings.traces import Trace
 lazy from tracetui.packing import pack
 
 CALL_SECONDS = 2.0
@@ -118,12 +118,12 @@ def _failure(error: BaseException, file: str) -> str:
 
 @lru_cache(maxsize=32)
 def guarded(own: OwnTrace, features: int) -> Trace:
-    """The function as the engine calls it. It promises nothing, so it takes the plain path."""
+    """The function as a method calls it. It promises nothing, so it takes the plain path."""
     batches, turns = _takes_batches(own, features), count()
 
     def rule(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
         new, real = np.zeros_like(z), np.s_[..., :features]  # it never sees the spare features
-        given = z[real], x[real], decay, alpha
+        given = z[real], np.broadcast_to(x, z.shape)[real], decay, alpha
         if not batches or z[..., 0].size == 1:
             new[real] = _call_each(own, *given)
             return _without_nan(own, new, z, x)

@@ -9,19 +9,22 @@ from typing import Any
 import numpy as np
 
 from tracetui import limits
-from tracetui.arrays import Bools, Floats, Shared
-from tracetui.errors import Refusal, quoted
+from tracetui.arrays import Bools, Floats, Number, Shared
+from tracetui.errors import Mention, Refusal, quoted
+from tracetui.learning.catalog import METHODS, TRUE_ONLINE
+from tracetui.learning.method import Method
+from tracetui.learning.traces import TRACES, Trace
+from tracetui.settings.defaults import for_task
 from tracetui.settings.filling import fill_in, meaningless
-from tracetui.settings.methods import METHODS, Method
 from tracetui.settings.options import OPTIONS, Values, write_option
 from tracetui.settings.own_trace import OwnTrace, guarded
 from tracetui.settings.parsing import Steering, ValuesByName
-from tracetui.settings.traces import TRACES, Trace
-from tracetui.tasks.car import STARTS, Car, Tiles, make_tiles
+from tracetui.tasks.car import STARTS, Car
 from tracetui.tasks.catalog import Task, load_task
 from tracetui.tasks.features import Features, make_features
 from tracetui.tasks.named import starting_at, state_called
 from tracetui.tasks.process import Process
+from tracetui.tasks.tiles import Tiles, make_tiles, table_of_pairs
 from tracetui.tasks.walks_file import Recording
 from tracetui.tasks.world import World
 
@@ -60,14 +63,34 @@ class Settings(Shared):
         return self.method, self.features, self.trace
 
     @property
-    def learning(self) -> Method:
+    def algorithm(self) -> type[Method]:
+        if self.trace in TRACES and TRACES[self.trace].true_online:
+            return TRUE_ONLINE[self.method]
         return METHODS[self.method]
 
     @property
     def trace_in_use(self) -> Trace:
         if isinstance(self.trace, OwnTrace):
-            return guarded(self.trace, (self.coding if self.control else self.feature_set).size)
+            return guarded(self.trace, (self.tiles if self.control else self.feature_set).size)
         return TRACES[self.trace or "accumulating"]
+
+    @property
+    def initial_weights(self) -> Floats:
+        if self.control:
+            return np.full(self.tiles.size, self.initial_values.item() / self.tiles.tilings)
+        return self.feature_set.weights_for(self.initial_values)
+
+    def learner(self, w: Floats, alpha: Number) -> Method:
+        """The method, ready to learn from these weights."""
+        return self.algorithm(
+            w,
+            alpha,
+            self.gamma,
+            lam=self.lam or 0.0,
+            n=self.n or 1,
+            epsilon=self.epsilon or 0.0,
+            trace=self.trace_in_use.rule,
+        )
 
     @property
     def control(self) -> bool:
@@ -84,14 +107,16 @@ class Settings(Shared):
         return self.task
 
     @property
-    def arena(self) -> World | Car:
+    def env(self) -> World | Car:
         """The control task."""
         return Car(self.start == "anywhere") if isinstance(self.task, Car) else self.world
 
     @property
-    def coding(self) -> World | Tiles:
+    def tiles(self) -> Tiles:
         """The features, in control."""
-        return make_tiles(self.features) if self.features else self.world
+        if self.features:
+            return make_tiles(self.features)
+        return table_of_pairs(self.world.states, self.world.actions)
 
     @property
     def feature_set(self) -> Features:
@@ -108,9 +133,9 @@ class Settings(Shared):
         size = 1 if self.control else self.process.states
         if not isinstance(self.initial, ValuesByName):
             return np.full(size, self.initial)
-        values = np.full(size, self.task.initial)
+        values = np.full(size, for_task(self.task, "initial"))
         for name, value in self.initial.numbers().items():
-            values[state_called(self.process, name, "--initial") - 1] = value
+            values[state_called(self.process, name, "initial") - 1] = value
         return values
 
     @cached_property
@@ -121,19 +146,24 @@ class Settings(Shared):
             return 10 * max(self.process.scale(self.gamma), initial) or np.inf
         cap = max(self.cap or 0, Car.cap * isinstance(self.task, Car))  # values outlast a cut
         horizon = min(cap, 1 / max(1 - self.gamma, 1e-9))
-        return 10 * (self.arena.largest_reward * horizon + initial)
+        return 10 * (self.env.largest_reward * horizon + initial)
+
+    @property
+    def sensible_values(self) -> tuple[float, float]:
+        """The lowest and the highest action value of a learner that has not diverged."""
+        if isinstance(self.task, Car):
+            return -self.divergence_limit, Car.absurd_value + max(self.initial_values.item(), 0)
+        return -self.divergence_limit, self.divergence_limit
 
     def diverged(self, action_values: Floats) -> Bools:
-        highest = self.divergence_limit
-        if isinstance(self.task, Car):
-            highest = Car.absurd_value + max(self.initial_values.item(), 0)
-        return ~((-self.divergence_limit <= action_values) & (action_values <= highest))
+        lowest, highest = self.sensible_values
+        return ~((lowest <= action_values) & (action_values <= highest))
 
     @property
     def expected_steps(self) -> float:
         """In one run. For control it is a guess, which only sizes the work."""
         if self.control:
-            return self.episodes * min(self.cap or 0, self.arena.usual_steps)
+            return self.episodes * min(self.cap or 0, self.env.usual_steps)
         if self.walks:
             return self.episodes * self.walks.ends[-1] / len(self.walks)
         return self.episodes * self.process.expected_steps
@@ -199,23 +229,27 @@ def resolve(
 def _check(settings: Settings) -> None:
     for _, letter in settings.steer or ():
         if letter not in settings.task.letters:
-            raise Refusal(f"--steer: there is no move {letter} in {quoted(settings.task.name)}")
+            raise Refusal(
+                Mention("steer"), f": there is no move {letter} in {quoted(settings.task.name)}"
+            )
     if settings.control:
         if isinstance(settings.initial, ValuesByName):
-            raise Refusal("--initial takes one number in control")
+            raise Refusal(Mention("initial"), " takes one number in control")
         if settings.start not in (None, *STARTS):
-            raise Refusal(f"--start: the car starts in the {' or '.join(STARTS)}")
+            raise Refusal(Mention("start"), f": the car starts in the {' or '.join(STARTS)}")
         if settings.features and int(settings.features.partition(":")[2]) > limits.TILINGS:
-            raise Refusal(f"--features: the limit is {limits.TILINGS} tilings")
+            raise Refusal(Mention("features"), f": the limit is {limits.TILINGS} tilings")
         return
     settings.initial_values  # noqa: B018 (it refuses a name that is not a state's)
     features = settings.feature_set.size
-    if not settings.learning.has_alpha and features > limits.BATCH_FEATURES:
+    if not settings.applies("alpha") and features > limits.BATCH_FEATURES:
         raise Refusal(
-            f"--method {settings.method} solves for all features at once, so they are limited to "
-            f"{limits.BATCH_FEATURES}; here there are {features:,}. Try --features groups:100"
+            Mention("method", settings.method),
+            f" solves for all features at once, so they are limited to "
+            f"{limits.BATCH_FEATURES}; here there are {features:,}. Try ",
+            Mention("features", "groups:100"),
         )
-    limit = METHODS[settings.method].longest_walk
+    limit = settings.algorithm.longest_episode
     if limit is None:
         return
     if settings.walks and not settings.steer:
@@ -224,6 +258,7 @@ def _check(settings: Settings) -> None:
         steps, kind = settings.process.longest_expected, "the average episode"
     if steps > limit:
         raise Refusal(
-            f"--method {settings.method} goes over whole episodes, so {kind} is limited to "
-            f"{limit:,} steps; here it has {steps:,.0f}"
+            Mention("method", settings.method),
+            f" goes over whole episodes, so {kind} is limited to "
+            f"{limit:,} steps; here it has {steps:,.0f}",
         )

@@ -21,24 +21,31 @@ class BackgroundSweep(Worker):
         super().__init__(partial(_run, sweep, jobs))
         self._sweep = sweep
 
-    def news(self) -> tuple[float, SweepResult | None]:
-        """The share done, which ends on 1, and the result so far if that has changed."""
-        share, measured = self.receive()
-        return share, measured and SweepResult(self._sweep, **measured)
+    def news(self) -> tuple[float, SweepResult | None, str]:
+        """The share done, which ends on 1; the result so far, if that has changed; any notice."""
+        share, measured, notice = self.receive()
+        result = SweepResult(self._sweep, **measured) if measured else None
+        return share, result, notice
 
 
 def _run(sweep: Sweep, jobs: int | None, connection: Connection) -> None:
     os.nice(10)
-    due, latest = 0.0, None
+    due, latest, has_sent = 0.0, None, False
 
     def report(share: float, so_far: Callable[[], SweepResult] | None) -> None:
-        nonlocal due, latest
+        nonlocal due, latest, has_sent
         latest = so_far or latest
-        if share < 1 and monotonic() > due:
-            connection.send((share, _measured(latest()) if latest else None))
+        is_first_result = latest is not None and not has_sent
+        if share < 1 and (monotonic() > due or is_first_result):
+            has_sent = has_sent or is_first_result
+            connection.send((share, _measured(latest()) if latest else None, ""))
             due, latest = monotonic() + SECONDS_BETWEEN_REPORTS, None
 
-    connection.send((1.0, _measured(run_sweep(sweep, jobs, progress=report, early=True))))
+    def say(notice: str) -> None:
+        connection.send((0.0, None, notice))
+
+    result = run_sweep(sweep, jobs, progress=report, early=True, say=say)
+    connection.send((1.0, _measured(result), ""))
 
 
 def _measured(result: SweepResult) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def weights_updated(series: Sequence[Settings], walks: Episodes) -> Floats:
 
     active = features.active_counts.take(state)
     # A method that redoes the episode updates a visited state again at every later step.
-    redone = settings.learning.redoes
+    redone = settings.algorithm.redoes
     plain = np.add.reduceat(active * left if redone else active, stop - length)
     traced = _traced(features, state, left, length) if settings.trace else plain
     plain, traced = (each.reshape(walks.lengths.shape).sum(0) for each in (plain, traced))

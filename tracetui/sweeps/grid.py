@@ -8,11 +8,11 @@ from math import prod
 from typing import Any
 
 from tracetui import limits
-from tracetui.errors import Refusal, quoted
-from tracetui.settings.defaults import own_defaults
+from tracetui.errors import Mention, Refusal, quoted
+from tracetui.settings.defaults import IN_A_SWEEP, own_defaults
 from tracetui.settings.options import OPTIONS, Values, command_line, read_options
 from tracetui.settings.settings import Settings, fewest, resolve
-from tracetui.sweeps.presets import DEFAULT_GRID, PRESETS, VIEWS
+from tracetui.sweeps.presets import PRESETS, VIEWS
 from tracetui.tasks.car import Car
 from tracetui.tasks.catalog import Task
 from tracetui.tasks.world import World
@@ -86,11 +86,13 @@ def _is_set(value: object) -> bool:
 def _step_cost(settings: Settings) -> float:
     plain = settings.trace is not None and not settings.trace_in_use.decays_unused
     if settings.control:
-        return 8 + 4 * settings.coding.active + settings.coding.size / (5 if plain else 300)
-    if settings.learning.redoes:
+        if plain:
+            return 2000 + settings.tiles.size / 2
+        return 4 + settings.tiles.tilings + settings.tiles.size / 1000
+    if settings.algorithm.redoes:
         return settings.expected_steps / settings.episodes / 4
     features = settings.feature_set
-    if not settings.learning.has_alpha:
+    if not settings.applies("alpha"):
         return (
             features.size**2 / 20
             + features.size**3 / 200 * settings.episodes / settings.expected_steps
@@ -121,7 +123,7 @@ def make_sweep(preset: str | None, given: Values) -> Sweep:
 
 
 def _grid(preset: str, given: Values) -> Sweep:
-    inherited = read_options(DEFAULT_GRID | PRESETS[preset].options, sweep=True)
+    inherited = read_options(IN_A_SWEEP | PRESETS[preset].options, sweep=True)
     methods = given.get("method") or inherited.get("method") or (None,)
     shared = {name: given[name] for name in given if name not in AXES}
     if "method" not in given and "method" in inherited:
@@ -138,7 +140,7 @@ def _grid(preset: str, given: Values) -> Sweep:
         for m in chosen
     ]
     if len({each.control for each in bare}) > 1:
-        raise Refusal("--method: prediction and control cannot share a sweep")
+        raise Refusal(Mention("method"), ": prediction and control cannot share a sweep")
     unused = [name for name in given if not any(each.applies(name) for each in bare)]
     grids = []
     for method, each in zip(chosen, bare, strict=True):

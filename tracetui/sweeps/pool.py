@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from tracetui.settings.own_trace import OwnTrace
-from tracetui.sweeps.lockstep import run_piece
+from tracetui.sweeps.measuring import run_piece
 from tracetui.sweeps.partition import Partition
 from tracetui.sweeps.tally import Tally
 from tracetui.workers import Worker, can_fork

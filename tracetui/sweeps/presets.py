@@ -22,8 +22,6 @@ class Preset:
     """A caption that holds while its options stand."""
 
 
-DEFAULT_GRID = {"lam": "0,0.5,0.9,1", "n": "1,2,4,8,16", "alpha": "0.05:1:0.05"}
-DEFAULT_GRID |= {"runs": "100", "score": "mean"}
 SUTTON_1988 = {"task": "walk5", "score": "last"}
 SHOWN_ONCE = SUTTON_1988 | {"method": "offline-td", "trace": "accumulating", "alpha": "0:0.6:0.05"}
 FIVE_SEQUENCES = (

@@ -12,8 +12,10 @@ lazy from concurrent.futures import Executor, Future
 import numpy as np
 
 from tracetui.arrays import Floats
+from tracetui.fast.control import can_compile, compile_for, has_loop
 from tracetui.sweeps.grid import Sweep
-from tracetui.sweeps.lockstep import run_piece
+from tracetui.sweeps.measuring import run_piece
+from tracetui.sweeps.notices import COMPILING, SLOW_WITHOUT_NUMBA
 from tracetui.sweeps.partition import WORTH_SHARING, Partition
 from tracetui.sweeps.results import Cell, SweepResult
 from tracetui.sweeps.tally import Tally
@@ -26,6 +28,12 @@ MOST_JOBS_UNASKED = 8
 PIECES_SUBMITTED_AHEAD = 512
 RUN_SCORES_KEPT = 300_000
 """A sweep with more runs its cells again when their scores are wanted, so memory stays level."""
+PYTHON_SECONDS_A_STEP = 2e-6
+WORTH_COMPILING = 0.6
+"""Seconds in Python. Loading Numba takes about as long."""
+WORTH_A_HINT = 10.0
+PYTHON_IS_SLOWER = 10
+"""For sharing out the work, than the compiled loop."""
 
 
 def run_sweep(
@@ -34,9 +42,11 @@ def run_sweep(
     executor: Executor | None = None,
     progress: Progress = lambda share, so_far: None,
     early: bool = False,
+    say: Callable[[str], object] = lambda notice: None,
 ) -> SweepResult:
-    """`early` gives first results sooner, and the last ones later."""
-    run = _Runner(jobs, executor, early).run
+    """With `early` all curves firm up together. `say` is told COMPILING or SLOW_WITHOUT_NUMBA."""
+    compiled = _prepare_control(sweep, say, here=executor is None)
+    run = _Runner(jobs, executor, early, compiled).run
     alpha = np.tile(sweep.alphas, (len(sweep.series), 1))
     if not sweep.tuning_episodes or len(sweep.alphas) == 1:
         return run(sweep, alpha, progress)
@@ -47,6 +57,24 @@ def run_sweep(
     tuned = run(tuning, alpha, lambda share, _: progress(share / 2, None))
     best = replace(tuned, score=tuned.curves[..., :episodes].mean(-1)).best_alpha[:, None]
     return run(sweep, best, lambda share, so_far: progress((1 + share) / 2, so_far))
+
+
+def _prepare_control(sweep: Sweep, say: Callable[[str], object], here: bool) -> bool:
+    """Returns whether it is compiled. That is done before there are workers, and so only once."""
+    if not sweep.base.control:
+        return False
+    looped = [row for row in sweep.series if has_loop(row)]
+    steps = len(looped) * len(sweep.alphas) * sweep.runs * sweep.base.expected_steps
+    seconds = steps * PYTHON_SECONDS_A_STEP * (1 + sweep.base.tiles.tilings / 4)
+    if seconds < WORTH_COMPILING:
+        return False
+    if not can_compile():
+        if seconds > WORTH_A_HINT:
+            say(SLOW_WITHOUT_NUMBA)
+        return False
+    for row in looped if here else ():
+        compile_for(row, lambda: say(COMPILING))
+    return True
 
 
 def cores() -> int:
@@ -61,20 +89,20 @@ def usual_jobs(updates: float) -> int:
 
 class _Runner:
     def __init__(
-        self, jobs: int | None, executor: Executor | None = None, early: bool = False
+        self, jobs: int | None, executor: Executor | None, early: bool, compiled: bool
     ) -> None:
-        self.jobs, self.executor, self.early = jobs, executor, early
+        self.jobs, self.executor, self.early, self.compiled = jobs, executor, early, compiled
 
     def run(
         self, sweep: Sweep, alpha: Floats, progress: Progress, keep: bool = False
     ) -> SweepResult:
-        partition = Partition(sweep, alpha, self.early)
+        partition = Partition(sweep, alpha, self.early, self.compiled)
         count, added, share = len(partition), 0, 0.0
         total = Tally.empty(alpha.shape)
         keep = keep or alpha.size * sweep.runs <= RUN_SCORES_KEPT
         by_run = np.full((*alpha.shape, sweep.runs), np.nan) if keep else None
         # The caller's executor may be shut by the time that a cell is run again.
-        again = partial(_Runner(self.jobs).run_again, sweep, alpha)
+        again = partial(_Runner(self.jobs, None, False, self.compiled).run_again, sweep, alpha)
 
         def so_far() -> SweepResult:
             return SweepResult.of(sweep, alpha, total, by_run, again)
@@ -89,7 +117,8 @@ class _Runner:
                 total.add(tally, piece.place)
                 if by_run is not None:
                     by_run[piece.place][..., piece.runs.start : piece.runs.stop] = tally.scores
-                report(added := added + 1, so_far)
+                added += 1
+                report(added, so_far)
         return so_far()
 
     def run_again(self, sweep: Sweep, alpha: Floats, cells: list[Cell]) -> Floats:
@@ -104,7 +133,10 @@ class _Runner:
         if self.executor is not None:
             yield from _on_executor(partition, self.executor)
             return
-        jobs = min(self.jobs or usual_jobs(partition.updates), len(partition))
+        work = partition.updates
+        if partition.sweep.base.control and not self.compiled:
+            work *= PYTHON_IS_SLOWER
+        jobs = min(self.jobs or usual_jobs(work), len(partition))
         if jobs > 1 and os.name == "posix":
             workers = pool.start_workers(partition, jobs)
             try:

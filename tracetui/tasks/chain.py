@@ -12,14 +12,14 @@ from tracetui.tasks.process import Process
 # Sutton & Barto's examples 7.1, 6.2 and 9.1, and van Seijen & Sutton 2014, section 4.3.
 CHAINS: dict[str, dict[str, Any]] = {
     "walk19": {"states": 19},
-    "walk5": {"states": 5, "payoff": (0.0, 1.0), "initial": 0.5},
+    "walk5": {"states": 5, "payoff": (0.0, 1.0)},
     "walk1000": {"states": 1000, "jumps": (*range(1, 101), *range(-1, -101, -1))},
     "drift": {"states": 10, "jumps": (1,) * 9 + (-1,), "payoff": (0.0, 1.0)}
     | {"gamma": 0.99, "leftmost": 1},
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Chain(Process):
     """States 1 to `states`, between the terminal states 0 and `states` + 1."""
 
@@ -29,8 +29,7 @@ class Chain(Process):
     """The reward on leaving to the left and to the right."""
     leftmost: int = 0
     """1 where a wall closes the left end. The walk then starts there, and not in the middle."""
-
-    letters = "LR"
+    letters: str = "LR"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return make_chain, (self.name, self.states)
@@ -71,4 +70,16 @@ def make_chain(name: str, states: int) -> Chain:
     reward = np.where(arrival > states, right, np.where(real & (arrival == 0), left, 0.0))
     starts = 1.0 * (np.arange(states + 2) == (leftmost or (states + 1) // 2))
     names = tuple(map(str, range(states + 2)))
-    return Chain(name, names, origin, arrival, real / len(jumps), reward, starts, **shape)
+    return Chain(
+        name=name,
+        family=name,
+        names=names,
+        origin=origin,
+        action=np.zeros_like(origin),
+        arrival=arrival,
+        probability=real / len(jumps),
+        reward=reward,
+        ends=(arrival == 0) | (arrival > states),
+        starts=starts,
+        **shape,
+    )

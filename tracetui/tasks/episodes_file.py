@@ -22,7 +22,7 @@ LINES_OF_HEADING = 10
 type Step = tuple[str, float, str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ImpliedProcess(Process):
     """Each move is as likely as it was frequent in the recording."""
 

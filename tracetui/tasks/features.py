@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from tracetui.arrays import Floats, Ints, Shared
-from tracetui.errors import Refusal, quoted
-from tracetui.tasks.car import TILINGS
+from tracetui.errors import Mention, Refusal, quoted
+from tracetui.tasks.tiles import TILINGS, one_hot
 
 KINDS = {
     "table": "a value of its own for each state",
@@ -29,11 +29,24 @@ class Features(Shared):
 
     @property
     def stored(self) -> int:
-        """The last weight is spare, and always zero. The terminal state's `index` points to it."""
+        """Sweeps keep a spare, last weight, which stays 0. The terminal state's `index` is its."""
         return self.size + 1
 
+    @cached_property
+    def x(self) -> list[Floats]:
+        """Each state's vector."""
+        if self.matrix is not None:
+            return list(self.matrix)
+        return [one_hot(self.size, index) for index in [-1, *self.home.tolist()]]
+
+    def state_values(self, w: Floats) -> Floats:
+        """Those of the non-terminal states. Features are on the last axis of w."""
+        if self.matrix is not None:
+            return np.asarray(w @ self.matrix[1:].T)
+        return w.take(self.home, -1)
+
     def of(self, states: Ints) -> Floats:
-        """Their vectors, on a new last axis."""
+        """Their vectors, with the spare feature, on a new last axis."""
         if self.index is None or self.size <= 128:
             return self._vectors.take(states, 0)
         return self._one_hot(self.index[states])
@@ -58,18 +71,18 @@ class Features(Shared):
         return weights.take(self.home, -2)
 
     def combine(self, amounts: Floats) -> Floats:
-        """Σ amount(s)·x(s) over the non-terminal states, shaped as the weights of one lane."""
+        """Σ amount(s)·x(s) over the non-terminal states."""
         if self.matrix is not None:
-            return np.asarray(amounts @ self._vectors[1:])[None, :, None]
-        return np.bincount(self.home, amounts, self.stored).astype(float)[None, :, None]
+            return np.asarray(amounts @ self.matrix[1:])
+        return np.bincount(self.home, amounts).astype(float)
 
     def weights_for(self, values: Floats) -> Floats:
         """Weights that give the states these values, or in a group their mean."""
         if self.matrix is None:
             first = values[self._firsts]  # so that equal values stay exactly what they were
             spread = np.bincount(self.home, values - first[self.home]) / np.bincount(self.home)
-            return np.append(first + spread, 0.0)
-        return np.append(np.linalg.solve(self.matrix[1:], values) if values.any() else values, 0.0)
+            return np.asarray(first + spread)
+        return np.asarray(np.linalg.solve(self.matrix[1:], values)) if values.any() else values
 
     @cached_property
     def _firsts(self) -> Ints:
@@ -110,7 +123,9 @@ def make_features(name: str, states: int) -> Features:
     if kind in ("table", "groups"):
         groups = int(count or states)
         if groups > states:
-            raise Refusal(f"--features {name} has more groups than the task's {states} states")
+            raise Refusal(
+                Mention("features", name), f" has more groups than the task's {states} states"
+            )
         home = own * groups // states
         return Features(groups, home, index=np.concatenate([[groups], home]))
     behind = own[:, None] - own

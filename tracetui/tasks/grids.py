@@ -10,7 +10,7 @@ import numpy as np
 from tracetui import limits
 from tracetui.arrays import Ints
 from tracetui.errors import Refusal, quoted
-from tracetui.tasks.world import Layout, World
+from tracetui.tasks.world import Layout, Outcomes, World
 
 FLOOR, WALL, START, GOAL, CLIFF = ".#SGC"
 DIRECTIONS = {"U": (-1, 0), "R": (0, 1), "D": (1, 0), "L": (0, -1)}
@@ -177,13 +177,16 @@ def _build(name: str, layout: Layout) -> World:
     symbols, arrival = np.array(list("".join(layout.rows))), _moves(layout)[..., None]
     fell, ends = symbols[arrival] == CLIFF, symbols[arrival] == GOAL
     costly = is_costly(layout)
-    return World(
-        name,
+    outcomes = Outcomes(
         probability=np.ones(arrival.shape),
         arrival=np.where(fell, np.argmax(symbols == START), arrival),
         reward=np.where(fell, FALL, -1.0) if costly else ends.astype(float),
         ends=ends,
-        start=(symbols == START).astype(float),
+    )
+    return World.of(
+        outcomes,
+        name=name,
+        starts=(symbols == START).astype(float),
         gamma=1.0 if costly else 0.95,
         cap=max(2000, 20 * len(symbols)),
         letters="".join(DIRECTIONS),

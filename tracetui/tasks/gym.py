@@ -19,7 +19,7 @@ from tracetui.tasks.grids import MAPS
 from tracetui.tasks.gym_trial import departure_from_table, time_limit
 from tracetui.tasks.named import NamedMove, build_process
 from tracetui.tasks.process import Process
-from tracetui.tasks.world import Layout, World
+from tracetui.tasks.world import Layout, Outcomes, World
 
 HOLE = "H"
 DEFAULT_CAP = 2000
@@ -28,7 +28,7 @@ FAMILIES = {"FrozenLakeEnv": "lake", "CliffWalkingEnv": "cliff", "TaxiEnv": "tax
 SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class GivenWorld(World):
     """An environment from Python, where a prediction method may be used on it too."""
 
@@ -112,13 +112,10 @@ def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
         raise Refusal(f"{quoted(name)} has a time limit of over {limits.STEP_CAP:,} steps")
     probability, arrival, reward, ends = np.moveaxis(table, -1, 0).copy()
     letters, layout = _picture(env)
-    return kind(
-        name,
-        probability,
-        arrival.astype(np.intp),
-        reward,
-        ends.astype(bool),
-        start=np.asarray(env.initial_state_distrib, float),
+    return kind.of(
+        Outcomes(probability, arrival.astype(np.intp), reward, ends.astype(bool)),
+        name=name,
+        starts=np.asarray(env.initial_state_distrib, float),
         # Where steps cost nothing, only a discount makes a short path better than a long one.
         gamma=1.0 if reward.min() < 0 else 0.99,
         cap=cap or DEFAULT_CAP,
@@ -141,20 +138,21 @@ def _picture(env: Any) -> tuple[str, Layout | None]:
 
 def _under_random_policy(world: World) -> Process:
     """Its states are those that can be reached, named by their numbers."""
-    reached, moves = set(np.flatnonzero(world.start).tolist()), []
-    for state in (frontier := list(reached)):
-        for at in zip(*np.nonzero(world.probability[state]), strict=True):
-            there, ends = world.arrival[state].item(at), world.ends[state].item(at)
-            amounts = (
-                world.probability[state].item(at) / world.actions,
-                world.reward[state].item(at),
-            )
+    reached = set(np.flatnonzero(world.starts).tolist())
+    frontier = list(reached)
+    moves = []
+    for state in frontier:
+        first, last = world.first_moves[[state * world.actions, (state + 1) * world.actions]]
+        for move in first + np.flatnonzero(world.probability[first:last]):
+            there, ends = world.arrival.item(move), world.ends.item(move)
+            chance = world.probability.item(move) / world.actions
+            arrival = "end" if ends else str(there)
             moves.append(
-                NamedMove(str(state), "end" if ends else str(there), *amounts, "its table")
+                NamedMove(str(state), arrival, chance, world.reward.item(move), "its table")
             )
             if not ends and there not in reached:
                 reached.add(there)
                 frontier.append(there)
     process = build_process(world.name, sorted(moves, key=lambda move: int(move.origin)))
-    starts = np.pad(world.start[sorted(reached)], 1)
+    starts = np.pad(world.starts[sorted(reached)], 1)
     return replace(process, starts=starts, gamma=world.gamma)

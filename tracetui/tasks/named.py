@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracetui import limits
-from tracetui.errors import Refusal, quoted
+from tracetui.errors import Mention, Refusal, quoted
 from tracetui.tasks.process import Process
 
 TOLERANCE = 1e-6
@@ -53,7 +53,17 @@ def build_process(name: str, given: Iterable[NamedMove]) -> Process:
             )
     chance = chance / np.append(1, sums[1:])[origin]
     starts = 1.0 * (np.arange(len(names)) == 1)
-    process = Process(name, names, origin.copy(), arrival.copy(), chance, reward.copy(), starts)
+    process = Process(
+        name=name,
+        names=names,
+        origin=origin.copy(),
+        action=np.zeros_like(origin),
+        arrival=arrival.copy(),
+        probability=chance,
+        reward=reward.copy(),
+        ends=(arrival == 0) | (arrival > len(inner)),
+        starts=starts,
+    )
     if (trap := _trap(process)) is not None:
         raise Refusal(
             f"{first[names[trap]].where}: from {quoted(names[trap])} no episode can end; "
@@ -81,16 +91,16 @@ def _trap(process: Process) -> int | None:
     return min(set(range(process.states + 1)) - can_end, default=None)
 
 
-def state_called(process: Process, name: str, flag: str) -> int:
+def state_called(process: Process, name: str, option: str) -> int:
     inner = process.names[1 : process.states + 1]
     if name not in inner:
         listed = ", ".join(quoted(each, 20) for each in inner[:6]) + ", ..." * (len(inner) > 6)
         kind = "terminal" if name in process.names else f"not a state; there are {listed}"
-        raise Refusal(f"{flag}: {quoted(name)} is {kind}")
+        raise Refusal(Mention(option), f": {quoted(name)} is {kind}")
     return inner.index(name) + 1
 
 
 @lru_cache(maxsize=8)
 def starting_at(process: Process, name: str) -> Process:
-    start = state_called(process, name, "--start")
+    start = state_called(process, name, "start")
     return replace(process, starts=1.0 * (np.arange(len(process.names)) == start))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracetui.arrays import Bools, Floats, Ints
+from tracetui.tasks.table import share_out
 from tracetui.tasks.world import World
 
 LARGEST_SOLVED = 128
@@ -58,9 +59,9 @@ def _double_paths(world: World, greedy: Bools, cap: int) -> Floats:
         np.pad(world.onward[taken], ((0, 0), (0, 1)), constant_values=size - 1) + first
     ).ravel()
     # Steps and reward are one complex number, so that one look-up carries both.
-    gain = np.where(greedy.sum(2) > 1, np.nan, 1 + 1j * world.reward[taken])
+    gain = np.where(greedy.sum(2) > 1, np.nan, 1 + 1j * world.outcomes.reward[taken])
     gain = np.pad(gain, ((0, 0), (0, 1))).ravel()
-    [starts] = world.start.nonzero()
+    [starts] = world.starts.nonzero()
     here: Ints = first + starts
     total = np.zeros((policies, len(starts)), complex)
     for digit in f"{cap:b}"[::-1]:
@@ -69,7 +70,7 @@ def _double_paths(world: World, greedy: Bools, cap: int) -> Floats:
         onward, gain = onward.take(onward), gain + gain.take(onward)
     ended = np.where(np.isnan(total), np.nan, here - first == size - 1)
     by_start = np.array([ended, total.real, total.imag])
-    return np.asarray(by_start @ world.start[starts])
+    return np.asarray(by_start @ world.starts[starts])
 
 
 def _square_chances(world: World, greedy: Bools, cap: int) -> Floats:
@@ -78,16 +79,16 @@ def _square_chances(world: World, greedy: Bools, cap: int) -> Floats:
     After the states come three more: the end, and two that add up the steps and the reward.
     """
     end, steps, reward = range(world.states, size := world.states + 3)
-    chance = (greedy / greedy.sum(2, keepdims=True))[..., None] * world.probability
+    chance = (greedy / greedy.sum(2, keepdims=True))[..., None] * world.outcomes.probability
     rows = np.arange(len(greedy))[:, None] * size + np.arange(world.states)
     places = rows[..., None, None] * size + world.onward
     stride: Floats = np.bincount(places.ravel(), chance.ravel(), len(greedy) * size**2)
     stride = stride.reshape(-1, size, size)
     stride[:, :end, steps] = 1
-    stride[:, :end, reward] = (chance * world.reward).sum((2, 3))
+    stride[:, :end, reward] = (chance * world.outcomes.reward).sum((2, 3))
     stride[:, end:, end:] = np.eye(3)
     here: Floats = np.zeros((len(greedy), 1, size))
-    here[..., :end] = world.start
+    here[..., :end] = world.starts
     for digit in f"{cap:b}"[::-1]:
         if digit == "1":
             here = here @ stride
@@ -96,16 +97,20 @@ def _square_chances(world: World, greedy: Bools, cap: int) -> Floats:
 
 
 def _play(world: World, greedy: Bools, cap: int, patience: int) -> Floats:
-    """Means over episodes with fixed luck. NaN for a policy that outlasts the patience."""
-    luck, each = np.random.default_rng(0), -(-EPISODES_PLAYED // len(greedy))
+    """Means over episodes with a fixed seed. NaN for a policy that outlasts the patience."""
+    rng, each = np.random.default_rng(0), -(-EPISODES_PLAYED // len(greedy))
     totals = np.zeros((3, len(greedy)))
     policy = np.arange(len(greedy)).repeat(each)
-    state, earned = world.first_state(luck.random(len(policy))), np.zeros(len(policy))
+    state = share_out(world.starts).searchsorted(rng.random(len(policy)), side="right")
+    earned = np.zeros(len(policy))
+    bounds = world.bounds.reshape(world.states * world.actions, -1)
     for step in range(1, min(cap, patience) + 1):
-        draws = luck.random((len(policy), world.actions + 1))
+        draws = rng.random((len(policy), world.actions + 1))
         action = (greedy[policy, state] + draws[:, 1:]).argmax(1)
-        state, reward, ended = world.step(state, action, draws[:, 0])
-        earned += reward
+        pair = state * world.actions + action
+        move = world.first_moves[pair] + (draws[:, :1] >= bounds[pair]).sum(1)
+        state, ended = world.arrival[move], world.ends[move]
+        earned += world.reward[move]
         if ended.any():
             results = np.array([ended, ended * step, earned])
             np.add.at(totals.T, policy[ended], results.T[ended])
@@ -139,7 +144,10 @@ def _summary(world: World, finished: float, steps: float, reward: float) -> Perf
 def optimum(world: World, cap: int) -> Performance:
     """The best `score` of any policy, even one that counts the steps left before the cap."""
     if (shortest := _shortest_path(world)) is not None:
-        toll, prize = world.reward[~world.ends].max(initial=-np.inf), world.reward[world.ends].max()
+        toll, prize = (
+            world.outcomes.reward[~world.outcomes.ends].max(initial=-np.inf),
+            world.outcomes.reward[world.outcomes.ends].max(),
+        )
         if shortest > cap:
             return _summary(world, 0.0, cap, float(toll * cap))
         tolls = toll * (shortest - 1) if shortest > 1 else 0
@@ -151,23 +159,29 @@ def optimum(world: World, cap: int) -> Performance:
     for left in range(1, cap + 1):
         ahead = totals.take(world.onward, 1)
         ahead[1] += 1
-        ahead[2] += world.reward
-        finished, steps, reward = q = np.einsum("ksao,sao->ksa", ahead, world.probability)
+        ahead[2] += world.outcomes.reward
+        finished, steps, reward = q = np.einsum("ksao,sao->ksa", ahead, world.outcomes.probability)
         # Between equals, it is better to finish, and to finish sooner.
         worth = (-steps if world.measure == "steps" else reward) + 1e-12 * (finished - steps)
         totals[:, :-1], before, merit = q[:, states, worth.argmax(1)], merit, worth.max(1)
         if np.abs(merit - before).max() < 1e-11 < totals[0, :-1].max():
             totals[1] += (1 - totals[0]) * (cap - left)  # what is still under way will be cut
             break
-    return _summary(world, *(totals[:, :-1] @ world.start).tolist())
+    return _summary(world, *(totals[:, :-1] @ world.starts).tolist())
 
 
 def _shortest_path(world: World) -> int | None:
     """Its steps, on a map where only the goals end an episode. Falls never help there."""
-    if not (world.layout and world.deterministic and len(set(world.reward[world.ends])) == 1):
+    if not (
+        world.layout
+        and world.deterministic
+        and len(set(world.outcomes.reward[world.outcomes.ends])) == 1
+    ):
         return None
-    safe = world.ends | (world.reward == world.reward[~world.ends].max(initial=-np.inf))
-    onward, start = np.where(safe, world.onward, -1)[..., 0].tolist(), int(world.start.argmax())
+    safe = world.outcomes.ends | (
+        world.outcomes.reward == world.outcomes.reward[~world.outcomes.ends].max(initial=-np.inf)
+    )
+    onward, start = np.where(safe, world.onward, -1)[..., 0].tolist(), world.start
     steps, frontier = {start: 0, -1: 0}, deque([start])
     while frontier and world.states not in steps:
         for there in onward[here := frontier.popleft()]:

@@ -6,7 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from tracetui.arrays import Bools, Floats, Ints, Shared
+from tracetui.arrays import Bools, Floats, Ints
+from tracetui.tasks.table import Table, share_out
 
 
 class Episodes(NamedTuple):
@@ -20,27 +21,16 @@ class Episodes(NamedTuple):
         return cls(moves, np.array([[len(moves)]]))
 
 
-@dataclass(frozen=True, eq=False)
-class Process(Shared):
-    """States 1 to `states` have moves. State 0 and any after them are terminal.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Process(Table):
+    """A table with one action. States 1 to `states` have moves; 0 and any after them are terminal.
 
-    A walk is a list of move numbers. The four tables are by move, in the order of their origins.
-    Move 0 is idle: it stays in state 0, pays nothing, and is never drawn.
+    A walk is a list of move numbers. Move 0 is idle: it stays in state 0, pays nothing, and is
+    never drawn.
     """
 
-    name: str
     names: tuple[str, ...] = field(repr=False)
-    origin: Ints = field(repr=False)
-    arrival: Ints = field(repr=False)
-    probability: Floats = field(repr=False)
-    reward: Floats = field(repr=False)
-    starts: Floats = field(repr=False)
-    """The probability of starting in each state."""
-    gamma: float = 1.0
-    initial: float = 0.0
 
-    letters: ClassVar[str] = ""
-    """The moves that a walker can be steered to make."""
     implied: ClassVar[bool] = False
     """It was not given, but counted from a file of episodes."""
     measure: ClassVar[str] = "rms"
@@ -50,18 +40,8 @@ class Process(Shared):
         return int(self.origin[-1])
 
     @cached_property
-    def start(self) -> int:
-        """The likeliest."""
-        return int(self.starts.argmax())
-
-    @cached_property
     def terminal(self) -> Bools:
         return ~np.isin(np.arange(len(self.names)), range(1, self.states + 1))
-
-    @cached_property
-    def ends(self) -> Bools:
-        """By move."""
-        return self.terminal[self.arrival]
 
     @cached_property
     def onward(self) -> Ints:
@@ -83,21 +63,21 @@ class Process(Shared):
     def follow(self, last: Ints, draws: Floats) -> Ints:
         """The moves after `last`, for draws shaped (steps, runs). Episodes follow one another."""
         bounds, moves = self._lottery
-        onward, found = self.onward, []
+        found = []
         for draw in draws * (1 - 1e-12):  # so that no sum rounds up to the next state's part
-            found.append(last := moves[bounds.searchsorted(onward[last] + draw, "right")])
+            last = moves[bounds.searchsorted(self.onward[last] + draw, "right")]
+            found.append(last)
         return np.array(found, self.move_type)
 
     @cached_property
     def _lottery(self) -> tuple[Floats, Ints]:
         """State s shares out [s, s + 1) among its moves, and state 0 among all first moves."""
-        first = self.starts[self.origin] * self.probability
-        moves = np.concatenate([first.nonzero()[0], self.probability.nonzero()[0]])
-        chances = np.concatenate([first[first > 0], self.probability[self.probability > 0]])
-        owner = self.origin[moves] * (np.arange(len(moves)) >= np.count_nonzero(first))
-        parts = np.split(chances, np.flatnonzero(np.diff(owner)) + 1)
-        bounds: Floats = np.concatenate([part.cumsum() / part.cumsum()[-1] for part in parts])
-        return owner + bounds, moves
+        first_chance = self.starts[self.origin] * self.probability
+        [first_moves] = first_chance.nonzero()
+        [later_moves] = self.probability.nonzero()
+        later_bounds = (self.origin + self.bounds)[later_moves]
+        bounds = np.concatenate([share_out(first_chance[first_moves]), later_bounds])
+        return bounds, np.concatenate([first_moves, later_moves])
 
     def true_values(self, gamma: float) -> Floats:
         """v = P(r + γv), for states 1 to `states`."""
@@ -105,7 +85,7 @@ class Process(Shared):
 
     def scale(self, gamma: float) -> float:
         """The most that rewards of either sign can be expected to add up to, from any state."""
-        return float(max(_solve(self, gamma)[1].max(), np.abs(self.reward).max()))
+        return float(max(_solve(self, gamma)[1].max(), self.largest_reward))
 
     @cached_property
     def expected_steps(self) -> float:

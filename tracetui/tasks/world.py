@@ -1,12 +1,13 @@
-"""Control tasks: one transition table drives stepping, planning and drawing."""
+"""Control tasks: one table drives stepping, planning and drawing."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tracetui.arrays import Bools, Floats, Ints, Shared
+from tracetui.arrays import Bools, Floats, Ints
+from tracetui.tasks.table import Table
 
 
 @dataclass(frozen=True)
@@ -18,41 +19,41 @@ class Layout:
     wind: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class World(Shared):
-    """The four tables have the shape (states, actions, outcomes)."""
+class Outcomes(NamedTuple):
+    """A world's columns, shaped (states, actions, outcomes)."""
 
-    name: str
     probability: Floats
     arrival: Ints
     reward: Floats
     ends: Bools
-    start: Floats
-    """The probability of starting in each state."""
-    gamma: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class World(Table):
+    """A table in which every state has every action, each with the same number of moves."""
+
     cap: int
     """The step at which an episode is cut, unless the user says otherwise."""
-    letters: str = ""
-    """Each action's direction, of U, R, D and L, where it has one."""
     layout: Layout | None = None
-    family: str = ""
-    """The well-known problem that it is, if any. That gives it defaults of its own."""
 
-    initial: ClassVar[float] = 0.0
-    epsilon: ClassVar[float] = 0.1
-    active: ClassVar[int] = 1
+    @classmethod
+    def of(cls, outcomes: Outcomes, **others: Any) -> Self:
+        origin, action, _ = np.indices(outcomes.arrival.shape).reshape(3, -1)
+        columns = {name: column.ravel() for name, column in outcomes._asdict().items()}
+        return cls(origin=origin, action=action, **columns, **others)
 
     @cached_property
     def states(self) -> int:
-        return int(self.arrival.shape[0])
+        return len(self.starts)
 
     @cached_property
-    def actions(self) -> int:
-        return int(self.arrival.shape[1])
+    def outcomes(self) -> Outcomes:
+        columns: Any = self.probability, self.arrival, self.reward, self.ends
+        return Outcomes(*(column.reshape(self.states, self.actions, -1) for column in columns))
 
     @cached_property
     def deterministic(self) -> bool:
-        return bool(self.arrival.shape[2] == 1)
+        return len(self.arrival) == self.states * self.actions
 
     @cached_property
     def measure(self) -> str:
@@ -64,51 +65,10 @@ class World(Shared):
 
     @cached_property
     def onward(self) -> Ints:
-        """Like `arrival`, but an outcome that ends the episode leads to a spare, last state."""
-        return np.where(self.ends, self.states, self.arrival)
-
-    def step(self, state: Ints, action: Ints, chance: Floats | None) -> tuple[Ints, Floats, Bools]:
-        """The next state, the reward, and whether the episode is over, for draws in [0, 1)."""
-        place = state * self._width + action
-        if chance is not None:
-            outcome = (chance[:, None] >= self._edges.take(place, 0)).sum(1)
-            place = place * self.arrival.shape[2] + outcome
-        return self.arrival.take(place), self.reward.take(place), self.ends.take(place)
-
-    def features(self, state: Ints, terminal: Bools) -> Ints:
-        """As a table, it has a group of features for each state, with one for each action."""
-        return np.where(terminal, self.states, state)
-
-    @cached_property
-    def _width(self) -> Ints:
-        return np.array(self.actions)  # numpy would convert an int at every step
-
-    @cached_property
-    def size(self) -> int:
-        return self.states * self.actions
-
-    @cached_property
-    def largest_reward(self) -> float:
-        return float(np.abs(self.reward).max())
+        """Like the outcomes' `arrival`, but the end of an episode is a spare, last state."""
+        return np.where(self.outcomes.ends, self.states, self.outcomes.arrival)
 
     @property
     def usual_steps(self) -> float:
         """Of an episode. It is a guess, which only sizes the work."""
         return 2.0 * self.states
-
-    def first_state(self, chance: Floats) -> Ints:
-        return self._start_edges.searchsorted(chance, side="right")
-
-    @cached_property
-    def _edges(self) -> Floats:
-        return _edges(self.probability).reshape(self.states * self.actions, -1)
-
-    @cached_property
-    def _start_edges(self) -> Floats:
-        return _edges(self.start)
-
-
-def _edges(probability: Floats) -> Floats:
-    """Running sums that end on exactly 1, so that no draw falls past the last real outcome."""
-    sums = probability.cumsum(-1)
-    return np.asarray(sums / sums[..., -1:])

@@ -139,7 +139,7 @@ class ControlPage(PlayingPage):
     def do_steer(self, letter: str) -> None:
         if len(set(self.player.steps)) > 1:
             raise Refusal("the two learners are at different steps; r restarts them together")
-        coasts = letter in "UD" and "N" in self.settings.arena.letters
+        coasts = letter in "UD" and "N" in self.settings.env.letters
         super().do_steer("N" if coasts else letter)
 
     def do_example(self) -> None:

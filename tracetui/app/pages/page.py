@@ -11,10 +11,10 @@ from tracetui.app.player import Player, next_stop
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
 from tracetui.errors import Refusal
-from tracetui.settings.methods import METHODS
+from tracetui.learning.catalog import METHODS, traces_of
+from tracetui.learning.traces import TRACES
 from tracetui.settings.own_trace import OwnTrace
 from tracetui.settings.settings import Settings
-from tracetui.settings.traces import TRACES
 from tracetui.tasks.car import Car
 lazy from tracetui.export.figures.sheet import Sheet, render
 lazy from tracetui.export.formats import WRITERS
@@ -41,12 +41,12 @@ class FileKind(NamedTuple):
 
 
 def _lacking(settings: Settings, need: str) -> str | None:
-    title = settings.learning.title
+    title = settings.algorithm.title
     if need == "seed":
         recorded = getattr(settings.task, "implied", False)
         return "this task's episodes are recorded, so there are no new ones" if recorded else None
     if need in TRACES:
-        fits = settings.applies("trace") and need in settings.learning.traces
+        fits = settings.applies("trace") and need in traces_of(settings.method)
         return None if fits else f"a {need} trace has no meaning for {title}"
     if settings.applies(need):
         return None

@@ -7,7 +7,6 @@ from typing import Any
 
 from tracetui import limits
 from tracetui.app.opening import (
-    APP_DEFAULTS,
     ONLY_FOR,
     Opening,
     need_picture,
@@ -21,6 +20,7 @@ from tracetui.drawing.wording import count, learner_names
 from tracetui.errors import Refusal
 from tracetui.runs.run import frames
 from tracetui.runs.walk import walks_text
+from tracetui.settings.defaults import IN_THE_APP
 from tracetui.settings.options import RUN_OPTIONS, read_options, write_option
 from tracetui.settings.settings import Settings
 lazy from tracetui.export.figures.runs import run_sheet
@@ -90,7 +90,7 @@ class PlayingPage(Page):
 
     def change(self, **values: Any) -> str | Opening | None:
         old = self.settings
-        new = old.change(APP_DEFAULTS, **values)
+        new = old.change(IN_THE_APP, **values)
         need_picture(new)
         if new.control != old.control:
             return Opening("control" if new.control else "walk", new)
@@ -116,7 +116,7 @@ class PlayingPage(Page):
         return self.change(**_read_fields(edited))
 
     def preview(self, edited: dict[str, str]) -> tuple[Settings, dict[str, str]]:
-        settings = self.settings.change(APP_DEFAULTS, **_read_fields(edited))
+        settings = self.settings.change(IN_THE_APP, **_read_fields(edited))
         return settings, _fields(settings)
 
     def opening(self) -> Opening:

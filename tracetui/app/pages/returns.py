@@ -69,7 +69,7 @@ class ReturnsPage(PlayingPage):
         if self._has_two_views:
             return None
         missing = "λ" if self.settings.lam is None else "α"
-        return f"{self.settings.learning.title} has no {missing}, and so no backward view"
+        return f"{self.settings.algorithm.title} has no {missing}, and so no backward view"
 
     def _choose(self, pairing: str | None, settings: Settings) -> None:
         self._chosen = {(settings.method, settings.trace): pairing}

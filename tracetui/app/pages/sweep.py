@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tracetui.app.opening import APP_DEFAULTS, Opening, need_picture
+from tracetui.app.opening import Opening, need_picture
 from tracetui.app.pages.page import Page
 from tracetui.app.sweeps import Job, Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -13,6 +13,7 @@ from tracetui.drawing.tabs.sweep import draw_sweep
 from tracetui.drawing.tabs.sweep_wording import describe_sweep
 from tracetui.errors import Refusal
 from tracetui.export.records import Records, sweep_records
+from tracetui.settings.defaults import IN_THE_APP
 from tracetui.settings.filling import OF_THE_TASK
 from tracetui.settings.options import SWEEP_OPTIONS, read_options, write_option
 from tracetui.settings.settings import Settings
@@ -22,6 +23,7 @@ from tracetui.sweeps.presets import PRESETS
 from tracetui.sweeps.results import Cell, SweepResult
 lazy from tracetui.export.figures.sheet import Sheet
 lazy from tracetui.export.figures.sweeps import sweep_sheet
+lazy from tracetui.sweeps.notices import COMPILING
 
 
 class SweepPage(Page):
@@ -134,6 +136,8 @@ class SweepPage(Page):
 
     def note(self) -> Line:
         job = self.job
+        if job.compiling and job.running:
+            return [(COMPILING, "text"), ("  esc cancels", "dim")]
         if job.share < 1:
             return [*job_status(job.share, job.stopped), ("  esc cancels" * job.running, "dim")]
         if self._low:
@@ -191,7 +195,7 @@ class SweepPage(Page):
         settings = self.result.settings(self._cursor)
         need_picture(settings)
         if not settings.walks:
-            settings = replace(settings, episodes=max(settings.episodes, APP_DEFAULTS["episodes"]))
+            settings = replace(settings, episodes=max(settings.episodes, IN_THE_APP["episodes"]))
         return Opening("control" if settings.control else "walk", settings)
 
     def do_restart(self) -> str | None:

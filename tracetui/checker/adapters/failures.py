@@ -76,7 +76,7 @@ def name_option(entry: Entry, required_only: bool = False) -> str:
     pairs = product(lacking, unknown)
     alike = [f"{one}={other}" for one, other in pairs if one[:3] in other.lower()]
     binding = alike[0] if alike else f"{lacking[0] if lacking else 'QUANTITY'}=NAME"
-    if not alike and len(unknown) == len(lacking) == 1:
-        binding = f"{lacking[0]}={unknown[0]}"
+    if not alike and lacking[:1] == ["lambda"] and len(unknown) == 1:
+        binding = f"lambda={unknown[0]}"
     listed = ", ".join(map(repr, unknown))
     return f"the checker does not know {listed}: if one is a setting, add --name {binding}"

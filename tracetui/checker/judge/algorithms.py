@@ -7,8 +7,8 @@ import numpy as np
 from tracetui.arrays import Floats, Number
 from tracetui.checker.judge.replay import Replay, Undecided, combined, place
 from tracetui.checker.record import Transition
-from tracetui.rules.control import watkins
-from tracetui.rules.forward import lambda_return, move_toward
+from tracetui.learning import sarsa
+from tracetui.learning.returns import lambda_return
 
 MOST_FRESH_STEPS = 50_000
 """Computing each return afresh takes time as the square of an episode's length."""
@@ -54,7 +54,8 @@ class LambdaReturn(Replay):
         return np.asarray(lambda_return(self.reward(), self.gamma(), self.case.lam, ahead, onward))
 
     def move(self, step: Transition, target: Floats) -> None:
-        self.w = move_toward(self.w, self.features(step.state, step.action), target, self.alpha())
+        x = self.features(step.state, step.action)
+        self.w = self.w + self.alpha() * (target - self.w.dot(x)) * x
 
 
 class FreshReturns(LambdaReturn):
@@ -73,7 +74,8 @@ class BackwardReturns(LambdaReturn):
     def end_episode(self) -> None:
         target = None
         for step in reversed(self.visited):
-            self.move(step, target := self.target(step, target))
+            target = self.target(step, target)
+            self.move(step, target)
 
 
 class Watkins(Replay):
@@ -88,7 +90,7 @@ class Watkins(Replay):
 
     def survival(self, q: Floats) -> Number:
         """`q` has the next state's action values before the update."""
-        return watkins(q[self.step.next_action or 0], q[q.argmax()])[1]
+        return sarsa.Watkins.trace_factor(q.tolist(), self.step.next_action or 0, self.epsilon())
 
 
 class FirstOfTies(Watkins):

@@ -1,16 +1,17 @@
-"""The real rules replayed on a record, with a hook wherever learners differ or go wrong."""
+"""The real methods replayed on a record, with a hook wherever learners differ or go wrong."""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from math import isclose
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
 from tracetui.arrays import Floats, Number
 from tracetui.checker.record import Record, Transition
-from tracetui.rules.control import cleared
-from tracetui.rules.td import accumulating, dutch, replacing, td_error, td_lambda, true_online
+from tracetui.learning.method import Step
+from tracetui.learning.td import TD, TrueOnlineTD
+from tracetui.learning.traces import TRACES
 
 FAINT = 1e-3
 """A right learner may drop traces below this."""
@@ -18,7 +19,6 @@ MOST_BRANCHES = 64
 LONG = 500
 """Steps, past which a replay stops once a value that is final is far off."""
 NOTHING = np.zeros(1)
-TRACE_RULES = {"accumulating": accumulating, "replacing": replacing, "dutch": dutch}
 
 
 class Undecided(Exception):
@@ -38,6 +38,11 @@ def _one_hot(size: int, width: int, state: int, action: int | None) -> Floats:
     x = np.zeros(size)
     x[place(width, state, action)] = 1
     return x
+
+
+@cache
+def _no_features(size: int) -> Floats:
+    return np.zeros(size)
 
 
 class Replay:
@@ -107,16 +112,24 @@ class Replay:
         self.old_value, self.used = next_value[:1], self.z
 
     def updated(self, drift: Floats) -> tuple[Floats, Floats]:
+        """The method's own step. The hooks have made its target, which it gets as the reward."""
+        learner = self.method()(self.w, self.alpha(), 1.0, self.decay(), trace=self.trace)
+        value = learner.value(self.x)
+        learner.z = self.z
+        if isinstance(learner, TrueOnlineTD):
+            learner.old_value = value - drift
         delta = self.delta.item() if self.delta.size == 1 else self.delta  # it is quicker so
-        common = self.w, self.z, self.x, cast(Floats, delta), self.alpha(), self.decay()
-        if self.kind == "dutch":
-            return true_online(*common, drift)
-        return td_lambda(*common, self.trace)
+        learner.learn(Step(self.x, value + delta, next_x=_no_features(self.w.size)))
+        return learner.w, learner.z
+
+    def method(self) -> type[TD]:
+        return TrueOnlineTD if self.kind == "dutch" else TD
 
     def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
-        if self.kind == "clearing":
-            return replacing(cleared(z, self.features(self.step.state)), x, decay, alpha)
-        return TRACE_RULES[self.kind or "accumulating"](z, x, decay, alpha)
+        trace = TRACES[self.kind or "accumulating"]
+        if trace.clears:
+            z = np.where(self.features(self.step.state), 0.0, z)
+        return trace.rule(z, x, decay, alpha)
 
     def features(self, state: int, action: int | None = None) -> Floats:
         """Without an action, those of all the state's actions."""
@@ -136,8 +149,7 @@ class Replay:
         return self.value(self.step.next_state, self.step.next_action or 0)
 
     def error(self, value: Floats, next_value: Floats) -> Floats:
-        delta: Floats = td_error(self.reward(), self.gamma(), next_value, value)
-        return delta
+        return self.reward() + self.gamma() * next_value - value
 
     def reward(self) -> float:
         return self.step.reward

@@ -5,7 +5,7 @@ import numpy as np
 from tracetui.arrays import Floats, Number
 from tracetui.checker.mistakes.base import Mistake
 from tracetui.checker.record import Record, Transition
-from tracetui.rules.td import td_lambda
+from tracetui.learning.td import TD
 
 
 class NothingLearned(Mistake):
@@ -124,5 +124,5 @@ class UncorrectedDutch(Mistake):
     name = "a dutch trace without its correction"
     only_in = "dutch"
 
-    def updated(self, drift: Floats) -> tuple[Floats, Floats]:
-        return td_lambda(self.w, self.z, self.x, self.delta, self.alpha(), self.decay(), self.trace)
+    def method(self) -> type[TD]:
+        return TD

@@ -171,7 +171,7 @@ def running_mean(values: Floats) -> Floats:
 def episodes_plot(*runs: Errors) -> Plot:
     """Steps or return by episode, and their running mean, against the optimum."""
     learners = [settings for settings, _, _ in runs]
-    by_steps = learners[0].arena.measure == "steps"
+    by_steps = learners[0].env.measure == "steps"
     names = learner_names(learners) if len(runs) > 1 else [f"mean of last {RECENT}"]
     each: list[Curve] = []
     means = []
@@ -195,7 +195,7 @@ def episodes_plot(*runs: Errors) -> Plot:
 
 def draw_episodes(canvas: Canvas, *runs: Errors) -> None:
     plot = episodes_plot(*runs)
-    measure, scale = runs[0][0].arena.measure, ", log scale" * plot.log_y
+    measure, scale = runs[0][0].env.measure, ", log scale" * plot.log_y
     named = [curve for curve in plot.curves if curve.label]
     key = [*legend(named), (f" (means of last {RECENT})" * (len(runs) > 1), "dim")]
     keys = (

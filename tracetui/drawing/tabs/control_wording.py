@@ -8,7 +8,8 @@ import numpy as np
 from tracetui.drawing.marks.canvas import Line, Span
 from tracetui.drawing.tabs.grid import ARROWS, has_paid
 from tracetui.drawing.tabs.narration import still_waiting, td_error_wordings
-from tracetui.drawing.wording import count, differing, exact, number, term
+from tracetui.drawing.wording import count, differing, exact, number, operand, term
+from tracetui.learning.sarsa import Sarsa
 from tracetui.runs.control import CarFrame, GridFrame
 from tracetui.settings.defaults import own_defaults
 from tracetui.tasks.grids import EXAMPLE_PATH, FALL, built_in
@@ -32,28 +33,31 @@ def is_example(frames: Sequence[Shown]) -> bool:
     )
 
 
-def _q(frame: Shown, onward: bool, action: int | None) -> str:
+def _state_and_action(frame: Shown, onward: bool, action: int) -> dict[str, str]:
     if isinstance(frame, CarFrame):
-        return f"Q(s{'′' * onward},{'·' if action is None else '←○→'[action]})"
+        return {"state": "s′" if onward else "s", "action": "←○→"[action]}
     world = frame.settings.world
     assert world.layout is not None
     row, column = divmod(frame.next_state if onward else frame.state, len(world.layout.rows[0]))
-    return f"Q({row},{column},{'·' if action is None else ARROWS[world.letters[action]]})"
+    return {"state": f"{row},{column}", "action": ARROWS[world.letters[action]]}
 
 
 def update_wordings(frame: Shown) -> Sequence[Line]:
-    if not frame.step:
+    if frame.effect is None:
         return [[("No step yet. Each step's update is worked out here.", "dim")]]
-    settings, there = frame.settings, _q(frame, True, frame.next_action)
-    if frame.end == "terminal":
-        there = "Q(end)"
-    elif settings.method == "watkins":
-        there = f"max {_q(frame, True, None)}"
-    errors = td_error_wordings(frame, _q(frame, False, frame.action), there)
-    effect = f"every Q(s,a) moves by {exact(frame.alpha)}·δ·z(s,a)"
+    method = frame.settings.algorithm
+    assert issubclass(method, Sarsa)
+    here = "Q({state},{action})".format_map(_state_and_action(frame, False, frame.action))
+    there = "Q(end)"
+    if frame.next_action is not None:
+        there = method.target_shown.format_map(_state_and_action(frame, True, frame.next_action))
+    errors = td_error_wordings(frame, here, there)
+
+    blanks = {"entry": "Q(s,a)", "alpha": exact(frame.alpha), "z": "z(s,a)"}
     if isinstance(frame, CarFrame):
-        effect = f"every weight moves by ({exact(frame.alpha)}/{settings.coding.active})·δ·z"
-    effect += ", plus the dutch correction" * (settings.trace == "dutch")
+        alpha = f"({exact(frame.alpha)}/{frame.settings.tiles.tilings})"
+        blanks = {"entry": "weight", "alpha": alpha, "z": "z"}
+    effect = frame.effect.long.format_map(blanks | {"delta": operand(frame.delta, 2)})
     return [[*errors[0], (f"    {effect}", "dim")], *errors]
 
 
@@ -71,7 +75,7 @@ def _performance(result: Performance) -> str:
 
 def result_wordings(frame: Shown) -> Sequence[Line]:
     """ε-greedy is what the learner gets while it explores, and greedy is what it has learned."""
-    measure, episodes = frame.settings.arena.measure, frame.episodes
+    measure, episodes = frame.settings.env.measure, frame.episodes
     recent = episodes[-RECENT:, int(measure == "return")]
     mean = "none yet"
     if len(recent):
@@ -117,7 +121,8 @@ def narrate_control(frame: Shown) -> Line:
         said = f"went to {reached}" if has_paid(frame) else idle
         return [(f"{over} after {count(frame.age, 'step')}. Its last δ {said}.", "moved bold")]
     if frame.traces_cut:
-        return [("The next action is not greedy, so Watkins's Q(λ) cuts all traces.", "alarm bold")]
+        title = frame.settings.algorithm.title
+        return [(f"The next action is not greedy, so {title} cuts all traces.", "alarm bold")]
     if frame.reward == FALL:
         return [(f"Off the cliff: {number(FALL, 0)}, and back to the start.", "alarm bold")]
     return still_waiting(frame)
@@ -126,7 +131,7 @@ def narrate_control(frame: Shown) -> Line:
 def advice(frame: Shown) -> Line:
     """Where changed settings leave the policy poor, the task's own, which are known to work."""
     settings, own = frame.settings, own_defaults(frame.settings.task)
-    if not own or not isinstance(frame, GridFrame) or frame.finished < own["episodes"] / 2:
+    if not isinstance(frame, GridFrame) or not own or frame.finished < own["episodes"] / 2:
         return []
     unlike = {name: own[name] for name in own if getattr(settings, name) != own[name]}
     unlike.pop("episodes", None)

@@ -98,14 +98,14 @@ def _draw_trail(board: Board, frame: GridFrame) -> None:
         board.link(state, _destination(world, state, action), glow_ink(shades[pair]))
     for state, (letter, shade) in strongest.items():
         arrow = (STRONG_ARROWS if shade >= STRONG else ARROWS)[letter]
-        board.piece(state, START * bool(world.start[state]) + arrow, glow_ink(shade))
+        board.piece(state, START * bool(world.starts[state]) + arrow, glow_ink(shade))
 
 
 def _destination(world: World, state: int, action: int) -> int:
     """A fall ends in the cliff, not at the start. On ice there is no telling where a step ended."""
     assert world.layout is not None
-    if world.deterministic and world.reward[state, action, 0] != FALL:
-        return int(world.arrival[state, action, 0])
+    if world.deterministic and world.outcomes.reward[state, action, 0] != FALL:
+        return int(world.outcomes.arrival[state, action, 0])
     if world.deterministic and not world.layout.wind:
         down, right = DIRECTIONS[world.letters[action]]
         return state + down * len(world.layout.rows[0]) + right

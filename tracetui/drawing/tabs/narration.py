@@ -45,35 +45,21 @@ def update_wordings(frame: WalkFrame) -> list[Line]:
 
 
 def _effects(frame: WalkFrame, places: int) -> list[str]:
-    """What the step does with its error, in a long and a short wording."""
+    """What the step does with its error, in the method's long and short wordings."""
     settings = frame.settings
-    if not settings.applies("alpha") and frame.end:
-        episodes = count(frame.episode, "episode")
-        return [f"the values are solved for the {episodes} so far", f"solved for {episodes}"]
-    if not settings.applies("alpha"):
-        return ["the step is kept, to solve for at the episode's end", "kept for the end"]
-    alpha = exact(frame.alpha)
-    product = f"{alpha}·{operand(frame.delta, places)}·z"
-    if frame.target is not None and len(frame.updated) > 1:
-        steps = count(len(frame.updated), "step")
-        return [f"the states of the last {steps} move toward their returns", f"{steps} updated"]
+    blanks = {
+        "alpha": exact(frame.alpha),
+        "delta": operand(frame.delta, places),
+        "entry": "V(s)" if settings.features == "table" else "weight",
+        "steps": count(frame.age, "step"),
+        "updated": count(frame.updates, "step"),
+        "episodes": count(frame.episode, "episode"),
+    }
     if frame.target is not None:
-        name, target = state_name(settings, frame.target[0]), number(frame.target[1], places)
-        return [f"V({name}) moves toward its return {target}", f"G({name}) = {target}"]
-    if settings.learning.redoes:
-        return [f"the episode's {count(frame.age, 'step')} so far: learned afresh", "all redone"]
-    if settings.trace is None:
-        return ["waiting for the return", "waiting"]
-    if settings.learning.frozen and not frame.end:
-        return [f"{product} is saved for the episode's end", "saved up"]
-    if settings.learning.frozen:
-        return ["the episode's summed updates are applied", "all applied"]
-    what = "V(s)" if settings.features == "table" else "weight"
-    if settings.trace == "dutch":
-        return [f"every {what} moves by {product}, plus the dutch correction", f"Δ ≈ {alpha}·δ·z"]
-    if not frame.delta:
-        return ["no surprise, so nothing moves", "nothing moves"]
-    return [f"every {what} moves by {product}", f"Δ = {alpha}·δ·z"]
+        state, target = frame.target
+        blanks["state"] = str(state_name(settings, state))
+        blanks["target"] = number(target, places)
+    return [wording.format_map(blanks) for wording in frame.effect or ()]
 
 
 def narrate(frame: WalkFrame) -> list[Line]:
@@ -111,7 +97,7 @@ def _outcomes(frame: WalkFrame) -> list[str]:
     what = f"{moved:,} values at once, V({name}) the most," if moved > 1 else f"only V({name}),"
     if np.count_nonzero(sizes >= (1 - ROUNDING) * sizes[most]) > 1:
         what, by = f"{moved:,} values at once,", f"up to {by}"
-    if frame.traces is not None and not frame.settings.learning.frozen:
+    if frame.traces is not None and not frame.settings.algorithm.off_line:
         return [f"{reward} moved {what} by {by}."]
     # The other methods apply, at the end, what they had put off from earlier steps too.
     return [

@@ -52,7 +52,7 @@ def draw_traces(
 ) -> None:
     """Bars that fade in height and brightness, under a row of their numbers if there is room."""
     if (by_state := state_traces(frame)) is None:
-        method = frame.settings.learning
+        method = frame.settings.algorithm
         why = (
             "looks ahead" if frame.settings.applies("alpha") else "solves for all episodes at once"
         )

@@ -15,7 +15,7 @@ lazy from matplotlib.figure import Figure
 lazy from matplotlib.font_manager import findfont, fontManager, get_font
 lazy from matplotlib.text import Text
 
-from tracetui.errors import Refusal, inert
+from tracetui.errors import Mention, Refusal, inert
 from tracetui.settings.options import read_named
 from tracetui.settings.parsing import choice
 
@@ -78,7 +78,7 @@ def _balanced(text: str, width: int) -> str:
 def draw_panel(sheet: Sheet, ax: Axes | None, name: str | None = None) -> Axes:
     """On the axes, or on those of a new pyplot figure."""
     panels = {name: panel for row in sheet.rows for name, panel in row.items()}
-    panel = panels[read_named("--view", choice(panels), name or list(panels)[-1])]
+    panel = panels[read_named(Mention("view"), choice(panels), name or list(panels)[-1])]
     if ax is None:
         need_matplotlib()
         ax = pyplot.figure(layout="constrained").add_subplot()

@@ -1,0 +1,1 @@
+"""The methods, as the book has them. Sections are those of Sutton & Barto, 2nd edition."""
