@@ -13,8 +13,8 @@ import tracetui
 from tests.harness import use
 from tracetui.app import workspace
 from tracetui.app.dialogs import export
+from tracetui.app.first_screen import TABS
 from tracetui.app.keys import KEYS
-from tracetui.app.opening import TABS
 from tracetui.files import write_file
 
 

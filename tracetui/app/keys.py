@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tracetui.app.opening import TABS
+from tracetui.app.first_screen import TABS
 from tracetui.drawing.marks.canvas import Action
 
 PLAYING = ("walk", "compare", "returns", "control")

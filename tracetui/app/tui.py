@@ -16,7 +16,7 @@ from textual.app import ComposeResult, SystemCommand
 from textual.screen import Screen
 
 from tracetui.app.dialog_theme import textual_theme
-from tracetui.app.opening import TABS, Launch
+from tracetui.app.first_screen import TABS, Launch
 from tracetui.app.picture import Picture
 from tracetui.app.sweeps import Sweeps
 from tracetui.app.terminal.driver import in_background

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from math import inf
 from time import perf_counter
 
+from tracetui.app.first_screen import TABS, FirstScreen, Launch, make_first_screen
 from tracetui.app.keys import Key, action_for, keys_on
-from tracetui.app.opening import TABS, Launch, Opening, make_opening
 from tracetui.app.pages.page import Page
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.pages.walk import WalkPage
@@ -35,7 +35,7 @@ class Workspace:
         self.sweeps, self._opening = sweeps, launch.opening
         self.transport = Transport(launch.speed, playing=not launch.paused)
         settings = launch.opening.settings
-        self._walk = Player([make_opening({}).settings if settings.control else settings])
+        self._walk = Player([make_first_screen({}).settings if settings.control else settings])
         self._pages: dict[str, Page] = {}
         self.tab = launch.opening.tab
         self.message = ""
@@ -74,7 +74,7 @@ class Workspace:
         """Each tab's code is loaded when it is first opened, to keep it out of the start."""
         match tab:
             case "sweep":
-                return SweepPage(self.sweeps, Opening(tab, self._opening.settings))
+                return SweepPage(self.sweeps, FirstScreen(tab, self._opening.settings))
             case "compare":
                 return ComparePage(self._walk, self.transport)
             case "returns":
@@ -83,7 +83,7 @@ class Workspace:
                 return ControlPage(self.transport)
         return WalkPage(self._walk, self.transport, self.sweeps)
 
-    def open(self, opening: Opening) -> None:
+    def open(self, opening: FirstScreen) -> None:
         page = self.page_of(opening.tab)
         page.panels = opening.panels
         page.open(opening)
@@ -105,10 +105,10 @@ class Workspace:
         except Refusal as refusal:
             self.do_say(sentence(refusal))
 
-    def attempt(self, action: Callable[[], str | Opening | None]) -> None:
+    def attempt(self, action: Callable[[], str | FirstScreen | None]) -> None:
         self.message, self.stale, self._invitation = "", True, None
         outcome = action()
-        if isinstance(outcome, Opening):
+        if isinstance(outcome, FirstScreen):
             self.open(outcome)
             self.transport.set(True)
         elif outcome:

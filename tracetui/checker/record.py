@@ -27,14 +27,14 @@ class Transition(NamedTuple):
     """None where it was never taken, and so never seen."""
 
 
-type Episodes = tuple[tuple[Transition, ...], ...]
+type PlayedEpisodes = tuple[tuple[Transition, ...], ...]
 
 
 @dataclass(frozen=True)
 class Case:
     """Episodes, and the settings to learn from them with."""
 
-    episodes: Episodes
+    episodes: PlayedEpisodes
     states: int
     """Terminal ones included."""
     actions: int

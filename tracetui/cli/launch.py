@@ -7,7 +7,7 @@ from argparse import BooleanOptionalAction
 from math import inf
 
 from tracetui import limits
-from tracetui.app.opening import ONLY_FOR, TABS, Launch, read_opening
+from tracetui.app.first_screen import ONLY_FOR, TABS, Launch, read_first_screen
 from tracetui.app.terminal.flow_control import KILOBYTES_A_SECOND
 from tracetui.cli.parser import Parser, look_option
 from tracetui.cli.streams import set_encoding, terminal_encoding
@@ -84,7 +84,7 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     typed = {name: text for name, text in vars(arguments).items() if text is not None}
     jobs = arguments.jobs
     launch = Launch(
-        read_opening(
+        read_first_screen(
             {name: typed[name] for name in OPTIONS if name in typed},
             {name: typed.get(name) for name in ("tab", *ONLY_FOR)},
             arguments.learner,

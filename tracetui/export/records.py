@@ -51,7 +51,7 @@ def _about(command: Callable[[], str], values: Values) -> Row:
 
 
 def run_command(words: list[str], settings: Settings, defaults: Values | None = None) -> str:
-    return command_line(words, settings.departures(defaults))
+    return command_line(words, settings.non_default_options(defaults))
 
 
 def sweep_records(result: SweepResult, vectors: bool) -> Records:
@@ -172,7 +172,7 @@ def return_records(*frames: WalkFrame) -> Records:
     lams = {"lam": tuple(each.settings.lam for each in frames)} if len(frames) > 1 else {}
 
     def command() -> str:
-        options = settings.departures({"episodes": settings.episodes}) | lams
+        options = settings.non_default_options({"episodes": settings.episodes}) | lams
         return command_line(["returns", "--step", str(frame.step)], options)
 
     about: Row = _about(command, settings.values() | lams)

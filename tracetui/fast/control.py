@@ -12,11 +12,11 @@ from tracetui.arrays import Floats, as_lists
 from tracetui.fast.control_loop import (
     STEPS_BETWEEN_LOOKS,
     Arrays,
+    Constants,
     Loop,
     Parts,
     Place,
     Rules,
-    Task,
     make_loop,
 )
 from tracetui.learning.sarsa import Sarsa, TrueOnlineSarsa
@@ -134,14 +134,14 @@ def give_up(episodes: Floats, first: int, settings: Settings) -> None:
     episodes[:, first:] = [[cap], [-cap], [1]]
 
 
-def _task(settings: Settings) -> Task:
+def _task(settings: Settings) -> Constants:
     tiles = settings.tiles
-    return Task(settings.env.dynamics.constants, tiles.constants, tiles.by_cell)
+    return Constants(settings.env.dynamics.constants, tiles.constants, tiles.by_cell)
 
 
 @lru_cache(maxsize=1)
-def _task_in_lists(env: World | Car, tiles: Tiles) -> Task:
-    return Task(as_lists(env.dynamics.constants), tiles.constants, tiles.by_cell.tolist())
+def _task_in_lists(env: World | Car, tiles: Tiles) -> Constants:
+    return Constants(as_lists(env.dynamics.constants), tiles.constants, tiles.by_cell.tolist())
 
 
 def _rules(settings: Settings, alpha: float) -> Rules:

@@ -33,7 +33,7 @@ class Parts(NamedTuple):
     tilings: int
 
 
-class Task(NamedTuple):
+class Constants(NamedTuple):
     """The constants of the task's functions and of its features'."""
 
     dynamics: Any
@@ -91,7 +91,7 @@ class Place(NamedTuple):
     gave_up: bool = False
 
 
-type Loop = Callable[[Task, Rules, Draws, Arrays, Place], Place]
+type Loop = Callable[[Constants, Rules, Draws, Arrays, Place], Place]
 
 
 def action_values(arrays: Arrays, pending: float, tiles: Any, actions: int) -> None:
@@ -126,7 +126,7 @@ HELPERS = action_values, settle, epsilon_greedy, step_size
 def make_loop(parts: Parts) -> Loop:
     first_state, take_step, cell_of, target, trace_factor, actions, tilings = parts
 
-    def learn(task: Task, rules: Rules, draws: Draws, arrays: Arrays, at: Place) -> Place:
+    def learn(task: Constants, rules: Rules, draws: Draws, arrays: Arrays, at: Place) -> Place:
         """Goes on until the episodes or the random numbers run out."""
         state, action, episode, age, earned, old_value, scale, pending, count, gave_up = at
         w, z, is_traced, traced, q, lengths, returns, cuts = arrays

@@ -7,7 +7,7 @@ from tracetui.learning.method import Effect, Method, Step
 from tracetui.learning.returns import lambda_returns
 
 
-class Forward(Method):
+class ForwardMethod(Method):
     takes: ClassVar[tuple[str, ...]] = ("alpha", "lam")
     moved = 0
     """How many states the latest step has moved."""
@@ -26,7 +26,7 @@ class Forward(Method):
         return Effect("V({state}) moves toward its return {target}", "G({state}) = {target}")
 
 
-class NStepTD(Forward):
+class NStepTD(ForwardMethod):
     """n-step TD, section 7.1."""
 
     title = "n-step TD"
@@ -48,7 +48,7 @@ class NStepTD(Forward):
         del self.waiting[: self.moved]
 
 
-class LambdaReturn(Forward):
+class LambdaReturn(ForwardMethod):
     """The off-line λ-return algorithm, section 12.1."""
 
     title = "λ-return"
@@ -71,7 +71,7 @@ class LambdaReturn(Forward):
             self.move_toward(earlier.x, rewards[t] + self.value(ahead[t]))
 
 
-class OnlineLambdaReturn(Forward):
+class OnlineLambdaReturn(ForwardMethod):
     """The online λ-return algorithm, section 12.4.
 
     It follows the definition, at a cost of O(T²), since dutch traces are held against it.

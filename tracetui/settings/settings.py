@@ -198,7 +198,7 @@ class Settings(Shared):
         given = {name: value for name, value in given.items() if value is not None}
         return resolve(given, kept, defaults)
 
-    def departures(self, defaults: Values | None = None) -> dict[str, Any]:
+    def non_default_options(self, defaults: Values | None = None) -> dict[str, Any]:
         """The fewest options that lead from the defaults to these settings."""
         return fewest(self.values(), lambda given: resolve(given, defaults=defaults) == self)
 

@@ -14,7 +14,7 @@ UNASKED_UPDATES = 2e8
 def grid_options(settings: Settings) -> dict[str, Any]:
     """What a sweep takes over from a learner: all that is not usual, but for its λ, α and walk."""
     own = ("lam", "n", "alpha", "episodes", "walks", "steer")
-    given = {name: each for name, each in settings.departures().items() if name not in own}
+    given = {name: each for name, each in settings.non_default_options().items() if name not in own}
     # A control method implies one world to a learner, and another to a sweep.
     return as_axes(given | {"task": settings.task} if settings.control else given)
 

@@ -65,12 +65,12 @@ class Sweep:
             values[name] = self.alphas if name == "alpha" else tuple(filter(_is_set, given))
         return {name: values[name] for name in OPTIONS if name in values}
 
-    def departures(self) -> dict[str, Any]:
+    def non_default_options(self) -> dict[str, Any]:
         """The fewest options that lead from the preset to this sweep."""
         return fewest(self.values(), lambda given: _grid(self.preset, given) == self)
 
     def command(self) -> str:
-        return command_line(["sweep", self.preset], self.departures())
+        return command_line(["sweep", self.preset], self.non_default_options())
 
     def updates(self, cells: int | None = None) -> float:
         """About how much work it is, in units of one cell's step on walk19."""

@@ -17,12 +17,12 @@ from tracetui.tasks.sampling import RandomWalks
 from tracetui.tasks.walks_file import RecordedWalks
 from tracetui.tasks.world import World
 
-type Report = Callable[[float], object]
+type Reporter = Callable[[float], object]
 """Is told now and then what share of the piece is done."""
 SECONDS_BETWEEN_REPORTS = 0.1
 
 
-def run_piece(piece: Piece, report: Report = lambda share: None) -> Tally:
+def run_piece(piece: Piece, report: Reporter = lambda share: None) -> Tally:
     # Having freed one large block, glibc keeps smaller ones, and stops paging them in at each step.
     np.empty(2**16 + 50 * piece.alpha.size * len(piece.runs))
     due = monotonic() + SECONDS_BETWEEN_REPORTS
@@ -37,7 +37,7 @@ def run_piece(piece: Piece, report: Report = lambda share: None) -> Tally:
         return (_control if piece.series[0].control else _prediction)(piece, now_and_then)
 
 
-def _prediction(piece: Piece, report: Report) -> Tally:
+def _prediction(piece: Piece, report: Reporter) -> Tally:
     """Episodes are drawn a few at a time, so that memory does not grow with their number."""
     settings, runs = piece.series[0], len(piece.runs)
     source: RecordedWalks | RandomWalks
@@ -77,7 +77,7 @@ def _prediction(piece: Piece, report: Report) -> Tally:
     return Tally.of(scores / settings.episodes, sums)
 
 
-def _control(piece: Piece, report: Report) -> Tally:
+def _control(piece: Piece, report: Reporter) -> Tally:
     settings, runs = piece.series[0], len(piece.runs)
     learners: Learners | PlainControl
     if has_loop(settings):
@@ -115,6 +115,6 @@ def _control(piece: Piece, report: Report) -> Tally:
     return Tally.of(by_run(measured[settings.env.measure]), sums)
 
 
-def _part(report: Report, first: int, count: int, whole: int) -> Report:
+def _part(report: Reporter, first: int, count: int, whole: int) -> Reporter:
     """For reporting on `count` of so many things, from number `first` on."""
     return lambda share: report((first + count * share) / whole)

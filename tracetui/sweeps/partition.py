@@ -18,7 +18,7 @@ from tracetui.fast.prediction import QUICK_FORMS, quickest_form
 from tracetui.fast.whole import WholeTD
 from tracetui.settings.settings import Settings
 from tracetui.sweeps.grid import Sweep
-from tracetui.sweeps.tally import Place
+from tracetui.sweeps.tally import Block
 
 WORTH_SHARING = 30e6
 """Updates in a sweep from which a second process pays for itself."""
@@ -53,7 +53,7 @@ class Piece:
     alpha: Floats
     """Shaped (series, step sizes)."""
     runs: range
-    place: Place
+    place: Block
     episodes_at_once: int
     truth: tuple[Floats, float] | None
     """The true values and the limit of divergence, solved once so that all workers agree."""
@@ -74,7 +74,7 @@ class Room(NamedTuple):
 class Group(NamedTuple):
     """Series that differ in λ or n alone."""
 
-    blocks: list[Place]
+    blocks: list[Block]
     most_runs: int
 
 

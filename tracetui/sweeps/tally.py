@@ -6,7 +6,7 @@ import numpy as np
 
 from tracetui.arrays import Floats
 
-type Place = tuple[slice, slice]
+type Block = tuple[slice, slice]
 """Rows and columns in the sweep."""
 
 
@@ -36,7 +36,7 @@ class Tally:
         return cls(np.full(total.shape, float(len(scores))), total, spread, sums, by_run)
 
     @np.errstate(all="ignore")
-    def add(self, other: Tally, place: Place) -> None:
+    def add(self, other: Tally, place: Block) -> None:
         """The pairwise update of Chan, Golub and LeVeque."""
         had = self.runs[place]
         gap = other.total / other.runs - self.total[place] / np.maximum(had, 1)

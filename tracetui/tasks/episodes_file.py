@@ -19,7 +19,7 @@ from tracetui.tasks.walks_file import Recording
 
 PREFIX = "episodes:"
 LINES_OF_HEADING = 10
-type Step = tuple[str, float, str]
+type NamedStep = tuple[str, float, str]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,7 +73,7 @@ def _is_number(cell: str) -> bool:
     return False
 
 
-def _episodes(rows: list[Row]) -> dict[int, list[Step]]:
+def _episodes(rows: list[Row]) -> dict[int, list[NamedStep]]:
     """By line. One may also name the terminal state that it ends in."""
     mark = decimal_mark({cell for _, cells in rows for cell in cells[1::2]})
     name_of, number_of = lru_cache(None)(read_name), lru_cache(None)(read_number)
@@ -96,7 +96,7 @@ def _episodes(rows: list[Row]) -> dict[int, list[Step]]:
     return episodes
 
 
-def _imply(name: str, episodes: dict[int, list[Step]]) -> ImpliedProcess:
+def _imply(name: str, episodes: dict[int, list[NamedStep]]) -> ImpliedProcess:
     steps = [step for episode in episodes.values() for step in episode]
     lines = {step: line for line, episode in reversed(episodes.items()) for step in episode}
     counts, visits = Counter(steps), Counter(state for state, _, _ in steps)

@@ -7,7 +7,7 @@ from tracetui.errors import Refusal
 from tracetui.settings.options import OPTIONS
 
 
-class Draft:
+class FormDraft:
     def __init__(self, page: Page) -> None:
         self._page = page
         self.settings, self.texts = page.settings, page.form()

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList
 
 from tracetui.app.dialogs.dialog import Dialog
-from tracetui.app.dialogs.draft import Draft
+from tracetui.app.dialogs.draft import FormDraft
 from tracetui.app.status import sentence
 from tracetui.app.workspace import Workspace
 from tracetui.drawing.marks.glyphs import spell
@@ -47,7 +47,7 @@ class FormDialog(Dialog):
     def __init__(self, workspace: Workspace, glyphs: str) -> None:
         title = f"Options: {workspace.tab.title()}"
         super().__init__(title, "↑↓ field · ←→ choose · enter apply · esc cancel", glyphs)
-        self._workspace, self._draft = workspace, Draft(workspace.page)
+        self._workspace, self._draft = workspace, FormDraft(workspace.page)
         self._entry: Input | None = None
         self._choices: list[str] = []
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from tracetui.app.opening import Opening, walk_options
+from tracetui.app.first_screen import FirstScreen, walk_options
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -51,7 +51,7 @@ class ComparePage(PlayingPage):
         super().__init__(Player(_line_up(self._base, _opening_pair(self._base))), transport)
         self.player.go(walk.steps[0])
 
-    def open(self, opening: Opening) -> None:
+    def open(self, opening: FirstScreen) -> None:
         self._base, self._seen = opening.settings, self._walk.learners[0]
         self._lineup = None
         learners = opening.learners or tuple(_line_up(self._base, _opening_pair(self._base)))
@@ -60,7 +60,7 @@ class ComparePage(PlayingPage):
     def enter(self) -> None:
         walk = self._walk.learners[0]
         if (walk.task, walk.walks) != (self._seen.task, self._seen.walks):
-            self.open(Opening(self.tab, walk, step=self._walk.steps[0]))
+            self.open(FirstScreen(self.tab, walk, step=self._walk.steps[0]))
 
     def note(self) -> Line:
         return [("The keys change the highlighted learner. i adds one, and u removes it.", "dim")]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from tracetui.app.first_screen import FirstScreen, make_first_screen
 from tracetui.app.keys import Key
-from tracetui.app.opening import Opening, make_opening
 from tracetui.app.pages.editor import EDIT_KEYS, Editor
 from tracetui.app.pages.page import FileKind
 from tracetui.app.pages.playing import PlayingPage
@@ -29,7 +29,7 @@ class ControlPage(PlayingPage):
     tab = "control"
 
     def __init__(self, transport: Transport) -> None:
-        self._alone = make_opening({}, self.tab).settings
+        self._alone = make_first_screen({}, self.tab).settings
         self._apart: Sequence[str] = ()
         self._editor: Editor | None = None
         self._origins: dict[str, str] = {}
@@ -58,7 +58,7 @@ class ControlPage(PlayingPage):
     def mode_keys(self) -> tuple[Key, ...]:
         return EDIT_KEYS if self._editor else ()
 
-    def open(self, opening: Opening) -> None:
+    def open(self, opening: FirstScreen) -> None:
         self._alone, self._editor = opening.settings, None
         self._apart = differing(opening.learners, TELLING) or ["lam"]
         super().open(opening)
@@ -148,7 +148,7 @@ class ControlPage(PlayingPage):
             return
         alone = self.settings
         given = {"steer": tuple(enumerate(EXAMPLE_PATH))}
-        self.open(make_opening(given, self.tab, ["lambda=0", "lambda=0.9"]))
+        self.open(make_first_screen(given, self.tab, ["lambda=0", "lambda=0.9"]))
         self._alone = alone
 
     def do_edit(self) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
+from tracetui.app.first_screen import FirstScreen, command_for
 from tracetui.app.keys import Key
-from tracetui.app.opening import Opening, command_for
 from tracetui.app.player import Player, next_stop
 from tracetui.drawing.marks.canvas import Canvas, Line
 from tracetui.drawing.wording import SYMBOLS
@@ -70,10 +70,10 @@ class Page(ABC):
         """Of the learner that the keys change."""
 
     @abstractmethod
-    def open(self, opening: Opening) -> None: ...
+    def open(self, opening: FirstScreen) -> None: ...
 
     @abstractmethod
-    def change(self, **values: Any) -> str | Opening | None:
+    def change(self, **values: Any) -> str | FirstScreen | None:
         """None restores a default. Settings that belong on another tab give an opening."""
 
     @abstractmethod
@@ -84,7 +84,7 @@ class Page(ABC):
         """The text of each option that the form offers."""
 
     @abstractmethod
-    def submit(self, edited: dict[str, str]) -> str | Opening | None:
+    def submit(self, edited: dict[str, str]) -> str | FirstScreen | None:
         """Take the fields that the user changed. An empty one asks for its default."""
 
     def preview(self, edited: dict[str, str]) -> tuple[Settings, dict[str, str]]:
@@ -94,7 +94,7 @@ class Page(ABC):
         return trial.settings, trial.form()
 
     @abstractmethod
-    def opening(self) -> Opening:
+    def opening(self) -> FirstScreen:
         """The one that gives the screen as it is drawn."""
 
     def command(self) -> str:
@@ -169,7 +169,7 @@ class Page(ABC):
         """For the line above the keys, when there is no message."""
         return []
 
-    def do_toggle_trace(self) -> str | Opening | None:
+    def do_toggle_trace(self) -> str | FirstScreen | None:
         """A user's own trace joins the round, so that it is not lost."""
         if isinstance(trace := self.settings.trace, OwnTrace):
             self._own_trace = trace
@@ -177,13 +177,13 @@ class Page(ABC):
         following = {"replacing": "accumulating", "accumulating": after_accumulating}
         return self.change(trace=following.get(trace or "", "replacing"))
 
-    def do_switch_trace(self, trace: str) -> str | Opening | None:
+    def do_switch_trace(self, trace: str) -> str | FirstScreen | None:
         current = self.settings.trace
         if current not in (None, "dutch", "clearing"):
             self._plain_trace = current
         return self.change(trace=self._plain_trace if current == trace else trace)
 
-    def do_next_method(self) -> str | Opening | None:
+    def do_next_method(self) -> str | FirstScreen | None:
         settings = self.settings
         names = list(METHODS)
         at = names.index(settings.method)
@@ -195,7 +195,7 @@ class Page(ABC):
             return self.change(method=name)
         return None
 
-    def do_adjust(self, name: str, direction: int) -> str | Opening | None:
+    def do_adjust(self, name: str, direction: int) -> str | FirstScreen | None:
         name = "n" if name == "lam" and self.settings.lam is None else name
         symbol, value = SYMBOLS.get(name, name), getattr(self.settings, name)
         tiled = name == "alpha" and isinstance(self.settings.task, Car)

@@ -6,9 +6,9 @@ from time import monotonic
 from typing import Any
 
 from tracetui import limits
-from tracetui.app.opening import (
+from tracetui.app.first_screen import (
     ONLY_FOR,
-    Opening,
+    FirstScreen,
     need_picture,
     walk_options,
 )
@@ -60,7 +60,7 @@ class PlayingPage(Page):
     def settings(self) -> Settings:
         return self.player.learners[self.selected]
 
-    def open(self, opening: Opening) -> None:
+    def open(self, opening: FirstScreen) -> None:
         self.selected = (opening.select or 1) - 1
         self.show(opening.learners or [opening.settings], 0)
         self.player.go(opening.step or 0, opening.episode)
@@ -88,12 +88,12 @@ class PlayingPage(Page):
         self.player.go_back_to_frames()
         self.selected = min(self.selected, len(self.player.runs) - 1)
 
-    def change(self, **values: Any) -> str | Opening | None:
+    def change(self, **values: Any) -> str | FirstScreen | None:
         old = self.settings
         new = old.change(IN_THE_APP, **values)
         need_picture(new)
         if new.control != old.control:
-            return Opening("control" if new.control else "walk", new)
+            return FirstScreen("control" if new.control else "walk", new)
         walk = walk_options(new)
         learners = [
             new if index == self.selected else each.change(**self.following(each, values) | walk)
@@ -112,19 +112,19 @@ class PlayingPage(Page):
     def form(self) -> dict[str, str]:
         return _fields(self.settings)
 
-    def submit(self, edited: dict[str, str]) -> str | Opening | None:
+    def submit(self, edited: dict[str, str]) -> str | FirstScreen | None:
         return self.change(**_read_fields(edited))
 
     def preview(self, edited: dict[str, str]) -> tuple[Settings, dict[str, str]]:
         settings = self.settings.change(IN_THE_APP, **_read_fields(edited))
         return settings, _fields(settings)
 
-    def opening(self) -> Opening:
+    def opening(self) -> FirstScreen:
         """From the frames, which a long replay has yet to change."""
         frames = self.player.frames
         learners = tuple(frame.settings for frame in frames)
         steps = [frame.step for frame in frames]
-        return Opening(
+        return FirstScreen(
             self.tab,
             learners[0],
             learners if len(learners) > 1 else (),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple, cast
 
-from tracetui.app.opening import Opening
+from tracetui.app.first_screen import FirstScreen
 from tracetui.app.pages.playing import PlayingPage
 from tracetui.app.player import Player, Transport
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -74,7 +74,7 @@ class ReturnsPage(PlayingPage):
     def _choose(self, pairing: str | None, settings: Settings) -> None:
         self._chosen = {(settings.method, settings.trace): pairing}
 
-    def open(self, opening: Opening) -> None:
+    def open(self, opening: FirstScreen) -> None:
         if opening.step is None:
             opening = replace(opening, step=telling_step(opening.settings))
             self._hold_still()
@@ -82,7 +82,7 @@ class ReturnsPage(PlayingPage):
         self._came_from, self._search, self._asked_for = None, None, True
         self._choose(opening.pair, opening.settings)
 
-    def opening(self) -> Opening:
+    def opening(self) -> FirstScreen:
         own = self.pairing == own_pairing(self.frame)
         return replace(super().opening(), pair=None if own else self.pairing)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tracetui.app.opening import Opening, need_picture
+from tracetui.app.first_screen import FirstScreen, need_picture
 from tracetui.app.pages.page import Page
 from tracetui.app.sweeps import Job, Sweeps
 from tracetui.drawing.marks.canvas import Canvas, Line
@@ -34,12 +34,12 @@ class SweepPage(Page):
     _low = False
     """On a low screen the plot takes the description's row, and the description the note's."""
 
-    def __init__(self, sweeps: Sweeps, opening: Opening) -> None:
+    def __init__(self, sweeps: Sweeps, opening: FirstScreen) -> None:
         super().__init__()
         self._sweeps = sweeps
         self.open(opening)
 
-    def open(self, opening: Opening) -> None:
+    def open(self, opening: FirstScreen) -> None:
         try:
             own = opening.grid or opening.preset
             given = dict(opening.grid or {}) if own else grid_options(opening.settings)
@@ -115,15 +115,15 @@ class SweepPage(Page):
         typed = read_options({name: text or None for name, text in edited.items()}, sweep=True)
         self._edit(dict.fromkeys(edited) | typed)
 
-    def opening(self) -> Opening:
+    def opening(self) -> FirstScreen:
         sweep = self.sweep
-        return Opening(
+        return FirstScreen(
             "sweep",
             self.settings,
             preset=sweep.preset,
             view=None if self.view == sweep.usual_view else self.view,
             log=None if self.log == PRESETS[sweep.preset].log else self.log,
-            grid=sweep.departures(),
+            grid=sweep.non_default_options(),
             cell=self._cursor and (self._cursor[0] + 1, self._cursor[1] + 1),
             panels=self.panels,
         )
@@ -190,13 +190,13 @@ class SweepPage(Page):
             column = int(result.best[row])
         self._cursor = row, min(max(column + columns, 0), result.alpha.shape[1] - 1)
 
-    def do_open_cell(self, cell: Cell | None = None) -> Opening:
+    def do_open_cell(self, cell: Cell | None = None) -> FirstScreen:
         self._cursor = cell or self.cursor
         settings = self.result.settings(self._cursor)
         need_picture(settings)
         if not settings.walks:
             settings = replace(settings, episodes=max(settings.episodes, IN_THE_APP["episodes"]))
-        return Opening("control" if settings.control else "walk", settings)
+        return FirstScreen("control" if settings.control else "walk", settings)
 
     def do_restart(self) -> str | None:
         if not self.job.stopped:

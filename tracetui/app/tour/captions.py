@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tracetui.app.opening import Opening
+from tracetui.app.first_screen import FirstScreen
 from tracetui.drawing.tabs.agreement import gap_text
 from tracetui.drawing.tabs.control import strengthened
 from tracetui.drawing.tabs.sweep_wording import cell_label, score_text, series_labels
@@ -129,7 +129,7 @@ def fill(caption: Caption, page: object) -> str:
     return "".join(part if isinstance(part, str) else part.text(page) for part in caption)
 
 
-def read_caption(text: str, opening: Opening) -> Caption:
+def read_caption(text: str, opening: FirstScreen) -> Caption:
     """{name:3} has three decimals, and {name:+3} a sign too."""
     try:
         pieces = list(Formatter().parse(text))
@@ -149,7 +149,7 @@ def read_caption(text: str, opening: Opening) -> Caption:
     return caption
 
 
-def _read_field(text: str, opening: Opening) -> tuple[Number, object]:
+def _read_field(text: str, opening: FirstScreen) -> tuple[Number, object]:
     match = FIELD.fullmatch(text)
     if match is None or match[1] not in NUMBERS:
         raise Refusal("is not a number that a caption can name; docs/tour.md lists them")

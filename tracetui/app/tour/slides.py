@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tracetui.app.opening import ONLY_FOR, Opening, read_opening, write_opening
+from tracetui.app.first_screen import ONLY_FOR, FirstScreen, read_first_screen, write_opening
 from tracetui.app.tour.captions import Caption, read_caption
 from tracetui.errors import Refusal, quoted
 from tracetui.files import confined_to, read_text
@@ -32,7 +32,7 @@ BY_FLAG = {option.flag[2:]: name for name, option in OPTIONS.items()}
 class Slide(NamedTuple):
     title: str
     caption: Caption
-    opening: Opening
+    opening: FirstScreen
     suggestion: str
     ask: bool
     play: bool
@@ -95,7 +95,9 @@ def _slide(table: dict[str, Any], folder: str) -> Slide:
         options[BY_FLAG[flag]] = value
     screen = {key: table.get(key) for key in ("tab", *ONLY_FOR)}
     with confined_to(folder):
-        opening = read_opening(options, screen, [str(each) for each in table.get("learners", ())])
+        opening = read_first_screen(
+            options, screen, [str(each) for each in table.get("learners", ())]
+        )
     caption = read_caption(table["text"], opening)
     ask, play = table.get("ask", False), table.get("play", False)
     return Slide(table["title"], caption, opening, table.get("try", ""), ask, play)
@@ -110,7 +112,7 @@ def _from_folder(folder: str, text: str) -> str:
     return prefix + os.path.relpath(path, folder or ".")
 
 
-def with_slide(name: str, opening: Opening) -> bytes:
+def with_slide(name: str, opening: FirstScreen) -> bytes:
     """The file's bytes as they are, and then this screen as a slide."""
     path, folder = Path(os.path.expanduser(name)), _folder(name)
     tables = _tables(read_text(name), name) if path.is_file() else []

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import count, groupby
 from typing import Any
 
-from tracetui.checker.record import Case, Episodes, Transition
+from tracetui.checker.record import Case, PlayedEpisodes, Transition
 from tracetui.runs.run import frames
 from tracetui.settings.options import read_options
 from tracetui.settings.settings import resolve
@@ -95,7 +95,7 @@ def finishing_case() -> Case:
     return replace(trial_case(), episodes=_paying(paths, 4))
 
 
-def _steered(options: dict[str, Any]) -> Episodes:
+def _steered(options: dict[str, Any]) -> PlayedEpisodes:
     played = groupby(frames(resolve(read_options(options))), lambda frame: frame.episode)
     return tuple(tuple(map(_step, episode)) for _, episode in played)
 
@@ -107,7 +107,7 @@ def _step(frame: Any) -> Transition:
     )
 
 
-def _paying(paths: str, actions: int, unit: float = 1.0) -> Episodes:
+def _paying(paths: str, actions: int, unit: float = 1.0) -> PlayedEpisodes:
     """Most rewards are costs, so that even a greedy learner tries several actions."""
     turns, episodes = count(), []
     for path in map(str.split, paths.split(",")):

@@ -13,7 +13,7 @@ import numpy as np
 
 from tracetui.arrays import Floats
 from tracetui.checker.adapters.spellings import field_of
-from tracetui.checker.record import Case, Episodes, Record, Transition
+from tracetui.checker.record import Case, PlayedEpisodes, Record, Transition
 from tracetui.errors import Refusal, quoted
 from tracetui.files import read_text
 
@@ -35,7 +35,7 @@ def _name(cell: str) -> str:
         return text
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     file: str
     number: int
     cells: dict[str, str]
@@ -59,7 +59,7 @@ class Line(NamedTuple):
         return float(number)
 
 
-def _lines(file: str, required: tuple[str, ...]) -> list[Line]:
+def _lines(file: str, required: tuple[str, ...]) -> list[LogLine]:
     """The header is the first row that has the required columns, whatever separates them."""
     text = read_text(file).splitlines()
     for start, line in enumerate(text[:20]):
@@ -75,7 +75,7 @@ def _lines(file: str, required: tuple[str, ...]) -> list[Line]:
             except csv.Error as error:
                 raise Refusal(f"{quoted(file)} is not CSV: {error}") from None
             rows = [row for row in rows if any(row[1]) and list(map(_heading, row[1])) != headings]
-            lines = [Line(file, n, dict(zip(headings, row, strict=False))) for n, row in rows]
+            lines = [LogLine(file, n, dict(zip(headings, row, strict=False))) for n, row in rows]
             for each, (_, row) in zip(lines, rows, strict=True):
                 if any(row[len(headings) :]):
                     raise each.refuse("it has more cells than the header; quote any with a comma")
@@ -100,7 +100,7 @@ class Names(dict[str, int]):
         return self[name]
 
 
-def _end(line: Line) -> str:
+def _end(line: LogLine) -> str:
     if line.name("truncated").lower() in ENDS["terminal"] and line.name("end").lower() in ENDS[""]:
         return "cut"
     for end, spellings in ENDS.items():
@@ -110,7 +110,7 @@ def _end(line: Line) -> str:
 
 
 def _episode(
-    lines: list[Line], states: Names, actions: Names, control: bool
+    lines: list[LogLine], states: Names, actions: Names, control: bool
 ) -> Iterator[Transition]:
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         end = _end(line) if following or "end" in line.cells else "terminal"
@@ -144,7 +144,7 @@ def _rounding(numbers: list[Decimal]) -> list[float]:
 
 
 def _entries(
-    lines: list[Line], states: Names, actions: Names, control: bool
+    lines: list[LogLine], states: Names, actions: Names, control: bool
 ) -> dict[tuple[int, int], Decimal]:
     found = {}
     for line in lines:
@@ -176,7 +176,7 @@ def read_log(
     states, actions = Names(), Names()
     given = _entries(value_lines, states, actions, control)
     by_episode = groupby(lines, lambda line: line.name("episode"))
-    episodes: Episodes = tuple(
+    episodes: PlayedEpisodes = tuple(
         tuple(_episode(list(each), states, actions, control)) for _, each in by_episode
     )
     starts = {}

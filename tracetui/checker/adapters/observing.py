@@ -20,7 +20,7 @@ from tracetui.checker.adapters.source import Program
 from tracetui.checker.adapters.spellings import TABLES
 from tracetui.checker.adapters.tables import widened
 from tracetui.checker.adapters.unpacking import OUTCOMES, TRANSITIONS
-from tracetui.checker.record import Case, Episodes, Evidence, Record, Transition
+from tracetui.checker.record import Case, Evidence, PlayedEpisodes, Record, Transition
 
 STILL = 1e-12
 """A step size at which values stay where they start."""
@@ -177,7 +177,7 @@ class Observer:
             self.caveats.returns_another_table = True
         return Record(self._as_played(call, episodes, values), initial, tables[-1], tables[1:])
 
-    def _as_played(self, call: Call, episodes: Episodes, values: Floats) -> Case:
+    def _as_played(self, call: Call, episodes: PlayedEpisodes, values: Floats) -> Case:
         case, given = call.case, call.script.given
         numbers: dict[str, Any] = dict.fromkeys(NUMBERS) | call.numbers
         numbers |= {role: getattr(case, role) for role in NUMBERS if role in given}
@@ -207,7 +207,7 @@ class Observer:
             raise Misuse("what it returns is not always a table")
         return widened(returned, kept), kept
 
-    def _played(self, call: Call, width: int) -> Episodes:
+    def _played(self, call: Call, width: int) -> PlayedEpisodes:
         script = call.script
         played = script.played
         if len(played) == 1 and call.is_counted and len(call.case.episodes) > 2:
@@ -274,6 +274,6 @@ class Observer:
         return float(np.mean(greedy))
 
 
-def _path(episodes: Episodes, control: bool) -> list[tuple[int, ...]]:
+def _path(episodes: PlayedEpisodes, control: bool) -> list[tuple[int, ...]]:
     steps = [step for episode in episodes for step in episode]
     return [(step.state, step.action if control else 0, step.next_state) for step in steps]

@@ -7,8 +7,8 @@ import numpy as np
 from tracetui.arrays import Floats, Number
 from tracetui.checker.judge.replay import Replay, Undecided, combined, place
 from tracetui.checker.record import Transition
-from tracetui.learning import sarsa
 from tracetui.learning.returns import lambda_return
+from tracetui.learning.sarsa import Watkins
 
 MOST_FRESH_STEPS = 50_000
 """Computing each return afresh takes time as the square of an episode's length."""
@@ -28,7 +28,7 @@ class OffLine(Replay):
         return self.frozen[place(self.width, state, action)]
 
 
-class LambdaReturn(Replay):
+class StoredReturns(Replay):
     """After an episode, each state in turn moves toward a return that was computed beforehand."""
 
     visited: tuple[Transition, ...] = ()
@@ -58,7 +58,7 @@ class LambdaReturn(Replay):
         self.w = self.w + self.alpha() * (target - self.w.dot(x)) * x
 
 
-class FreshReturns(LambdaReturn):
+class FreshReturns(StoredReturns):
     """Each return is computed when its state's turn comes."""
 
     def end_episode(self) -> None:
@@ -68,7 +68,7 @@ class FreshReturns(LambdaReturn):
             self.move(step, self.returns(self.visited[index:])[0])
 
 
-class BackwardReturns(LambdaReturn):
+class BackwardReturns(StoredReturns):
     """One pass from the episode's end computes the returns and moves the states."""
 
     def end_episode(self) -> None:
@@ -78,7 +78,7 @@ class BackwardReturns(LambdaReturn):
             self.move(step, target)
 
 
-class Watkins(Replay):
+class WatkinsReplay(Replay):
     def ahead(self) -> Floats:
         q = self.value(self.step.next_state)
         return q[q.argmax(), None]
@@ -90,24 +90,24 @@ class Watkins(Replay):
 
     def survival(self, q: Floats) -> Number:
         """`q` has the next state's action values before the update."""
-        return sarsa.Watkins.trace_factor(q.tolist(), self.step.next_action or 0, self.epsilon())
+        return Watkins.trace_factor(q.tolist(), self.step.next_action or 0, self.epsilon())
 
 
-class FirstOfTies(Watkins):
+class FirstOfTies(WatkinsReplay):
     """Only the action that `argmax` gives counts as greedy."""
 
     def survival(self, q: Floats) -> Number:
         return float(q.argmax() == self.step.next_action)
 
 
-class JudgedAfterUpdate(Watkins):
+class JudgedAfterUpdate(WatkinsReplay):
     """The next action is chosen, and judged, once the update is made."""
 
     def survival(self, q: Floats) -> Number:
         return super().survival(self.value(self.step.next_state))
 
 
-class Cautious(Watkins):
+class Cautious(WatkinsReplay):
     """It may also cut on a greedy action, such as one that exploring happened to pick."""
 
     greedy_actions = needless_cuts = 0
@@ -134,7 +134,7 @@ class Cautious(Watkins):
         return cuts < 0.6 * sum(ending.greedy_actions for ending in cautious)
 
 
-class Naive(Watkins):
+class Naive(WatkinsReplay):
     def survival(self, q: Floats) -> Number:
         return 1.0
 
@@ -180,7 +180,7 @@ PAIRED = (*PLAIN, "clearing")
 WATKINS = "Watkins's Q(λ)"
 FORWARD = tuple(
     Algorithm("lambda-return", "the off-line λ-return", rules, (None,), is_main=False)
-    for rules in (LambdaReturn, FreshReturns, BackwardReturns)
+    for rules in (StoredReturns, FreshReturns, BackwardReturns)
 )
 PREDICTION = (
     Algorithm("online-lambda-return", "the online λ-return", Replay, ("dutch",), is_alias=True),
@@ -191,12 +191,12 @@ PREDICTION = (
 )
 CONTROL = (
     Algorithm("sarsa", "Sarsa(λ)", Replay, (*PAIRED, "dutch")),
-    Algorithm("watkins", WATKINS, Watkins, PAIRED),
+    Algorithm("watkins", WATKINS, WatkinsReplay, PAIRED),
     *(
         Algorithm("watkins", WATKINS, rules, PAIRED, is_main=False)
         for rules in (FirstOfTies, JudgedAfterUpdate, combined((JudgedAfterUpdate, FirstOfTies)))
     ),
-    Algorithm("watkins", WATKINS, Watkins, ("dutch",), is_main=False),
+    Algorithm("watkins", WATKINS, WatkinsReplay, ("dutch",), is_main=False),
     Algorithm("peng", "Peng's Q(λ)", Peng, PLAIN[:1], is_main=False),
     Algorithm("naive", "naive Q(λ)", Naive, PAIRED, is_main=False),
     Algorithm("offline-sarsa", "off-line Sarsa(λ)", OffLine, PAIRED, is_main=False),

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tracetui.checker.judge.algorithms import METHODS, LambdaReturn, OffLine
+from tracetui.checker.judge.algorithms import METHODS, OffLine, StoredReturns
 from tracetui.checker.judge.hypothesis import Hypothesis
 from tracetui.checker.judge.replay import Replay, follow
 from tracetui.checker.record import Record
@@ -13,7 +13,7 @@ from tracetui.checker.verdict import Counterexample, WrongStep
 
 def counterexample(record: Record, right: Hypothesis) -> Counterexample:
     algorithm, rules, trace = right.algorithm, right.rules, right.trace
-    first, is_stepwise = None, not issubclass(rules, LambdaReturn)
+    first, is_stepwise = None, not issubclass(rules, StoredReturns)
     watched = bool(record.after_each_step or record.deltas) and is_stepwise
     watched &= not issubclass(rules, OffLine)
     last_moves = np.zeros(record.initial.size, int)

@@ -54,7 +54,7 @@ ONLY_FOR = {
 
 
 @dataclass(frozen=True)
-class Opening:
+class FirstScreen:
     """None leaves the choice to the tab."""
 
     tab: str
@@ -85,7 +85,7 @@ type MaybeTour = Tour | None
 
 @dataclass(frozen=True)
 class Launch:
-    opening: Opening
+    opening: FirstScreen
     speed: float | None = None
     """Steps a second. None is the default pace."""
     paused: bool = False
@@ -96,11 +96,11 @@ class Launch:
     bandwidth: float = KILOBYTES_A_SECOND
 
 
-def read_opening(
+def read_first_screen(
     options: Mapping[str, object],
     screen: Mapping[str, Any],
     learners: Sequence[str] = (),
-) -> Opening:
+) -> FirstScreen:
     """From text, as typed or as in a slide. `screen` may name a tab, and the keys of ONLY_FOR."""
     said = {name: value for name, value in screen.items() if value is not None}
     if "tab" in said:
@@ -112,7 +112,7 @@ def read_opening(
             raise Refusal("--steer has no meaning for the sweep tab")
         opening = _sweep_opening(read_options(options, True), said.get("preset"))
     else:
-        opening = make_opening(read_options(options), tab, learners)
+        opening = make_first_screen(read_options(options), tab, learners)
     if learners and not opening.learners:
         raise Refusal("--learner is for the compare and control tabs")
     for name, text in said.items():
@@ -124,7 +124,7 @@ def read_opening(
     return replace(opening, **said)
 
 
-def _read_part(opening: Opening, name: str, text: Any) -> Any:
+def _read_part(opening: FirstScreen, name: str, text: Any) -> Any:
     flag, items = f"--{name}", text if isinstance(text, list) else str(text).split(",")
     match name:
         case "step":
@@ -157,7 +157,7 @@ def _read_part(opening: Opening, name: str, text: Any) -> Any:
     return text
 
 
-def _sweep_opening(grid: Values, preset: str | None) -> Opening:
+def _sweep_opening(grid: Values, preset: str | None) -> FirstScreen:
     """The other tabs take the options that name one value, if those make a learner."""
     make_sweep(preset, grid)
     single = {name: grid[name] for name in grid if name not in AXES and name in RUN_OPTIONS}
@@ -165,10 +165,12 @@ def _sweep_opening(grid: Values, preset: str | None) -> Opening:
     settings = resolve({}, defaults=IN_THE_APP)
     with suppress(Refusal):
         settings = resolve(single, defaults=IN_THE_APP)
-    return Opening("sweep", settings, preset=preset, grid=grid)
+    return FirstScreen("sweep", settings, preset=preset, grid=grid)
 
 
-def make_opening(given: Values, tab: str | None = None, learners: Sequence[str] = ()) -> Opening:
+def make_first_screen(
+    given: Values, tab: str | None = None, learners: Sequence[str] = ()
+) -> FirstScreen:
     """Of a tab that plays."""
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
     settings = resolve(given, usual, IN_THE_APP)
@@ -181,11 +183,11 @@ def make_opening(given: Values, tab: str | None = None, learners: Sequence[str] 
     if learners and not 2 <= len(learners) <= most:
         raise Refusal(f"--learner: the {tab} tab shows from 2 to {most} learners side by side")
     need_picture(settings)
-    return Opening(tab, settings, tuple(_learner(settings, text) for text in learners))
+    return FirstScreen(tab, settings, tuple(_learner(settings, text) for text in learners))
 
 
-def write_opening(opening: Opening) -> tuple[Values, dict[str, Any], list[str]]:
-    """The inverse of `read_opening`, but that the options are values, for `write_option`."""
+def write_opening(opening: FirstScreen) -> tuple[Values, dict[str, Any], list[str]]:
+    """The inverse of `read_first_screen`, but that the options are values, for `write_option`."""
     base = opening.settings
     if opening.learners:
         base = base.change(tau=None)  # a learner can name its own τ, but not the lack of one
@@ -193,11 +195,11 @@ def write_opening(opening: Opening) -> tuple[Values, dict[str, Any], list[str]]:
     screen |= {
         name: part for name in ONLY_FOR if (part := getattr(opening, name)) not in (None, inf)
     }
-    options = base.departures(IN_THE_APP) if opening.grid is None else opening.grid
+    options = base.non_default_options(IN_THE_APP) if opening.grid is None else opening.grid
     return options, screen, [write_learner(base, each) for each in opening.learners]
 
 
-def command_for(opening: Opening) -> str:
+def command_for(opening: FirstScreen) -> str:
     options, screen, learners = write_opening(opening)
     words = ["--tab", screen.pop("tab")] if "tab" in screen else []
     words += ["--paused"] * (opening.tab != "sweep")
