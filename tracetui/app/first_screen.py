@@ -101,7 +101,7 @@ def read_first_screen(
     screen: Mapping[str, Any],
     learners: Sequence[str] = (),
 ) -> FirstScreen:
-    """From text, as typed or as in a slide. `screen` may name a tab, and the keys of ONLY_FOR."""
+    """The screen that typed options or a slide ask for. `screen` has "tab" and keys of ONLY_FOR."""
     said = {name: value for name, value in screen.items() if value is not None}
     if "tab" in said:
         tab: str | None = read_named("--tab", choice(TABS), said.pop("tab"))
@@ -110,37 +110,38 @@ def read_first_screen(
     if tab == "sweep":
         if "steer" in options:
             raise Refusal("--steer has no meaning for the sweep tab")
-        opening = _sweep_opening(read_options(options, True), said.get("preset"))
+        first_screen = _sweep_first_screen(read_options(options, True), said.get("preset"))
     else:
-        opening = make_first_screen(read_options(options), tab, learners)
-    if learners and not opening.learners:
+        first_screen = make_first_screen(read_options(options), tab, learners)
+    if learners and not first_screen.learners:
         raise Refusal("--learner is for the compare and control tabs")
     for name, text in said.items():
-        if opening.tab not in ONLY_FOR[name]:
-            raise Refusal(f"--{name} has no meaning for the {opening.tab} tab")
-        said[name] = _read_part(opening, name, text)
+        if first_screen.tab not in ONLY_FOR[name]:
+            raise Refusal(f"--{name} has no meaning for the {first_screen.tab} tab")
+        said[name] = _read_part(first_screen, name, text)
     if "episode" in said:
         said.setdefault("step", inf)
-    return replace(opening, **said)
+    return replace(first_screen, **said)
 
 
-def _read_part(opening: FirstScreen, name: str, text: Any) -> Any:
-    flag, items = f"--{name}", text if isinstance(text, list) else str(text).split(",")
+def _read_part(first_screen: FirstScreen, name: str, text: Any) -> Any:
+    flag = f"--{name}"
+    items = text if isinstance(text, list) else str(text).split(",")
     match name:
         case "step":
             steps = [read_named(flag, whole(0, limits.STEPS), item) for item in items]
-            if len(steps) != 1 and (opening.tab, len(steps) or -1) != (
-                "control",
-                len(opening.learners),
-            ):
+            one_for_each = first_screen.tab == "control" and 0 < len(steps) == len(
+                first_screen.learners
+            )
+            if len(steps) != 1 and not one_for_each:
                 raise Refusal(
                     "--step: a list is for learners side by side in control, with a step for each"
                 )
             return steps if len(steps) > 1 else steps[0]
         case "episode":
-            return read_named(flag, whole(1, opening.settings.episodes), text)
-        case "view" if opening.tab == "sweep":
-            views = make_sweep(opening.preset, opening.grid or {}).views
+            return read_named(flag, whole(1, first_screen.settings.episodes), text)
+        case "view" if first_screen.tab == "sweep":
+            views = make_sweep(first_screen.preset, first_screen.grid or {}).views
             return read_named(flag, choice(views), text)
         case "view":
             return read_named(flag, choice(["chart"]), text)
@@ -149,15 +150,17 @@ def _read_part(opening: FirstScreen, name: str, text: Any) -> Any:
                 raise Refusal(f"--cell: {quoted(text)} is not ROW,COLUMN")
             return tuple(read_named(flag, whole(1, limits.CELLS), item) for item in items)
         case "select":
-            return read_named(flag, whole(1, len(opening.learners) or 2), text)
+            return read_named(flag, whole(1, len(first_screen.learners) or 2), text)
         case "pair":
             return read_named(flag, choice(PAIRINGS), text)
         case "panels":
-            return tuple(read_named(flag, choice(PANELS[opening.tab]), n) for n in items or [""])
+            return tuple(
+                read_named(flag, choice(PANELS[first_screen.tab]), n) for n in items or [""]
+            )
     return text
 
 
-def _sweep_opening(grid: Values, preset: str | None) -> FirstScreen:
+def _sweep_first_screen(grid: Values, preset: str | None) -> FirstScreen:
     """The other tabs take the options that name one value, if those make a learner."""
     make_sweep(preset, grid)
     single = {name: grid[name] for name in grid if name not in AXES and name in RUN_OPTIONS}
@@ -171,7 +174,7 @@ def _sweep_opening(grid: Values, preset: str | None) -> FirstScreen:
 def make_first_screen(
     given: Values, tab: str | None = None, learners: Sequence[str] = ()
 ) -> FirstScreen:
-    """Of a tab that plays."""
+    """The first screen of a tab that plays, which is any but Sweep."""
     usual = {"task": OPTIONS["task"].read("grid")} if tab == "control" else {}
     settings = resolve(given, usual, IN_THE_APP)
     tab = tab or ("control" if settings.control else "compare" if learners else "walk")
@@ -186,23 +189,25 @@ def make_first_screen(
     return FirstScreen(tab, settings, tuple(_learner(settings, text) for text in learners))
 
 
-def write_opening(opening: FirstScreen) -> tuple[Values, dict[str, Any], list[str]]:
+def write_first_screen(first_screen: FirstScreen) -> tuple[Values, dict[str, Any], list[str]]:
     """The inverse of `read_first_screen`, but that the options are values, for `write_option`."""
-    base = opening.settings
-    if opening.learners:
+    base = first_screen.settings
+    if first_screen.learners:
         base = base.change(tau=None)  # a learner can name its own τ, but not the lack of one
-    screen = {"tab": opening.tab} if opening.tab not in ("walk", "control") else {}
-    screen |= {
-        name: part for name in ONLY_FOR if (part := getattr(opening, name)) not in (None, inf)
-    }
-    options = base.non_default_options(IN_THE_APP) if opening.grid is None else opening.grid
-    return options, screen, [write_learner(base, each) for each in opening.learners]
+    screen = {"tab": first_screen.tab} if first_screen.tab not in ("walk", "control") else {}
+    parts = {name: getattr(first_screen, name) for name in ONLY_FOR}
+    screen |= {name: part for name, part in parts.items() if part not in (None, inf)}
+    options = (
+        base.non_default_options(IN_THE_APP) if first_screen.grid is None else first_screen.grid
+    )
+    return options, screen, [write_learner(base, learner) for learner in first_screen.learners]
 
 
-def command_for(opening: FirstScreen) -> str:
-    options, screen, learners = write_opening(opening)
+def command_for(first_screen: FirstScreen) -> str:
+    options, screen, learners = write_first_screen(first_screen)
     words = ["--tab", screen.pop("tab")] if "tab" in screen else []
-    words += ["--paused"] * (opening.tab != "sweep")
+    if first_screen.tab != "sweep":
+        words.append("--paused")
     for name, part in screen.items():
         if isinstance(part, bool):
             words.append(f"--{name}" if part else f"--no-{name}")
@@ -243,9 +248,9 @@ def _learner(base: Settings, text: str) -> Settings:
 def write_learner(base: Settings, learner: Settings) -> str:
     """The inverse of `_learner`. The method is always there, so the text is never empty."""
     usual = base.change(method=learner.method)
-    return ",".join(
-        f"{flag}={write_option(name, value)}"
-        for flag, name in OF_A_LEARNER.items()
-        if (value := learner.values().get(name)) is not None
-        and (name == "method" or value != getattr(usual, name))
-    )
+    items = []
+    for flag, name in OF_A_LEARNER.items():
+        value = learner.values().get(name)
+        if value is not None and (name == "method" or value != getattr(usual, name)):
+            items.append(f"{flag}={write_option(name, value)}")
+    return ",".join(items)

@@ -166,19 +166,19 @@ GROUPS = {
 
 
 def grouped(keys: list[Key]) -> dict[str, list[Key]]:
-    """Where there is nothing to play, the tab's own keys come first."""
+    """The keys by their heading in the help. With nothing to play, the tab's own come first."""
     groups = {
         title: [key for action in actions for key in keys if key.first_action[0] == action]
         for title, actions in GROUPS.items()
     }
-    groups["This tab"] = [key for key in keys if not any(key in each for each in groups.values())]
+    groups["This tab"] = [key for key in keys if not any(key in group for group in groups.values())]
     if not any(key.first_action == ("play",) for key in keys):
         groups = {"This tab": groups.pop("This tab") + groups.pop("Play")} | groups
     return {title: members for title, members in groups.items() if members}
 
 
 def keys_on(tab: str, mode: tuple[Key, ...] = ()) -> list[Key]:
-    """A page's mode puts its own keys in place of the tab's."""
+    """The keys of a tab. A page's mode puts its own keys in their place."""
     if mode:
         return [*mode, *(key for key in KEYS if next(iter(key.actions)) in IN_EVERY_MODE)]
     return [key for key in KEYS if tab in key.tabs]

@@ -47,11 +47,13 @@ class Pace:
         if self._due_at is None:
             self._due_at = now + SLOW
         self._due_at = max(self._due_at, now - SLOW)  # time lost to a stall is not made up
-        step, last = age, length if exact else length - slow_end
+        step = age
+        last = length if exact else length - slow_end
         while step < last and self._due_at <= now + 1e-9:
             step += 1
             self._due_at += seconds_on(step)
-        self._watched += age < step == length
+        if age < step == length:
+            self._watched += 1
         return step - age
 
     def wait(self, now: float) -> float:

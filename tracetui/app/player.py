@@ -63,7 +63,7 @@ class Player:
 
     @property
     def progress(self) -> float | None:
-        """Of a replay. None on the way to an episode's end, whose step is not known."""
+        """The share of a replay that is done. None on the way to an episode's unknown end."""
         if not self.destination_known:
             return None
         of_steps = sum(run.step for run in self.runs) / max(sum(self.steps), 1)
@@ -76,7 +76,7 @@ class Player:
     def go(self, step: float | Sequence[float], episode: float = inf) -> None:
         """To one step, or to a step for each run."""
         steps = step if isinstance(step, Sequence) else [step] * len(self.runs)
-        self._goals = [(each, episode) for each in steps]
+        self._goals = [(target, episode) for target in steps]
         self._waiting.clear()
 
     def move(self, steps: float, within_episode: bool = False) -> None:
@@ -105,7 +105,8 @@ class Player:
     def sprint(self, deadline: float) -> None:
         """As many steps as there is time for: the first run sets the distance."""
         lead = next(run for run in self.runs if not run.done)
-        steps, now = self.steps, perf_counter()
+        steps = self.steps
+        now = perf_counter()
         began = lead.step
         lead.seek(deadline=now + (deadline - now) / len(self.runs))
         self._goals = [(step + lead.step - began, inf) for step in steps]
@@ -124,12 +125,14 @@ class Player:
 
     def go_back_to_frames(self) -> None:
         """After a learner has failed, perhaps in mid-step. If it fails again, to the start."""
-        again, self._recovering = self._recovering, True
+        again = self._recovering
+        self._recovering = True
         self.runs = [SeekableRun(frame.settings) for frame in self.frames]
         self.go([0 if again else frame.step for frame in self.frames])
 
     def work(self, deadline: float) -> None:
-        self._slices += self.seeking
+        if self.seeking:
+            self._slices += 1
         while self._goals and all(
             run.seek(*goal, deadline) for run, goal in zip(self.runs, self._goals, strict=True)
         ):
@@ -143,7 +146,8 @@ class Transport:
     """Moves a player on as time passes. Frames are drawn apart from this, and set no pace."""
 
     def __init__(self, speed: float | None, playing: bool) -> None:
-        self.speed, self.playing = speed or USUAL_SPEED, playing
+        self.speed = speed or USUAL_SPEED
+        self.playing = playing
         self.steady = speed is not None
         """It keeps to `speed`, in place of the default pace."""
         self._pace = Pace()
@@ -159,7 +163,8 @@ class Transport:
         self._pace.restart()
 
     def set_speed(self, speed: float | None) -> None:
-        self.speed, self.steady = speed or USUAL_SPEED, speed is not None
+        self.speed = speed or USUAL_SPEED
+        self.steady = speed is not None
         self.set(self.playing)
 
     def advance(self, player: Player, now: float, deadline: float) -> bool:

@@ -10,7 +10,7 @@ from tracetui.errors import Mention, Refusal
 
 
 def statuses(player: Player, transport: Transport) -> list[Line]:
-    """For the header, from long to short."""
+    """Wordings of the run's state for the header, from long to short."""
     if player.replaying:
         return _on_the_way(player)
     frame, speed = player.frames[-1], transport.speed
@@ -33,7 +33,8 @@ def statuses(player: Player, transport: Transport) -> list[Line]:
 
 
 def _on_the_way(player: Player) -> list[Line]:
-    if (share := player.progress) is not None:
+    share = player.progress
+    if share is not None:
         return [[("replaying ", "dim"), *progress_bar(share)], [("replaying", "dim")]]
     reached = (f"step {player.runs[-1].step:,}", "text")
     return [

@@ -22,11 +22,11 @@ class Job:
     sweep: Sweep
     share: float = 0.0
     result: SweepResult | None = None
-    """So far."""
+    """The results so far."""
     stopped: str = ""
     """Why it will not finish."""
     cause: str = ""
-    """Of a failure, in full."""
+    """The full message of a failure."""
     compiling: bool = False
     task: asyncio.Task[None] | None = None
 
@@ -47,11 +47,13 @@ class Sweeps:
         self._finished: dict[Sweep, Job] = {}
 
     def want(self, slot: str, sweep: Sweep) -> Job:
-        if (job := self._slots.get(slot)) and (job.sweep is sweep or job.sweep == sweep):
+        job = self._slots.get(slot)
+        if job and (job.sweep is sweep or job.sweep == sweep):
             return job
         self.drop(slot)
-        running = (each for each in self._slots.values() if each.running and each.sweep == sweep)
-        if (job := self._finished.get(sweep) or next(running, None)) is None:
+        running = (job for job in self._slots.values() if job.running and job.sweep == sweep)
+        job = self._finished.get(sweep) or next(running, None)
+        if job is None:
             job = Job(sweep)
             self._start(job)
         self._slots[slot] = job
@@ -68,7 +70,7 @@ class Sweeps:
             job.task.cancel()
 
     def forget_stopped(self) -> None:
-        """So that they start again when they are next wanted."""
+        """Drops the stopped sweeps, so that they start again when they are next wanted."""
         self._slots = {slot: job for slot, job in self._slots.items() if not job.stopped}
 
     async def close(self) -> None:

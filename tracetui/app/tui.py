@@ -97,7 +97,8 @@ class TraceApp(TerminalApp):
         """Sleeps without a timer whenever nothing is due, so that paused costs nothing."""
         while True:
             self._wake.clear()
-            if (delay := self.tick()) <= 0:
+            delay = self.tick()
+            if delay <= 0:
                 await asyncio.sleep(self.terminal.seconds_for_input() if self.terminal else 0)
                 continue
             with suppress(TimeoutError):
@@ -113,13 +114,15 @@ class TraceApp(TerminalApp):
     def _paint(self) -> float:
         if not self.workspace.stale or self.in_dialog or self.leaving:
             return inf
-        if (terminal := self.terminal) is not None:
+        if self.terminal is not None:
             now = monotonic()
             soonest = 0.0 if self._for_a_key else self._next_frame - now
-            if (wait := max(terminal.wait(self._for_a_key), soonest)) > 0:
+            wait = max(self.terminal.wait(self._for_a_key), soonest)
+            if wait > 0:
                 return wait
             self._next_frame = now + self.workspace.transport.frame_seconds
-        animation, self._for_a_key = not self._for_a_key, False
+        animation = not self._for_a_key
+        self._for_a_key = False
         self.picture.redraw()
         self.show_picture(animation)
         return inf
@@ -152,8 +155,9 @@ class TraceApp(TerminalApp):
 
     def click(self, x: int, y: int) -> None:
         # Until a key's answer is painted, the picture may be that of another tab.
-        on_show = not self.in_dialog and not self._for_a_key
-        if on_show and (action := self.picture.canvas.action_at(x, y)):
+        if self.in_dialog or self._for_a_key:
+            return
+        if action := self.picture.canvas.action_at(x, y):
             self.perform(action)
 
     def perform(self, action: Action) -> None:
@@ -176,7 +180,8 @@ class TraceApp(TerminalApp):
         self.push_screen(HelpDialog(self.workspace, self.look.glyphs), closed)
 
     def do_tour(self) -> None:
-        if (tour := self.workspace.tour) is None:
+        tour = self.workspace.tour
+        if tour is None:
             self._perform_in_workspace(("tour",))
         else:
             self.push_screen(LessonsDialog(self.workspace, tour, self.look.glyphs))

@@ -32,7 +32,8 @@ INVITATION: Hint = "T", "take the tour", ("tour",)
 
 class Workspace:
     def __init__(self, launch: Launch, sweeps: Sweeps) -> None:
-        self.sweeps, self._opening = sweeps, launch.opening
+        self.sweeps = sweeps
+        self._first_screen = launch.opening
         self.transport = Transport(launch.speed, playing=not launch.paused)
         settings = launch.opening.settings
         self._walk = Player([make_first_screen({}).settings if settings.control else settings])
@@ -56,7 +57,7 @@ class Workspace:
 
     @property
     def keys(self) -> list[Key]:
-        """Those that are of use on this tab, to this learner."""
+        """The keys that are of use on this tab, to this learner."""
         page = self.page
         every = keys_on(self.tab, page.mode_keys)
         return [key for key in every if not (key.needs and page.lacks(key.needs))]
@@ -74,7 +75,7 @@ class Workspace:
         """Each tab's code is loaded when it is first opened, to keep it out of the start."""
         match tab:
             case "sweep":
-                return SweepPage(self.sweeps, FirstScreen(tab, self._opening.settings))
+                return SweepPage(self.sweeps, FirstScreen(tab, self._first_screen.settings))
             case "compare":
                 return ComparePage(self._walk, self.transport)
             case "returns":
@@ -83,18 +84,20 @@ class Workspace:
                 return ControlPage(self.transport)
         return WalkPage(self._walk, self.transport, self.sweeps)
 
-    def open(self, opening: FirstScreen) -> None:
-        page = self.page_of(opening.tab)
-        page.panels = opening.panels
-        page.open(opening)
-        self.do_tab(TABS.index(opening.tab))
+    def open(self, first_screen: FirstScreen) -> None:
+        page = self.page_of(first_screen.tab)
+        page.panels = first_screen.panels
+        page.open(first_screen)
+        self.do_tab(TABS.index(first_screen.tab))
 
     def action_for(self, key: str) -> Action:
         if key == "enter" and self.tour and not self.page.mode_keys:
             return "turn", 1
-        for each in keys_on(self.tab, self.page.mode_keys):
-            if key in each.actions and each.needs and (why := self.page.lacks(each.needs)):
-                return "say", sentence(Refusal(why))
+        for binding in keys_on(self.tab, self.page.mode_keys):
+            if key in binding.actions and binding.needs:
+                why = self.page.lacks(binding.needs)
+                if why:
+                    return "say", sentence(Refusal(why))
         return action_for(key, self.tab, self.page.mode_keys)
 
     def perform(self, name: object, *arguments: object) -> None:
@@ -144,7 +147,9 @@ class Workspace:
                 self.do_say(page.ending())
             else:
                 stepped = transport.advance(page.player, now, deadline)
-        if page.work(deadline + SLICE_SECONDS / 2 * (transport.speed == inf)):
+        if transport.speed == inf:
+            deadline += SLICE_SECONDS / 2
+        if page.work(deadline):
             self.stale = True
             frame = page.player.frames[-1] if stepped and page.player else None
             if frame and frame.end and transport.episode_ended(frame, now):
@@ -178,7 +183,8 @@ class Workspace:
         self.do_turn(0)
 
     def do_turn(self, slides: int) -> str | None:
-        if (tour := self.tour) is None:
+        tour = self.tour
+        if tour is None:
             raise Refusal("that key turns the tour's pages; T starts the tour")
         if tour.index + slides < 0:
             raise Refusal("this is the first lesson")
@@ -198,8 +204,9 @@ class Workspace:
         lesson_rows = len(caption) + 2 if tour else 0
         # On the lowest terminals a message takes the keys' row.
         low = canvas.height < 12 or (tour is not None and canvas.height < 30)
-        body_rows = canvas.height - lesson_rows - 3 + low
-        header, body, note, lesson, footer = canvas.rows(1, body_rows, not low, lesson_rows)
+        note_rows = 0 if low else 1
+        body_rows = canvas.height - lesson_rows - note_rows - 2
+        header, body, note, lesson, footer = canvas.rows(1, body_rows, note_rows, lesson_rows)
         status = statuses(page.player, self.transport) if page.player else []
         draw_header(header, [tab.title() for tab in TABS], TABS.index(self.tab), status)
         try:

@@ -159,7 +159,7 @@ def _row(verdict: Verdict, vectors: bool) -> Row:
 
 
 def _report(verdicts: list[Verdict]) -> Iterator[str]:
-    """In full for one file, and a line each for several."""
+    """The report's lines: in full for one file, and a headline each for several."""
     in_full = len({verdict.file for verdict in verdicts}) == 1
     for verdict in verdicts:
         if in_full and verdict.advice != HOW_TO_LOG:

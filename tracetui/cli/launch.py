@@ -51,7 +51,7 @@ def run(words: list[str]) -> int:
 
 
 def parse_launch(words: list[str]) -> tuple[Launch, bool]:
-    """Also returns whether to use the mouse."""
+    """How to start the app, and whether to use the mouse."""
     parser = Parser("", "[tour [FILE.toml]] [options]", DESCRIPTION, EXAMPLES)
     parser.add_options(OPTIONS)
     add = parser.add_argument_group("the app").add_argument
@@ -79,7 +79,7 @@ def parse_launch(words: list[str]) -> tuple[Launch, bool]:
     tour = words[:1] == ["tour"]
     if tour:
         parser.add_argument("file", nargs="?", metavar="FILE.toml", help="a tour of your own")
-    arguments = parser.parse_args(words[tour:])
+    arguments = parser.parse_args(words[1:] if tour else words)
 
     typed = {name: text for name, text in vars(arguments).items() if text is not None}
     jobs = arguments.jobs

@@ -46,10 +46,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _leave_tidily_on_signals() -> None:
     """Leaving by an exception lets half-written files and workers be cleared away."""
-    for each in signal.Signals:
+    for number in signal.Signals:
         # One that is ignored, as under nohup, stays so.
-        if each.name in ENDING_SIGNALS and signal.getsignal(each) == signal.SIG_DFL:
-            signal.signal(each, _leave)
+        if number.name in ENDING_SIGNALS and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _leave)
 
 
 def _leave(number: int, _: object) -> None:

@@ -79,12 +79,12 @@ def _format(named: str | None, file: str | None, formats: Sequence[str]) -> str:
     if file == "":
         raise Refusal("--output: the file name is empty")
     ending = ending_of(file or "")
-    implied = next((each for each in formats if ENDINGS[each] == ending), "table")
+    implied = next((name for name in formats if ENDINGS[name] == ending), "table")
     format = read_named("--format", choice(("table", *formats)), named or implied)
     if implied not in ("table", format):
         raise Refusal(f"--format {format} does not go with the name {quoted(file)}")
     if not named and implied == "table" and ending in (*UNWRITTEN, *ENDINGS.values()):
-        endings = ", ".join(ENDINGS[each] for each in formats)
+        endings = ", ".join(ENDINGS[name] for name in formats)
         raise Refusal(f"--output: a {ending} cannot be written; use {endings} or .txt")
     return format
 

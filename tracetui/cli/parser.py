@@ -67,7 +67,7 @@ class Parser(argparse.ArgumentParser):
         group = self.add_argument_group("output")
         names = f"table (the default), {', '.join(formats)}"
         group.add_argument("--format", metavar="NAME", help=names)
-        endings = f"write here; {', '.join(ENDINGS[each] for each in formats)} pick their format"
+        endings = f"write here; {', '.join(ENDINGS[name] for name in formats)} pick their format"
         group.add_argument("--output", metavar="FILE", help=endings)
 
 
@@ -81,7 +81,8 @@ def given_options(arguments: argparse.Namespace, sweep: bool = False) -> dict[st
 
 def look_option(arguments: argparse.Namespace, name: str, names: tuple[str, ...]) -> str:
     """From the option, else from its environment variable, else the first of the names."""
-    if (text := getattr(arguments, name, None)) is not None:
+    text = getattr(arguments, name, None)
+    if text is not None:
         return read_named(f"--{name}", choice(names), text)
     variable = f"TRACETUI_{name.upper()}"
     return read_named(variable, choice(names), os.environ.get(variable) or names[0])

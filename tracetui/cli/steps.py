@@ -75,7 +75,8 @@ def _table(output: Output, every: Iterator[Frame], vectors: bool | None) -> Iter
     def kept() -> Iterator[Frame]:
         nonlocal last
         for frame in chain([first], every):
-            yield (last := frame)
+            last = frame
+            yield frame
 
     room = output.columns or ROOM_IN_A_FILE
     [row] = step_rows([first], False, False)
@@ -86,7 +87,9 @@ def _table(output: Output, every: Iterator[Frame], vectors: bool | None) -> Iter
     brief = {name: name.replace("next_state", "next") for name in usual}
     brief = {name: brief[name] for name in brief if name not in implied_in_steps(first.settings)}
     briefer = {name: brief[name] for name in brief if name != "rms"}
-    layouts = [brief | named, briefer | named] * bool(named) + [usual, brief] * (not vectors)
+    layouts = [brief | named, briefer | named] if named else []
+    if not vectors:
+        layouts += [usual, brief]
     yield from as_plain(step_rows(kept(), False, bool(named)), layouts, room, output.glyphs)
 
     canvas = output.canvas(12)

@@ -59,15 +59,17 @@ def _every_cell(result: SweepResult, labels: list[str]) -> list[list[Line]]:
 def _best_cells(result: SweepResult, labels: list[str]) -> list[list[Line]]:
     alpha = alpha_name(result.sweep.base)
     tuned = [series.applies("alpha") for series in result.series]
-    heads = ["", f"best {alpha}" * any(tuned), MEASURES[result.measure]]
-    heads.append("diverged runs" + ", all α" * any(tuned))
-    heads += ["cuts"] * bool(result.extras)
-    heads += [f"greedy {result.measure}"] * ("greedy_finished" in result.extras)
+    heads = ["", f"best {alpha}" if any(tuned) else "", MEASURES[result.measure]]
+    heads.append("diverged runs, all α" if any(tuned) else "diverged runs")
+    if result.extras:
+        heads.append("cuts")
+    if "greedy_finished" in result.extras:
+        heads.append(f"greedy {result.measure}")
     rows: list[list[Line]] = [[[(head, "dim")] for head in heads]]
     for cell in enumerate(result.best.tolist()):
         texts = [
             labels[cell[0]],
-            exact(result.alpha[cell]) * tuned[cell[0]],
+            exact(result.alpha[cell]) if tuned[cell[0]] else "",
             score_text(result, cell),
         ]
         texts.append(f"{result.diverged[cell[0]].sum():,}")

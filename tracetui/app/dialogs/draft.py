@@ -36,7 +36,7 @@ class FormDraft:
         self.texts = follow | {name: self.edits[name] for name in self._refused}
 
     def _accepted(self, edits: dict[str, str]) -> dict[str, str]:
-        """All of them or, failing that, each that goes with those above it in the form."""
+        """All the edits if they go together, or else each that fits those above it in the form."""
         with suppress(Refusal):
             self._page.preview(edits)
             return edits

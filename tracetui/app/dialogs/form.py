@@ -65,13 +65,15 @@ class FormDialog(Dialog):
         yield menu
 
     def _label(self, name: str) -> str:
-        if name == "alpha" and (tiled := alpha_name(self._draft.settings)) != SYMBOLS[name]:
-            return spell(tiled, self.glyphs)
-        symbol = SYMBOLS.get(name, "") * (self.glyphs != "ascii")
-        return f"{OPTIONS[name].flag[2:]} {symbol * (symbol != name)}"
+        symbol = SYMBOLS.get(name, "")
+        if name == "alpha" and alpha_name(self._draft.settings) != symbol:
+            return spell(alpha_name(self._draft.settings), self.glyphs)
+        if self.glyphs == "ascii" or symbol == name:
+            symbol = ""
+        return f"{OPTIONS[name].flag[2:]} {symbol}"
 
     def _starts(self) -> dict[str, str]:
-        """The car's, of which the first is the default."""
+        """The car's starts, with their meanings. The first is the default."""
         meanings = "at rest near the bottom, as in the book", "at any position and velocity"
         car = isinstance(self._draft.settings.task, Car)
         return dict(zip(STARTS, meanings, strict=True)) if car else {}
@@ -90,7 +92,8 @@ class FormDialog(Dialog):
         entries["start"].placeholder = next(iter(self._starts()), "")
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(entry := event.widget, Input):
+        entry = event.widget
+        if isinstance(entry, Input):
             self._entry = entry
             self._follow_edits()
             self._explain(entry)
@@ -109,11 +112,12 @@ class FormDialog(Dialog):
         if name == "alpha" and isinstance(self._draft.settings.task, Car):
             about = "step size times the tilings, as on the book's axis."
         self.hint(f"{about[0].upper()}{about[1:]} {typing}")
-        self._choices, menu = list(choices), self.query_one(OptionList)
+        self._choices = list(choices)
+        menu = self.query_one(OptionList)
         widest = max(map(len, map(_brief, choices)), default=0)
         menu.set_options(self._choice(text, widest, choices[text]) for text in choices)
         menu.display = bool(choices)
-        shown = (sum(each.display for each in column.children) for column in self.query(COLUMNS))
+        shown = (sum(field.display for field in column.children) for column in self.query(COLUMNS))
         menu.styles.max_height = max(self.app.size.height - max(shown) - ROWS_AROUND, 3)
         self._highlight()
 
@@ -134,7 +138,8 @@ class FormDialog(Dialog):
         """In a typed name, such as a file's, ← and → move the cursor until it is at an end."""
         if action != "choose":
             return True
-        if (entry := self._entry) is None or not self._choices:
+        entry = self._entry
+        if entry is None or not self._choices:
             return False
         at_an_end = entry.cursor_at_end if parameters == (1,) else entry.cursor_at_start
         return entry.value in self._choices or bool(entry.selected_text) or at_an_end
@@ -156,8 +161,9 @@ class FormDialog(Dialog):
 
     def on_input_submitted(self) -> None:
         self._follow_edits()
+        edits = self._draft.edits
         try:
-            if (edits := self._draft.edits) and self.is_active:
+            if edits and self.is_active:
                 self._workspace.attempt(lambda: self._workspace.page.submit(edits))
         except Refusal as refusal:
             self.hint(sentence(refusal), problem=True)

@@ -35,7 +35,8 @@ class HelpDialog(Dialog):
     scrolls_by_key = True
 
     def __init__(self, workspace: Workspace, glyphs: str) -> None:
-        tab, self._tabs_keys = workspace.tab, workspace.keys
+        tab = workspace.tab
+        self._tabs_keys = workspace.keys
         super().__init__(f"Help: {tab.title()}", "T guided tour · ↑↓ scroll · esc close", glyphs)
         self._tab = tab
 
@@ -58,7 +59,7 @@ class HelpDialog(Dialog):
             (len(spell(key.keys, self.glyphs)) for _, keys in groups for key in keys), default=0
         )
         for at, (title, keys) in enumerate(groups):
-            yield Text("\n" * (at > 0) + title, accent)
+            yield Text(f"\n{title}" if at > 0 else title, accent)
             table = Table.grid(padding=(0, 1))
             table.add_column(style="bold", no_wrap=True)
             for key in keys:

@@ -27,9 +27,9 @@ CHART_NEEDS = 8
 
 def _line_up(base: Settings, lineup: Lineup) -> list[Settings]:
     try:
-        return [base.change(**each) for each in lineup]
+        return [base.change(**changes) for changes in lineup]
     except Refusal:  # the base's method has no such setting
-        return [base.change(method="td", **each) for each in lineup]
+        return [base.change(method="td", **changes) for changes in lineup]
 
 
 def _opening_pair(base: Settings) -> Lineup:
@@ -51,11 +51,11 @@ class ComparePage(PlayingPage):
         super().__init__(Player(_line_up(self._base, _opening_pair(self._base))), transport)
         self.player.go(walk.steps[0])
 
-    def open(self, opening: FirstScreen) -> None:
-        self._base, self._seen = opening.settings, self._walk.learners[0]
+    def open(self, first_screen: FirstScreen) -> None:
+        self._base, self._seen = first_screen.settings, self._walk.learners[0]
         self._lineup = None
-        learners = opening.learners or tuple(_line_up(self._base, _opening_pair(self._base)))
-        super().open(replace(opening, learners=learners))
+        learners = first_screen.learners or tuple(_line_up(self._base, _opening_pair(self._base)))
+        super().open(replace(first_screen, learners=learners))
 
     def enter(self) -> None:
         walk = self._walk.learners[0]
@@ -68,16 +68,17 @@ class ComparePage(PlayingPage):
     def draw(self, canvas: Canvas) -> None:
         frames = cast(list[WalkFrame], self.player.frames)
         selected = min(self.selected, len(frames) - 1)
-        top, body = canvas.rows(canvas.height > 4)
-        keys = value_keys(frames, value_ends(frames)) * self.shows("value") * (not self.chart_only)
+        top, body = canvas.rows(1 if canvas.height > 4 else 0)
+        shows_values = self.shows("value") and not self.chart_only
+        keys = value_keys(frames, value_ends(frames)) if shows_values else []
         draw_settings(top, frames[selected], top.fitting([*keys, []], top.width - SETTINGS_NEED))
         # The chart has what the learners leave: one above another if they fit so, else in two rows.
         spares = (body.height - 2 - down * (ROWS_EACH + 3) for down in (len(frames), 2))
-        spare = next((each for each in spares if each >= CHART_NEEDS), 0)
+        spare = next((rows for rows in spares if rows >= CHART_NEEDS), 0)
         if self.chart_only or not (self.shows("trace") or self.shows("value")):
             lower = body.height
         elif self.panels is not None:  # a lesson that speaks of the chart has it at any size
-            lower = body.height * 2 // 5 * self.shows("error")
+            lower = body.height * 2 // 5 if self.shows("error") else 0
         else:
             lower = min(spare, body.height // 4 + 1)
         learners, chart = body.rows(body.height - lower)
@@ -111,7 +112,8 @@ class ComparePage(PlayingPage):
         return "Added a copy. The keys and the form now change it."
 
     def do_remove(self) -> None:
-        if len(learners := self.player.learners) == 2:
+        learners = self.player.learners
+        if len(learners) == 2:
             raise Refusal("two learners is the fewest")
         del learners[self.selected]
         self.show(learners)

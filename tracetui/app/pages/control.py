@@ -42,7 +42,7 @@ class ControlPage(PlayingPage):
 
     @property
     def _map(self) -> Layout | None:
-        """Of a world that a map file can hold. Gymnasium's have rules of their own."""
+        """The world's layout, if a map file can hold it. Gymnasium's have rules of their own."""
         task = self.settings.task
         return task.layout if isinstance(task, World) and not task.name.startswith("gym:") else None
 
@@ -58,10 +58,10 @@ class ControlPage(PlayingPage):
     def mode_keys(self) -> tuple[Key, ...]:
         return EDIT_KEYS if self._editor else ()
 
-    def open(self, opening: FirstScreen) -> None:
-        self._alone, self._editor = opening.settings, None
-        self._apart = differing(opening.learners, TELLING) or ["lam"]
-        super().open(opening)
+    def open(self, first_screen: FirstScreen) -> None:
+        self._alone, self._editor = first_screen.settings, None
+        self._apart = differing(first_screen.learners, TELLING) or ["lam"]
+        super().open(first_screen)
 
     def enter(self) -> None:
         if self._editor:
@@ -85,7 +85,8 @@ class ControlPage(PlayingPage):
             return describe_draft(self._editor.draft)
         if is_example(frames):
             return [("Example 12.1: the same first path, without a trace and with one.", "text")]
-        if len(frames) == 1 and (said := advice(frames[0])):
+        said = advice(frames[0]) if len(frames) == 1 else []
+        if said:
             return said
         for index in reversed(range(len(frames))):
             if said := narrate_control(frames[index]):
@@ -95,11 +96,11 @@ class ControlPage(PlayingPage):
         task = frames[0].settings.task
         if not isinstance(task, World) or task.layout is None:
             return car_legend()
-        editing = [("   E", "key bold"), (" edits", "dim")] * bool(self._map)
+        editing = [("   E", "key bold"), (" edits", "dim")] if self._map else []
         return [*map_legend(task.layout), *editing]
 
     def ending(self) -> str:
-        """It covers the note, so it repeats any advice."""
+        """The message for the run's end. It covers the note, so it repeats any advice."""
         said = advice(self.frames[0]) if len(self.frames) == 1 else []
         return f"{super().ending()} {''.join(text for text, _ in said)}".strip()
 
@@ -112,7 +113,7 @@ class ControlPage(PlayingPage):
             draw_editor(canvas, editor.draft, editor.cursor, editor.brush)
             return
         frames = self.frames
-        top, body = canvas.rows(canvas.height > 4)
+        top, body = canvas.rows(1 if canvas.height > 4 else 0)
         lost = [learner_mark(index) for index, frame in enumerate(frames) if frame.diverged]
         status = [*(lost if frames[1:] else []), ("diverged", "alarm bold")]
         draw_settings(top, frames[-1], status if lost else [])
@@ -126,9 +127,11 @@ class ControlPage(PlayingPage):
         return super().command() + (f"  # without the last edits: {fault}" if fault else "")
 
     def file_kinds(self) -> dict[str, FileKind]:
-        if (layout := self._map) is None:
+        layout = self._map
+        if layout is None:
             return super().file_kinds()
-        draft, name = self._editor and self._editor.draft, self.settings.task.name
+        draft = self._editor.draft if self._editor else None
+        name = self.settings.task.name
 
         def lines() -> list[str]:
             return [f"{line}\n" for line in map_lines(draft.finished() if draft else layout)]
@@ -183,7 +186,8 @@ class ControlPage(PlayingPage):
 
     def _follow_editor(self) -> None:
         """Of a series of edits, only the latest world is kept."""
-        if (learners := self._editing.learners()) == self.player.learners:
+        learners = self._editing.learners()
+        if learners == self.player.learners:
             return
         old, new = self.settings.task.name, learners[0].task.name
         origin = self._origins.pop(old, old)

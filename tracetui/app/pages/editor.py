@@ -34,21 +34,26 @@ EDIT_KEYS = (
 
 class Editor:
     def __init__(self, learners: Sequence[Settings], layout: Layout) -> None:
-        self._learners, self._drafts = list(learners), [Draft(layout)]
-        self.cursor, self.brush = self.draft.symbols.index(START), WALL
+        self._learners = list(learners)
+        self._drafts = [Draft(layout)]
+        self.cursor = self.draft.symbols.index(START)
+        self.brush = WALL
 
     @property
     def draft(self) -> Draft:
         return self._drafts[-1]
 
     def move(self, letter: str) -> None:
-        rows, (down, right) = self.draft.layout.rows, DIRECTIONS[letter]
-        row, column = divmod(self.cursor, width := len(rows[0]))
+        rows = self.draft.layout.rows
+        width = len(rows[0])
+        down, right = DIRECTIONS[letter]
+        row, column = divmod(self.cursor, width)
         if 0 <= row + down < len(rows) and 0 <= column + right < width:
             self.cursor += down * width + right
 
     def paint(self) -> None:
-        if (draft := self.draft.painted(self.cursor, self.brush)).layout != self.draft.layout:
+        draft = self.draft.painted(self.cursor, self.brush)
+        if draft.layout != self.draft.layout:
             self._drafts.append(draft)
 
     def undo(self) -> None:
@@ -57,7 +62,7 @@ class Editor:
         self._drafts.pop()
 
     def learners(self) -> list[Settings]:
-        """In the latest draft that is a world."""
+        """The learners, moved to the latest draft that is a valid world."""
         first = self._drafts[0].layout
         layout = next(draft for draft in reversed(self._drafts) if not draft.fault).finished()
         if layout == first:
@@ -68,6 +73,6 @@ class Editor:
             kept += ["gamma", "initial"]
         world = world_of(layout)
         return [
-            each.change(task=world, **{name: getattr(each, name) for name in kept})
-            for each in self._learners
+            learner.change(task=world, **{name: getattr(learner, name) for name in kept})
+            for learner in self._learners
         ]

@@ -67,14 +67,14 @@ class Page(ABC):
     @property
     @abstractmethod
     def settings(self) -> Settings:
-        """Of the learner that the keys change."""
+        """The settings of the learner that the keys change."""
 
     @abstractmethod
-    def open(self, opening: FirstScreen) -> None: ...
+    def open(self, first_screen: FirstScreen) -> None: ...
 
     @abstractmethod
     def change(self, **values: Any) -> str | FirstScreen | None:
-        """None restores a default. Settings that belong on another tab give an opening."""
+        """None restores a default. Settings that belong on another tab give its first screen."""
 
     @abstractmethod
     def draw(self, canvas: Canvas) -> None: ...
@@ -95,7 +95,7 @@ class Page(ABC):
 
     @abstractmethod
     def opening(self) -> FirstScreen:
-        """The one that gives the screen as it is drawn."""
+        """The first screen that reproduces this page as it is drawn."""
 
     def command(self) -> str:
         return command_for(self.opening())
@@ -104,7 +104,7 @@ class Page(ABC):
     def records(self, vectors: bool) -> Records: ...
 
     def worked_table(self) -> Records:
-        """For people to read, where `records` is for programs."""
+        """The page's data for people to read, where `records` is for programs."""
         return self.records(vectors=False)
 
     @abstractmethod
@@ -130,22 +130,22 @@ class Page(ABC):
 
     @property
     def mode_keys(self) -> tuple[Key, ...]:
-        """While there are any, they take the place of the tab's keys."""
+        """The keys of a mode such as editing. While there are any, they replace the tab's."""
         return ()
 
     @property
     def edited_worlds(self) -> dict[str, str]:
-        """By their names as tasks, each with a line of meaning."""
+        """A line that describes each edited world, by the world's name as a task."""
         return {}
 
     @property
     def _learners(self) -> Sequence[Settings]:
-        """Those that a key changes."""
+        """The learners that a key changes."""
         return [self.settings]
 
     def lacks(self, need: str) -> str | None:
         """Why a key that needs this option or kind of trace is of no use here, if it is not."""
-        reasons = [_lacking(each, need) for each in self._learners]
+        reasons = [_lacking(learner, need) for learner in self._learners]
         return reasons[0] if all(reasons) else None
 
     def shows(self, panel: str) -> bool:
@@ -162,16 +162,17 @@ class Page(ABC):
         return False
 
     def recover(self) -> None:
-        """From a refusal in mid-work, as when a user's own trace fails."""
+        """Gets back to a sound state after a refusal in mid-work, as when a user's trace fails."""
         return
 
     def note(self) -> Line:
-        """For the line above the keys, when there is no message."""
+        """The line to show above the keys when there is no message."""
         return []
 
     def do_toggle_trace(self) -> str | FirstScreen | None:
         """A user's own trace joins the round, so that it is not lost."""
-        if isinstance(trace := self.settings.trace, OwnTrace):
+        trace = self.settings.trace
+        if isinstance(trace, OwnTrace):
             self._own_trace = trace
         after_accumulating = self._own_trace or "replacing"
         following = {"replacing": "accumulating", "accumulating": after_accumulating}
@@ -199,7 +200,8 @@ class Page(ABC):
         name = "n" if name == "lam" and self.settings.lam is None else name
         symbol, value = SYMBOLS.get(name, name), getattr(self.settings, name)
         tiled = name == "alpha" and isinstance(self.settings.task, Car)
-        if (moved := next_stop(TILED_ALPHAS if tiled else STOPS[name], value, direction)) == value:
+        moved = next_stop(TILED_ALPHAS if tiled else STOPS[name], value, direction)
+        if moved == value:
             raise Refusal(f"{symbol} is as {'high' if direction > 0 else 'low'} as this key goes")
         return self.change(**{name: moved})
 

@@ -60,21 +60,21 @@ class PlayingPage(Page):
     def settings(self) -> Settings:
         return self.player.learners[self.selected]
 
-    def open(self, opening: FirstScreen) -> None:
-        self.selected = (opening.select or 1) - 1
-        self.show(opening.learners or [opening.settings], 0)
-        self.player.go(opening.step or 0, opening.episode)
-        self.chart_only = opening.view == "chart"
+    def open(self, first_screen: FirstScreen) -> None:
+        self.selected = (first_screen.select or 1) - 1
+        self.show(first_screen.learners or [first_screen.settings], 0)
+        self.player.go(first_screen.step or 0, first_screen.episode)
+        self.chart_only = first_screen.view == "chart"
 
     def show(self, learners: Sequence[Settings], step: int | None = None) -> None:
         self.selected = min(self.selected, len(learners) - 1)
         self.player.change(learners, step)
 
     def charted(self) -> tuple[Errors, ...]:
-        """A chart takes longer to draw than all the rest, so in fast play it lags a little."""
+        """The errors to chart. A chart is slow to draw, so in fast play they lag a little."""
         now = tuple(map(errors_of, self.player.frames))
         hurried = self.transport.playing and self.transport.speed > CHART_LAGS_ABOVE
-        same_runs = [each[:2] for each in now] == [each[:2] for each in self._charted]
+        same_runs = [errors[:2] for errors in now] == [errors[:2] for errors in self._charted]
         if not (hurried and same_runs and monotonic() < self._chart_due):
             self._charted, self._chart_due = now, monotonic() + CHART_LAG_SECONDS
         return self._charted
@@ -96,8 +96,8 @@ class PlayingPage(Page):
             return FirstScreen("control" if new.control else "walk", new)
         walk = walk_options(new)
         learners = [
-            new if index == self.selected else each.change(**self.following(each, values) | walk)
-            for index, each in enumerate(self.player.learners)
+            new if index == self.selected else other.change(**self.following(other, values) | walk)
+            for index, other in enumerate(self.player.learners)
         ]
         return self.replay(learners, any(getattr(old, n) != getattr(new, n) for n in ANOTHER_WALK))
 
@@ -120,7 +120,7 @@ class PlayingPage(Page):
         return settings, _fields(settings)
 
     def opening(self) -> FirstScreen:
-        """From the frames, which a long replay has yet to change."""
+        """The screen of the frames on show, which a long replay has yet to change."""
         frames = self.player.frames
         learners = tuple(frame.settings for frame in frames)
         steps = [frame.step for frame in frames]
@@ -184,7 +184,8 @@ class PlayingPage(Page):
 
     def do_play(self) -> str | None:
         if self.player.done:
-            if (more := self.more_episodes()) <= self.settings.episodes:
+            more = self.more_episodes()
+            if more <= self.settings.episodes:
                 return self.ending()
             self.player.extend(more)
         self.transport.set(not self.transport.playing)
@@ -192,7 +193,8 @@ class PlayingPage(Page):
 
     def do_speed(self, direction: int) -> str | None:
         transport = self.transport
-        if (speed := next_stop(SPEEDS, transport.speed, direction)) == transport.speed:
+        speed = next_stop(SPEEDS, transport.speed, direction)
+        if speed == transport.speed:
             raise Refusal(f"that is as {'fast' if direction > 0 else 'slow'} as it goes")
         was_steady = transport.steady
         transport.set_speed(speed)
@@ -226,7 +228,7 @@ class PlayingPage(Page):
             raise Refusal("still on the way to the episode's end; steer once it is there")
         step = self.player.steps[0]
         steer = (*(move for move in self.settings.steer or () if move[0] < step), (step, letter))
-        self.show([each.change(steer=steer) for each in self.player.learners], step + 1)
+        self.show([learner.change(steer=steer) for learner in self.player.learners], step + 1)
 
     def do_restart(self) -> None:
         self.player.go(0)

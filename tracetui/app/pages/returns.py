@@ -55,7 +55,7 @@ class ReturnsPage(PlayingPage):
 
     @property
     def pairing(self) -> str:
-        """The user's choice holds for the method and trace under which it was made."""
+        """The two views to compare. The user's choice holds until the method or trace changes."""
         settings = self.frame.settings
         return self._chosen.get((settings.method, settings.trace)) or own_pairing(self.frame)
 
@@ -74,13 +74,14 @@ class ReturnsPage(PlayingPage):
     def _choose(self, pairing: str | None, settings: Settings) -> None:
         self._chosen = {(settings.method, settings.trace): pairing}
 
-    def open(self, opening: FirstScreen) -> None:
-        if opening.step is None:
-            opening = replace(opening, step=telling_step(opening.settings))
+    def open(self, first_screen: FirstScreen) -> None:
+        if first_screen.step is None:
+            first_screen = replace(first_screen, step=telling_step(first_screen.settings))
             self._hold_still()
-        super().open(opening)
-        self._came_from, self._search, self._asked_for = None, None, True
-        self._choose(opening.pair, opening.settings)
+        super().open(first_screen)
+        self._came_from = self._search = None
+        self._asked_for = True
+        self._choose(first_screen.pair, first_screen.settings)
 
     def opening(self) -> FirstScreen:
         own = self.pairing == own_pairing(self.frame)
@@ -108,7 +109,8 @@ class ReturnsPage(PlayingPage):
 
     def leave(self) -> None:
         """A detour that the user did not follow up is undone."""
-        detour, self._came_from, self._search = self._detour, None, None
+        detour = self._detour
+        self._came_from = self._search = None
         if detour is not None:
             self.player.go(detour.step)
             self.transport.set(self.transport.playing if self.transport.steady else detour.playing)
@@ -124,7 +126,8 @@ class ReturnsPage(PlayingPage):
 
     def _follow_frame(self) -> None:
         frame = self.frame
-        if (about := (frame.settings, frame.episode)) != self._about:
+        about = frame.settings, frame.episode
+        if about != self._about:
             self._about, self.found = about, {}
             self._work = compare_views(frame, self.found) if self._has_two_views else None
 
@@ -143,7 +146,8 @@ class ReturnsPage(PlayingPage):
         return True
 
     def note(self) -> Line:
-        if (detour := self._detour) and detour.step != detour.to:
+        detour = self._detour
+        if detour and detour.step != detour.to:
             said = f"Step {detour.step:,} has no blend to show, so this is step {detour.to:,}."
             more = "← and → pick another." if self._has_two_views else "No backward view."
             return [(f"{said} {more}", "dim")]
@@ -155,7 +159,7 @@ class ReturnsPage(PlayingPage):
         self._follow_frame()
         frame, view = self.frame, look_ahead(self.frame)
         names = state_names(frame.settings)
-        top, body = canvas.rows(canvas.height > 4)
+        top, body = canvas.rows(1 if canvas.height > 4 else 0)
         draw_settings(top, frame, error_status(frame))
         timeline, forward, agreement = body.rows(*self._heights(body.height))
         draw_timeline(timeline, frame, view)
@@ -166,17 +170,25 @@ class ReturnsPage(PlayingPage):
             draw_agreement(agreement, self.found, self.pairing, missing, names)
 
     def _heights(self, rows: int) -> tuple[int, int]:
-        """Of the episode and the returns. The two views get what is left."""
+        """The rows for the episode and for the returns. The two views get what is left."""
         forward = self.shows("returns")
         agreement = self.shows("agreement") and self._has_two_views
         agreement = agreement and (not forward or rows >= FORWARD_NEEDS + AGREEMENT_NEEDS)
-        spare = rows - FORWARD_NEEDS * forward - AGREEMENT_NEEDS * agreement
-        wanted = (
-            max(rows // 7, 3) if isinstance(self.settings.process, Chain) else 2 + 2 * (rows > 30)
-        )
-        timeline = min(spare, wanted) * (spare >= 2) if forward or agreement else rows
-        rest = rows - (timeline := timeline * self.shows("episode"))
-        return timeline, (rest - max(rest * 3 // 8, AGREEMENT_NEEDS) * agreement) * forward
+        spare = rows - (FORWARD_NEEDS if forward else 0) - (AGREEMENT_NEEDS if agreement else 0)
+        if not self.shows("episode"):
+            timeline = 0
+        elif not (forward or agreement):
+            timeline = rows
+        elif spare < 2:
+            timeline = 0
+        elif isinstance(self.settings.process, Chain):
+            timeline = min(spare, max(rows // 7, 3))
+        else:
+            timeline = min(spare, 4 if rows > 30 else 2)
+        rest = rows - timeline
+        if agreement:
+            rest -= max(rest * 3 // 8, AGREEMENT_NEEDS)
+        return timeline, rest if forward else 0
 
     def records(self, vectors: bool) -> Records:
         return return_records(self.frame)

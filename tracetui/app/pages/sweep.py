@@ -34,21 +34,21 @@ class SweepPage(Page):
     _low = False
     """On a low screen the plot takes the description's row, and the description the note's."""
 
-    def __init__(self, sweeps: Sweeps, opening: FirstScreen) -> None:
+    def __init__(self, sweeps: Sweeps, first_screen: FirstScreen) -> None:
         super().__init__()
         self._sweeps = sweeps
-        self.open(opening)
+        self.open(first_screen)
 
-    def open(self, opening: FirstScreen) -> None:
+    def open(self, first_screen: FirstScreen) -> None:
         try:
-            own = opening.grid or opening.preset
-            given = dict(opening.grid or {}) if own else grid_options(opening.settings)
-            self._load(opening.preset, given)
+            own = first_screen.grid or first_screen.preset
+            given = dict(first_screen.grid or {}) if own else grid_options(first_screen.settings)
+            self._load(first_screen.preset, given)
         except Refusal:  # the usual grid on this task is over a limit
-            self._load(opening.preset, {})
-        self.view = opening.view or self.view
-        self.log = self.log if opening.log is None else opening.log
-        self._cursor = opening.cell and (opening.cell[0] - 1, opening.cell[1] - 1)
+            self._load(first_screen.preset, {})
+        self.view = first_screen.view or self.view
+        self.log = self.log if first_screen.log is None else first_screen.log
+        self._cursor = first_screen.cell and (first_screen.cell[0] - 1, first_screen.cell[1] - 1)
 
     def _load(self, preset: str | None, given: dict[str, Any], fresh: bool = True) -> None:
         chosen = None if fresh or self.view == self.sweep.usual_view else self.view
@@ -73,13 +73,14 @@ class SweepPage(Page):
 
     @property
     def result(self) -> SweepResult:
-        if (result := self.job.result) is None:
+        result = self.job.result
+        if result is None:
             raise Refusal("the sweep has no results yet")
         return result
 
     @property
     def cursor(self) -> Cell:
-        """It rests on the best cell until the user moves it."""
+        """The cursor's cell, which is the best one until the user moves it."""
         row, column = self._cursor or self.result.ranking()[0]
         rows, columns = self.result.alpha.shape
         return min(row, rows - 1), min(column, columns - 1)
@@ -89,10 +90,10 @@ class SweepPage(Page):
 
     def _edit(self, values: dict[str, Any]) -> None:
         """Earlier edits that the new ones leave with no meaning are dropped."""
-        kept = {name: each for name, each in self._given.items() if name not in values}
+        kept = {name: value for name, value in self._given.items() if name not in values}
         if "task" in values:
             kept = {name: kept[name] for name in kept if name not in OF_THE_TASK}
-        given = {name: each for name, each in values.items() if each is not None}
+        given = {name: value for name, value in values.items() if value is not None}
         preset = self.sweep.preset
         if "task" in given and usual_preset(given["task"]) != usual_preset(self.settings.task):
             preset = usual_preset(given["task"])
@@ -139,7 +140,8 @@ class SweepPage(Page):
         if job.compiling and job.running:
             return [(COMPILING, "text"), ("  esc cancels", "dim")]
         if job.share < 1:
-            return [*job_status(job.share, job.stopped), ("  esc cancels" * job.running, "dim")]
+            hint = "  esc cancels" if job.running else ""
+            return [*job_status(job.share, job.stopped), (hint, "dim")]
         if self._low:
             return [(self._described, "dim")]
         preset = self.sweep.preset
@@ -147,10 +149,11 @@ class SweepPage(Page):
 
     def draw(self, canvas: Canvas) -> None:
         self._low = canvas.height < 26
-        names, about, body = canvas.rows(canvas.height > 6, not self._low)
+        names, about, body = canvas.rows(1 if canvas.height > 6 else 0, 0 if self._low else 1)
         draw_choices(names, list(PRESETS), list(PRESETS).index(self.sweep.preset), "preset")
         about.text(1, 0, self._described)
-        if (result := self.job.result) is not None:
+        result = self.job.result
+        if result is not None:
             body.reuse(draw_sweep, result, self.view, self.log, self.cursor, self.shows("table"))
         else:
             lines = [self.job.stopped or "learning…", *body.wrap(self.job.cause)]
@@ -184,7 +187,8 @@ class SweepPage(Page):
         self._move(direction, 0)
 
     def _move(self, rows: int, columns: int) -> None:
-        result, (row, column) = self.result, self.cursor
+        result = self.result
+        row, column = self.cursor
         row = (row + rows) % len(result.series)
         if rows and self.view not in ("alpha", "heat"):  # these plots show each row's best α
             column = int(result.best[row])

@@ -54,20 +54,19 @@ class WalkPage(PlayingPage):
 
     def draw(self, canvas: Canvas) -> None:
         self._width = canvas.width
-        top, body = canvas.rows(canvas.height > 4)
+        top, body = canvas.rows(1 if canvas.height > 4 else 0)
         draw_settings(top, self.frame, error_status(self.frame))
-        error, sweep = (self.chart_only or self.shows(each) for each in ("error", "sweep"))
-        lower = self._chart_rows(body.height) * (error or sweep)
+        error, sweep = (self.chart_only or self.shows(name) for name in ("error", "sweep"))
+        lower = self._chart_rows(body.height) if error or sweep else 0
         both_fit = body.width >= BOTH_CHARTS_NEED
         plotted = sweep and lower > 0 and (both_fit or not error)
         told = sweep and not plotted and body.height >= VERDICT_NEEDS
-        body, verdict = body.rows(body.height - told)
+        body, verdict = body.rows(body.height - 1 if told else body.height)
         strips, charts = body.rows(body.height - lower)
         if strips.height:
             draw_walk(strips, self.frame, self.shows)
-        errors, panel = charts.split(
-            charts.width * 2 // 5 * error if plotted else body.width, error
-        )
+        beside_plot = charts.width * 2 // 5 if error else 0
+        errors, panel = charts.split(beside_plot if plotted else body.width, gap=1 if error else 0)
         if errors.height and errors.width:
             errors.reuse(draw_errors, *self.charted())
         if plotted:
@@ -87,7 +86,8 @@ class WalkPage(PlayingPage):
     def _draw_verdict(self, canvas: Canvas, key: str) -> None:
         """In place of the panel: its result, and the key that shows it."""
         self._sweeps.drop("own")
-        if not (sweeps := sweeps_around(self.frame.settings)):
+        sweeps = sweeps_around(self.frame.settings)
+        if not sweeps:
             self.leave()
             canvas.heading([("sweep", "text bold")], [(TOO_LONG, "dim")])
             return
@@ -97,13 +97,14 @@ class WalkPage(PlayingPage):
             wordings = [job_status(grid.share, grid.stopped)]
         else:
             wordings = _verdicts(grid.result)
-        canvas.heading([("sweep", "text bold")], *([*each, *shown] for each in wordings), shown[1:])
+        canvas.heading([("sweep", "text bold")], *([*line, *shown] for line in wordings), shown[1:])
         canvas.clickable(("view",) if key == "v" else ("tab", 1))
 
     def _draw_panel(self, canvas: Canvas) -> None:
         axis = "α" if self.frame.settings.applies("alpha") else "λ"
         title = [(f"sweep: mean RMS error against {axis}", "text bold")]
-        if not (sweeps := sweeps_around(self.frame.settings)):
+        sweeps = sweeps_around(self.frame.settings)
+        if not sweeps:
             self.leave()
             canvas.heading(title).paragraph(1, TOO_LONG, "dim")
             return
@@ -127,6 +128,7 @@ def _verdicts(result: SweepResult) -> list[Line]:
     best = result.ranking()[0]
     if (result.diverged == result.runs).all():
         return [[("every run diverged", "alarm")]]
-    cell, score = (cell_label(result, best), "text bold"), score_text(result, best).split()[0]
+    cell = cell_label(result, best), "text bold"
+    score = score_text(result, best).split()[0]
     said = [("best ", "dim"), cell, (": RMS ", "dim"), (score, "text")]
     return [[*said, (f", {averaging(result)}", "dim")], said[:2]]

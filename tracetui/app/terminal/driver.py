@@ -80,7 +80,8 @@ class TerminalDriver(LinuxDriver):
     def _get_terminal_size(self) -> tuple[int, int]:
         """Textual would ask standard output, which need not be the terminal."""
         with suppress(OSError):
-            if all(size := os.get_terminal_size(self.fileno)):
+            size = os.get_terminal_size(self.fileno)
+            if all(size):
                 return size.columns, size.lines
         return super()._get_terminal_size()
 
@@ -118,9 +119,9 @@ class TerminalDriver(LinuxDriver):
             super().process_message(message)
 
     def seconds_for_input(self) -> float:
-        """To stay idle. Input takes many turns of the event loop to reach its handler."""
+        """Seconds to stay idle. Input takes many turns of the event loop to reach its handler."""
         heard, self._heard = self._heard, False
-        return INPUT_SECONDS * heard
+        return INPUT_SECONDS if heard else 0.0
 
     def run_input_thread(self) -> None:
         parser = InputParser()
@@ -143,7 +144,8 @@ class TerminalDriver(LinuxDriver):
     def _take_last_reports(self, seconds: float) -> None:
         """A cursor or mouse report that came after the exit would be typed into the shell."""
         give_up = monotonic() + seconds
-        if not self.flow.terminal_answers and (first := self.flow.unanswered):
+        first = self.flow.unanswered
+        if first and not self.flow.terminal_answers:
             give_up = min(give_up, first.asked_at + FIRST_ANSWER_SECONDS)
         elif self._writer_thread is not None and self._writes_queued < LONG_QUEUE:
             self.write(STOP_REPORTS)

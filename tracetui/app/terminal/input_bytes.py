@@ -25,7 +25,8 @@ def split_input(data: bytes) -> tuple[bytes, bytes]:
     """
     # After a tmux reattach, mouse reports come as raw bytes, which past column 95 are not UTF-8.
     data = _OLD_MOUSE.sub(_modern_mouse, data)
-    cut = match.start() if (match := _UNFINISHED.search(data)) else len(data)
+    unfinished = _UNFINISHED.search(data)
+    cut = unfinished.start() if unfinished else len(data)
     # Escape just before another key would be taken for Alt and that key, and both lost.
     return _LONE_ESCAPE.sub(ESCAPE_KEY, data[:cut]), data[cut:]
 
@@ -49,7 +50,8 @@ class InputParser:
             ready, self.held = split_input(self.held + data)
             self._give_up = now + (ESCAPE_SECONDS if self.held == ESCAPE else SEQUENCE_SECONDS)
         elif self.held and now > self._give_up:
-            ready, self.held = ESCAPE_KEY * (self.held == ESCAPE), b""
+            ready = ESCAPE_KEY if self.held == ESCAPE else b""
+            self.held = b""
         # With TEXTUAL_DISABLE_KITTY_KEY, Textual would not know that sequence.
         first, *rest = ready.split(ESCAPE_KEY)
         messages = self._parse(first)

@@ -25,7 +25,7 @@ PLAYING = (*PREDICTION, "control")
 FIELD = re.compile(r"([a-z_]+)(?:\[([^\[\]]{1,60})\])?")
 
 
-class Number(NamedTuple):
+class CaptionNumber(NamedTuple):
     tabs: tuple[str, ...]
     read: Callable[[Any, Any], object]
     """From the page and the index."""
@@ -33,28 +33,32 @@ class Number(NamedTuple):
     """What goes in square brackets: a learner, a state, a step count or a pair."""
 
 
-def _of_a_learner(read: Callable[[Any], object] | str, tabs: tuple[str, ...] = PLAYING) -> Number:
+def _of_a_learner(
+    read: Callable[[Any], object] | str, tabs: tuple[str, ...] = PLAYING
+) -> CaptionNumber:
     get = attrgetter(read) if isinstance(read, str) else read
-    return Number(tabs, lambda page, at: get(page.player.frames[at]), "learner")
+    return CaptionNumber(tabs, lambda page, at: get(page.player.frames[at]), "learner")
 
 
-def _of_a_state(name: str) -> Number:
+def _of_a_state(name: str) -> CaptionNumber:
     get = attrgetter(name)
-    return Number(PREDICTION, lambda page, at: get(page.player.frames[0])[at], "state")
+    return CaptionNumber(PREDICTION, lambda page, at: get(page.player.frames[0])[at], "state")
 
 
-def _looking_ahead(read: Callable[[Any, Any], object], index: str | None = None) -> Number:
-    return Number(PREDICTION, lambda page, at: read(look_ahead(page.player.frames[0]), at), index)
+def _looking_ahead(read: Callable[[Any, Any], object], index: str | None = None) -> CaptionNumber:
+    return CaptionNumber(
+        PREDICTION, lambda page, at: read(look_ahead(page.player.frames[0]), at), index
+    )
 
 
-def _of_a_curve(best: bool, read: Callable[[Any, Any], object]) -> Number:
+def _of_a_curve(best: bool, read: Callable[[Any, Any], object]) -> CaptionNumber:
     """The first learning curve or the best, at its own best α."""
 
     def of_page(page: Any, _: object) -> object:
         row = page.result.ranking()[0][0] if best else 0
         return read(page.result, (row, int(page.result.best[row])))
 
-    return Number(("sweep",), of_page)
+    return CaptionNumber(("sweep",), of_page)
 
 
 CURVE: dict[str, Callable[[Any, Any], object]] = {
@@ -96,14 +100,14 @@ NUMBERS = {
     "full_weight": _looking_ahead(lambda view, _: view.weights[-1]),
     "lambda_return": _looking_ahead(lambda view, _: view.lambda_return),
     "time_constant": _looking_ahead(lambda view, _: view.time_constant),
-    "gap": Number(("returns",), lambda page, pair: gap_text(page.found[pair]), "pair"),
+    "gap": CaptionNumber(("returns",), lambda page, pair: gap_text(page.found[pair]), "pair"),
     **{f"first_{name}": _of_a_curve(False, read) for name, read in CURVE.items()},
     **{f"best_{name}": _of_a_curve(True, read) for name, read in CURVE.items()},
 }
 
 
 class Field(NamedTuple):
-    number: Number
+    number: CaptionNumber
     at: object
     decimals: str
 
@@ -129,7 +133,7 @@ def fill(caption: Caption, page: object) -> str:
     return "".join(part if isinstance(part, str) else part.text(page) for part in caption)
 
 
-def read_caption(text: str, opening: FirstScreen) -> Caption:
+def read_caption(text: str, first_screen: FirstScreen) -> Caption:
     """{name:3} has three decimals, and {name:+3} a sign too."""
     try:
         pieces = list(Formatter().parse(text))
@@ -143,19 +147,19 @@ def read_caption(text: str, opening: FirstScreen) -> Caption:
         try:
             if conversion or not re.fullmatch(r"(\+?[0-9])?", decimals or ""):
                 raise Refusal("takes only decimals, as in :2 or :+2")
-            caption.append(Field(*_read_field(name, opening), decimals or ""))
+            caption.append(Field(*_read_field(name, first_screen), decimals or ""))
         except Refusal as refusal:
             raise Refusal(f"{quoted('{' + name + '}')} {refusal}") from None
     return caption
 
 
-def _read_field(text: str, opening: FirstScreen) -> tuple[Number, object]:
+def _read_field(text: str, first_screen: FirstScreen) -> tuple[CaptionNumber, object]:
     match = FIELD.fullmatch(text)
     if match is None or match[1] not in NUMBERS:
         raise Refusal("is not a number that a caption can name; docs/tour.md lists them")
     found, index = NUMBERS[match[1]], match[2]
-    if opening.tab not in found.tabs:
-        raise Refusal(f"has no meaning on the {opening.tab} tab")
+    if first_screen.tab not in found.tabs:
+        raise Refusal(f"has no meaning on the {first_screen.tab} tab")
     if found.takes is None:
         if index is not None:
             raise Refusal("takes no square brackets")
@@ -166,10 +170,11 @@ def _read_field(text: str, opening: FirstScreen) -> tuple[Number, object]:
         return found, int(index) - 1
     names: Sequence[str] = ()
     if found.takes == "learner":
-        count = len(opening.learners) or 1 + (opening.tab == "compare")
-        names, index = [str(each + 1) for each in range(count)], index or "1"
+        count = len(first_screen.learners) or (2 if first_screen.tab == "compare" else 1)
+        names = [str(learner + 1) for learner in range(count)]
+        index = index or "1"
     elif found.takes == "state":
-        process = opening.settings.process
+        process = first_screen.settings.process
         names = process.names[1 : process.states + 1]
     if index not in names:
         raise Refusal(f"needs a {found.takes} that this slide has, in square brackets")

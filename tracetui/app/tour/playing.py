@@ -17,7 +17,7 @@ class Tour:
         self.closing = CLOSING if file is None else "That was the last slide. T starts again."
         titles = [slide.title for slide in self.slides]
         self.starts = [at for at, title in enumerate(titles) if not at or title != titles[at - 1]]
-        """Of each lesson, which is a run of slides with one title."""
+        """The first slide of each lesson, which is a run of slides with one title."""
         if lesson > len(self.starts):
             raise Refusal(f"--lesson: this tour's last is {len(self.starts)}")
         self.index = self.starts[lesson - 1]
@@ -29,21 +29,22 @@ class Tour:
 
     @property
     def lesson(self) -> int:
-        """Counted from 1."""
+        """The current lesson, counted from 1."""
         return sum(start <= self.index for start in self.starts)
 
     def caption(self, page: object) -> str:
-        """Until a sweep has results, the sentences that would quote them are held back."""
-        text, job = fill(self.slide.caption, page), getattr(page, "job", None)
+        """The slide's text, less any sentence that quotes a sweep which has no results yet."""
+        text = fill(self.slide.caption, page)
+        job = getattr(page, "job", None)
         if job is None or job.result is not None or UNKNOWN not in text:
             return text
-        known = (each for each in re.split(r"(?<=[.?!]) ", text) if UNKNOWN not in each)
+        known = (sentence for sentence in re.split(r"(?<=[.?!]) ", text) if UNKNOWN not in sentence)
         return " ".join([*known, "The numbers come when the sweep has run."])
 
     def lines(self, canvas: Canvas, page: object) -> list[str]:
-        """The panel never shrinks within a lesson, so that the picture above it holds still."""
+        """The caption's lines. They never get fewer within a lesson, so the picture holds still."""
         paragraphs = self.caption(page).strip().split("\n")
-        lines = [line for each in paragraphs for line in canvas.wrap(each) or [""]]
+        lines = [line for paragraph in paragraphs for line in canvas.wrap(paragraph) or [""]]
         where = self.lesson, canvas.width
         rows = max(len(lines), self._tallest[1] if self._tallest[0] == where else FEWEST_TEXT_ROWS)
         self._tallest = where, rows
@@ -66,5 +67,7 @@ class Tour:
             start = prompt.right(0, [(f" {key}", "key bold"), (f" {does}", "dim")])
             prompt.view(start, 0).clickable(action)
             prompt = prompt.view(0, 0, start)
-        suggestion = slide.suggestion and f"Try: {slide.suggestion}"
-        prompt.text(1, 0, suggestion or "Make a guess first." * slide.ask, "moved bold")
+        if slide.suggestion:
+            prompt.text(1, 0, f"Try: {slide.suggestion}", "moved bold")
+        elif slide.ask:
+            prompt.text(1, 0, "Make a guess first.", "moved bold")

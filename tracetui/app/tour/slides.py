@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tracetui.app.first_screen import ONLY_FOR, FirstScreen, read_first_screen, write_opening
+from tracetui.app.first_screen import ONLY_FOR, FirstScreen, read_first_screen, write_first_screen
 from tracetui.app.tour.captions import Caption, read_caption
 from tracetui.errors import Refusal, quoted
 from tracetui.files import confined_to, read_text
@@ -62,10 +62,11 @@ def _tables(text: str, name: str) -> list[dict[str, Any]]:
     except (ValueError, RecursionError) as error:
         # The slide is the last one that began before the line.
         lines = text.split("\n")[: getattr(error, "lineno", None)]
-        place = sum(each.replace(" ", "").startswith("[[slide]") for each in lines)
-        slide = f", slide {place}" * (place > 0)
+        place = sum(line.replace(" ", "").startswith("[[slide]") for line in lines)
+        slide = f", slide {place}" if place else ""
         raise Refusal(f"{quoted(name)}{slide}: this is not TOML: {str(error)[:150]}") from None
-    if (version := tour.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+    version = tour.pop("format_version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
         raise Refusal(
             f"{quoted(name)} has format_version {quoted(version)}, "
             f"and this tracetui reads {FORMAT_VERSION}"
@@ -81,7 +82,8 @@ def _slide(table: dict[str, Any], folder: str) -> Slide:
     for key, value in table.items():
         if key not in KEYS:
             raise Refusal(f"{quoted(key)} is not one of {', '.join(KEYS)}")
-        if not isinstance(value, kind := KEYS[key]):
+        kind = KEYS[key]
+        if not isinstance(value, kind):
             raise Refusal(f"{key} must be {TYPE_NAMES.get(kind, 'a whole number')}")  # type: ignore[arg-type]
         if isinstance(value, str) and len(value) > LONGEST.get(key, len(value)):
             raise Refusal(f"{key} is over the limit of {LONGEST[key]} characters")
@@ -94,13 +96,12 @@ def _slide(table: dict[str, Any], folder: str) -> Slide:
             raise Refusal(f"options: {quoted(flag)} is not one of {', '.join(BY_FLAG)}")
         options[BY_FLAG[flag]] = value
     screen = {key: table.get(key) for key in ("tab", *ONLY_FOR)}
+    learners = [str(learner) for learner in table.get("learners", ())]
     with confined_to(folder):
-        opening = read_first_screen(
-            options, screen, [str(each) for each in table.get("learners", ())]
-        )
-    caption = read_caption(table["text"], opening)
+        first_screen = read_first_screen(options, screen, learners)
+    caption = read_caption(table["text"], first_screen)
     ask, play = table.get("ask", False), table.get("play", False)
-    return Slide(table["title"], caption, opening, table.get("try", ""), ask, play)
+    return Slide(table["title"], caption, first_screen, table.get("try", ""), ask, play)
 
 
 def _from_folder(folder: str, text: str) -> str:
@@ -112,13 +113,13 @@ def _from_folder(folder: str, text: str) -> str:
     return prefix + os.path.relpath(path, folder or ".")
 
 
-def with_slide(name: str, opening: FirstScreen) -> bytes:
+def with_slide(name: str, first_screen: FirstScreen) -> bytes:
     """The file's bytes as they are, and then this screen as a slide."""
     path, folder = Path(os.path.expanduser(name)), _folder(name)
     tables = _tables(read_text(name), name) if path.is_file() else []
     if len(tables) >= MOST_SLIDES:
         raise Refusal(f"{quoted(name)} has {MOST_SLIDES} slides, which is the most")
-    values, screen, learners = write_opening(opening)
+    values, screen, learners = write_first_screen(first_screen)
     texts = {option: write_option(option, value) for option, value in values.items()}
     for option in {"task", "walks"} & texts.keys():
         if texts[option] not in NAMES:
@@ -127,9 +128,11 @@ def with_slide(name: str, opening: FirstScreen) -> bytes:
     table |= {"learners": learners} if learners else {}
     table |= {"options": {OPTIONS[n].flag[2:]: text for n, text in texts.items()}} if texts else {}
     old = path.read_bytes() if path.is_file() else b""
-    lines = [""] if old else [f"format_version = {FORMAT_VERSION}"]
+    lines = [] if old else [f"format_version = {FORMAT_VERSION}"]
+    if old and not old.endswith(b"\n"):
+        lines.append("")
     lines += ["", "[[slide]]", *(f"{key} = {_toml(value)}" for key, value in table.items()), ""]
-    added = "\n".join(lines[old.endswith(b"\n") :])
+    added = "\n".join(lines)
     try:
         _slide(_tables(old.decode("utf-8-sig", "replace") + added, name)[-1], folder)
     except Refusal as refusal:
@@ -140,5 +143,5 @@ def with_slide(name: str, opening: FirstScreen) -> bytes:
 def _toml(value: object) -> str:
     """For text, numbers, truth values and lists of them, JSON is TOML."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + " }"
+        return "{ " + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)
