@@ -22,7 +22,7 @@ LONGEST_NAME = 16
 
 
 def number(value: float, decimals: int = 2, sign: bool = False) -> str:
-    """Never long, however large the value."""
+    """The value as text that is never long, however large the value."""
     if isnan(value):
         return "NaN"
     plus = "+" if sign else ""
@@ -42,22 +42,23 @@ def _exponent(text: str) -> str:
 
 
 def _bare(text: str) -> str:
-    """Without a zero before the point."""
+    """The text without a zero before the point."""
     return re.sub(r"\b0\.", ".", text)
 
 
 def visible(value: float, sign: bool = False, whole: bool = False) -> str:
-    """For a number that is the point of its sentence: only zero is written as zero."""
+    """The value as text in which only zero reads as zero, for the point of a sentence."""
     if not value or (whole and value.is_integer()):
         return number(value, 0, sign and bool(value))
     if abs(value) < 0.01:
-        return _exponent(f"{value:{'+' * sign}.2g}")
+        return _exponent(f"{value:+.2g}" if sign else f"{value:.2g}")
     return number(value, 2, sign)
 
 
 def decimals_for(values: Floats) -> int:
-    """Two for usual sizes. More for small values, and fewer for large ones."""
-    if not 1e-12 < (largest := float(abs(values).max())) < 1e300:
+    """How many decimals to show: two for usual sizes, more for small and fewer for large."""
+    largest = float(abs(values).max())
+    if not 1e-12 < largest < 1e300:
         return 2
     digits = floor(log10(largest))
     return 1 - digits if digits < -1 else min(max(3 - digits, 0), 2)
@@ -69,7 +70,7 @@ def tick(value: float) -> str:
 
 
 def signed_tick(value: float) -> str:
-    return "+" * (value > 0) + tick(value)
+    return f"+{tick(value)}" if value > 0 else tick(value)
 
 
 def brief(value: float, width: int, sign: bool = False, decimals: int = 2) -> str:
@@ -78,7 +79,9 @@ def brief(value: float, width: int, sign: bool = False, decimals: int = 2) -> st
         text = "?" if isnan(value) else number(value, sign=sign)
         return text if len(text) <= width else ""
     plus = "+" if sign else ""
-    wordings = [f"{value:{plus}.{each}f}" for each in range(decimals, -1, -1) if abs(value) < 1e6]
+    wordings = [
+        f"{value:{plus}.{places}f}" for places in range(decimals, -1, -1) if abs(value) < 1e6
+    ]
     for text in (*wordings, f"{value:{plus}.0e}"):
         short = _exponent(_bare(text))
         if len(short) <= width and float(text) != 0:
@@ -87,7 +90,7 @@ def brief(value: float, width: int, sign: bool = False, decimals: int = 2) -> st
 
 
 def fitted(value: float, width: int, sign: bool = False, decimals: int = 2) -> str:
-    """In full where there is room, and otherwise briefly."""
+    """The value as text: in full where there is room, and otherwise briefly."""
     text = number(value, decimals, sign)
     if len(text) <= width:
         return text
@@ -95,7 +98,7 @@ def fitted(value: float, width: int, sign: bool = False, decimals: int = 2) -> s
 
 
 def exact(value: float) -> str:
-    """A setting: 0.90, but 0.975."""
+    """A setting as text, with two decimals unless it needs more: 0.90, but 0.975."""
     text = f"{value:.2f}"
     return (text if float(text) == value else f"{value:.4g}").replace("-", "−")
 
@@ -110,7 +113,7 @@ def operand(value: float, decimals: int = 2) -> str:
 
 
 def tiny(value: float) -> str:
-    """For a gap, which is either plainly visible or a rounding error."""
+    """A gap as text: with four decimals, or as a power of ten if it is too small for those."""
     return f"{value:.0e}".replace("-", "−") if 0 < value < 1e-4 else number(value, 4)
 
 
@@ -130,11 +133,11 @@ def term(settings: Settings, name: str, digits: int = 6) -> str:
 
 
 def differing(learners: Sequence[Settings], names: Collection[str]) -> list[str]:
-    """A setting that some methods lack differs only if it does among those that have it."""
+    """The names of the settings that differ among the learners to which they apply."""
     return [
         name
         for name in names
-        if len({getattr(each, name) for each in learners if each.applies(name)}) > 1
+        if len({getattr(learner, name) for learner in learners if learner.applies(name)}) > 1
     ]
 
 
@@ -149,7 +152,7 @@ def learner_names(
     seen: Counter[str] = Counter()
     named = []
     for index, learner in enumerate(learners):
-        words = [each[index] for each in terms if each[index]]
+        words = [texts[index] for texts in terms if texts[index]]
         text = " ".join(words) or term(learner, "method")
         seen[text] += 1
         named.append(text if seen[text] == 1 else f"{text} ({seen[text]})")
@@ -160,13 +163,14 @@ def _terms(learners: Sequence[Settings], name: str) -> list[str]:
     """One setting of each learner, as briefly as keeps unlike values apart."""
 
     def written(digits: int) -> list[str]:
-        return [term(each, name, digits) if each.applies(name) else "" for each in learners]
+        return [
+            term(learner, name, digits) if learner.applies(name) else "" for learner in learners
+        ]
 
     whole = written(17)
-    briefer = chain(
-        [list(map(_short_trace, whole))] * (name == "trace"), map(written, range(6, 18))
-    )
-    return next(each for each in briefer if len(set(each)) == len(set(whole)))
+    without_files = [list(map(_short_trace, whole))] if name == "trace" else []
+    briefer = chain(without_files, map(written, range(6, 18)))
+    return next(texts for texts in briefer if len(set(texts)) == len(set(whole)))
 
 
 def _short_trace(trace: str) -> str:
@@ -182,27 +186,30 @@ def settings_line(settings: Settings, alpha: float, gap: str, spelled_out: bool)
         if value is not None:
             line.extend([(f"{gap}{name} " if name else gap, "dim"), (value, "text bold")])
 
-    add("trace" * spelled_out, settings.trace and _short_trace(settings.trace))
+    add("trace" if spelled_out else "", settings.trace and _short_trace(settings.trace))
     add("λ", None if settings.lam is None else exact(settings.lam))
     add("n", None if settings.n is None else str(settings.n))
     add(alpha_name(settings), exact(alpha) if settings.applies("alpha") else None)
     add("τ", None if settings.tau is None else f"{settings.tau:g}")
     add("γ", exact(settings.gamma))
     add("ε", None if settings.epsilon is None else exact(settings.epsilon))
-    add("features" * spelled_out, None if settings.features == "table" else settings.features)
+    add(
+        "features" if spelled_out else "",
+        None if settings.features == "table" else settings.features,
+    )
     if spelled_out:
         line.append((gap + task_name(settings), "dim"))
     return line
 
 
 def state_names(settings: Settings) -> Sequence[str]:
-    """By state. The numbers of a walk's two ends would mean nothing."""
+    """Each state's name. A walk's two ends are "end", as their numbers would mean nothing."""
     names = settings.process.names
     return ("end", *names[1:-1], "end") if isinstance(settings.process, Chain) else names
 
 
 def state_name(settings: Settings, state: int) -> str:
-    """Short enough for a sentence."""
+    """The state's name, cut short enough for a sentence."""
     return Canvas(0, 0).shorten(state_names(settings)[state], LONGEST_NAME)
 
 
@@ -211,7 +218,7 @@ def truth_name(settings: Settings) -> str:
 
 
 def alpha_name(settings: Settings) -> str:
-    """With tile coding, α is the book's axis."""
+    """The step size's label. With tile coding it is α×tilings, as on the book's axis."""
     return "α×tilings" if settings.control and settings.features else "α"
 
 

@@ -11,7 +11,8 @@ from tracetui.runs.prediction import WalkFrame
 def describe_moment(frames: Sequence[WalkFrame]) -> str:
     """Several frames are the same moment at several λ."""
     frame = frames[0]
-    said = f"{describe_learners([each.settings for each in frames])}. {looking_ahead(frame)}."
+    learners = [frame.settings for frame in frames]
+    said = f"{describe_learners(learners)}. {looking_ahead(frame)}."
     if len(frames) > 1 and frame.episode > 1:
         said += f" Each λ uses the values that it learned in {count(frame.episode - 1, 'episode')}."
     return said

@@ -42,11 +42,11 @@ def _csv_cell(value: object) -> object:
 
 def as_json(records: Records) -> Iterator[str]:
     head = {"format_version": FORMAT_VERSION, "tracetui": __version__, **records.about}
-    head = {name: each() if callable(each) else each for name, each in head.items()}
+    head = {name: value() if callable(value) else value for name, value in head.items()}
     yield "{\n" + "".join(f'"{name}": {_json(value)},\n' for name, value in head.items())
     yield f'"{records.kind}": ['
     for index, row in enumerate(records.rows):
-        yield "," * (index > 0) + "\n" + _json(row)
+        yield (",\n" if index > 0 else "\n") + _json(row)
     yield "\n]\n}\n"
 
 
@@ -61,7 +61,7 @@ def _strict(value: Any) -> Any:
             np.ma.masked_invalid(value).tolist() if not np.isfinite(value).all() else value.tolist()
         )
     if isinstance(value, dict):
-        return {name: _strict(each) for name, each in value.items()}
+        return {name: _strict(entry) for name, entry in value.items()}
     return None if isinstance(value, float) and not isfinite(value) else value
 
 

@@ -27,12 +27,13 @@ def log_of(settings: Settings) -> tuple[dict[str, Any], Frame]:
             columns = _empty_columns(row)
             row_bytes = sum(column[:1].nbytes for column in columns.values())
             most = LOG_BYTES // row_bytes
-        if size == steered and (expected := settings.expected_steps) > most:
-            raise _too_large(f"about {expected * row_bytes / 1e9:,.1f} GB")
+        if size == steered and settings.expected_steps > most:
+            raise _too_large(f"about {settings.expected_steps * row_bytes / 1e9:,.1f} GB")
         if size == most:
             raise _too_large(f"more than {most:,} steps")
         if size == room:
-            _resize(columns, room := min(ceil(GROWTH * room) + 16, most))
+            room = min(ceil(GROWTH * room) + 16, most)
+            _resize(columns, room)
         for name, column in columns.items():
             column[size] = row[name]
         size += 1

@@ -93,9 +93,12 @@ def sweep_records(result: SweepResult, vectors: bool) -> Records:
     about: Row = _about(sweep.command, values)
     about |= {"preset": sweep.preset, "measure": result.measure}
     kinds = (*sweep_wording.KINDS, "lam", "n")
-    alike = [name for name in kinds if len({getattr(each, name) for each in sweep.series}) == 1]
+    alike = [
+        name for name in kinds if len({getattr(learner, name) for learner in sweep.series}) == 1
+    ]
     implied = [*describe(dict.fromkeys(alike)), "runs", "weights_updated"]
-    implied += ["alpha"] * ("alpha" not in values)
+    if "alpha" not in values:
+        implied.append("alpha")
     return Records("cells", rows(), about, caption, implied, digits=4)
 
 
@@ -127,7 +130,7 @@ def step_rows(every: Iterable[Frame], vectors: bool, by_name: bool) -> Iterator[
             row = dict(_split_states(row))
         if by_name:
             heads = heads or vector_heads(frame)
-            entries = np.concatenate([each.ravel() for each in vectors_of(frame).values()])
+            entries = np.concatenate([vector.ravel() for vector in vectors_of(frame).values()])
             row.update(zip(heads, entries.tolist(), strict=True))
         yield row
 
@@ -153,7 +156,7 @@ def implied_in_steps(settings: Settings) -> tuple[str, ...]:
 def step_records(
     settings: Settings, every: Iterable[Frame], vectors: bool, by_name: bool = False
 ) -> Records:
-    words = ["steps", *["--vectors"] * by_name]
+    words = ["steps", "--vectors"] if by_name else ["steps"]
     about: Row = _about(partial(run_command, words, settings), settings.values())
     if not settings.control:
         about |= {"true_values": lambda: settings.true_values, "states": state_names(settings)}
@@ -169,7 +172,7 @@ def step_records(
 def return_records(*frames: WalkFrame) -> Records:
     """A row for each n-step return; or, for one moment at several λ, a row for each λ."""
     frame, settings = frames[0], frames[0].settings
-    lams = {"lam": tuple(each.settings.lam for each in frames)} if len(frames) > 1 else {}
+    lams = {"lam": tuple(frame.settings.lam for frame in frames)} if len(frames) > 1 else {}
 
     def command() -> str:
         options = settings.non_default_options({"episodes": settings.episodes}) | lams
@@ -188,16 +191,16 @@ def return_records(*frames: WalkFrame) -> Records:
     view = look_ahead(frame)
     columns = view.n_step_returns.tolist(), view.weights.tolist(), view.weights.cumsum().tolist()
     rows = (
-        {"n": n, "return": each, "weight": weight, "weight_so_far": so_far}
-        for n, (each, weight, so_far) in enumerate(zip(*columns, strict=True), 1)
+        {"n": n, "return": value, "weight": weight, "weight_so_far": so_far}
+        for n, (value, weight, so_far) in enumerate(zip(*columns, strict=True), 1)
     )
     about |= {
         "value": view.value,
         "lambda_return": view.lambda_return,
         "time_constant": view.time_constant,
         "agreement": lambda: {
-            name: {"gap": each.gap, "forward": each.forward, "backward": each.backward}
-            for name, each in agreements(frame).items()
+            name: {"gap": found.gap, "forward": found.forward, "backward": found.backward}
+            for name, found in agreements(frame).items()
         },
     }
     blend = f"The {'λ-return' if view.blended else 'target'} is {view.lambda_return:z.6g}."

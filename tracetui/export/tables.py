@@ -83,11 +83,11 @@ def as_latex(records: Records) -> Iterator[str]:
     names, first, rows = _columns(records)
     sides = "".join("l" if isinstance(first[name], str) else "r" for name in names)
     gap = ""
-    for row in rows:
+    for top_row in rows:
         yield f"{gap}\\begin{{tabular}}{{{sides}}}\n\\hline\n"
         yield line(_latex(_head(name)) for name in names) + "\\hline\n"
-        for each in chain([row], islice(rows, LATEX_ROWS - 1)):
-            yield line(cell(each.get(name)) for name in names)
+        for row in chain([top_row], islice(rows, LATEX_ROWS - 1)):
+            yield line(cell(row.get(name)) for name in names)
         yield "\\hline\n\\end{tabular}\n"
         gap = "\n"
     if records.caption:
@@ -113,8 +113,9 @@ def as_plain(
         return spell(_text(value, 4), glyphs)
 
     def width(name: str, head: str) -> int:
-        # Rows yet to come get room for any small number.
-        to_come = 7 + 3 * isinstance(sample[0][name], float) if len(sample) == ROWS_MEASURED else 0
+        to_come = 0
+        if len(sample) == ROWS_MEASURED:  # rows yet to come get room for any small number
+            to_come = 10 if isinstance(sample[0][name], float) else 7
         texts = chain([shown(head)], (shown(row[name]) for row in sample))
         return max(to_come, *map(measure, texts))
 

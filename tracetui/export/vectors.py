@@ -14,17 +14,17 @@ from tracetui.tasks.process import Process
 
 def state_name(settings: Settings, state: Any) -> Any:
     """A state as the user knows it: by its name, or else by its number."""
-    named = isinstance(task := settings.task, Process) and not isinstance(task, Chain)
+    named = isinstance(settings.task, Process) and not isinstance(settings.task, Chain)
     return settings.process.names[state] if named else state
 
 
 def state_names(settings: Settings) -> list[str]:
-    """Of the non-terminal states, in prediction."""
+    """The names of a prediction task's non-terminal states."""
     return [str(state_name(settings, k + 1)) for k in range(settings.process.states)]
 
 
 def vectors_of(frame: Frame) -> dict[str, Floats]:
-    """By symbol. With features, the weights stand in for the values."""
+    """The traces and the values, by symbol. With features, the weights stand in for the values."""
     vectors = {} if frame.traces is None else {"z": frame.traces}
     if not isinstance(frame, WalkFrame):
         return vectors | {"w" if frame.settings.features else "Q": frame.values}
@@ -34,7 +34,7 @@ def vectors_of(frame: Frame) -> dict[str, Floats]:
 
 
 def vector_heads(frame: Frame) -> list[str]:
-    """For the entries of `vectors_of`, one after another."""
+    """A column head for each entry of `vectors_of`, in order."""
     heads = []
     for symbol, vector in vectors_of(frame).items():
         if frame.settings.control:

@@ -51,7 +51,7 @@ class Stroke:
 
 def patch(old: Canvas | None, new: Canvas, theme: Theme) -> str:
     """Turns a screen that shows `old`, or anything at all, into one that shows `new`."""
-    strokes = [each for y in range(new.height) for each in _strokes(old, new, y, theme)]
+    strokes = [stroke for y in range(new.height) for stroke in _strokes(old, new, y, theme)]
     if old is not None:  # a change of pen is dearer than a jump, so each pen does all its work
         strokes.sort(key=lambda stroke: _codes(theme, stroke.ink)[::-1])
     out: list[str] = []
@@ -70,11 +70,12 @@ def _strokes(old: Canvas | None, new: Canvas, y: int, theme: Theme) -> list[Stro
     last = Stroke(y, 0, LOST, "text")
     # Not every terminal erases to the pen's background, so at first even blanks are sent.
     for x in range(new.width) if old is None else _stale(old, new, y, theme):
-        if not (char := chars[x]):  # the far half of a wide character
+        if not chars[x]:  # the far half of a wide character
             continue
-        char, ink = painted(theme, char, inks[x])
+        char, ink = painted(theme, chars[x], inks[x])
         if not ((last.stop == x and last.ink == ink) or _reach(last, new, x, theme)):
-            strokes.append(last := Stroke(y, x, x, ink))
+            last = Stroke(y, x, x, ink)
+            strokes.append(last)
         last.text += char
         # Terminals differ on the width of wide and accented letters, so start afresh after one.
         last.stop = LOST if len(char) > 1 or chars[x + 1 : x + 2] == [""] else x + 1
@@ -161,7 +162,7 @@ def _codes(theme: Theme, ink: str, page: bool = True) -> tuple[str, ...]:
 
 @cache
 def _change_pen(theme: Theme, old: str | None, new: str, page: bool = True) -> str:
-    """Only the codes that differ."""
+    """The escape sequence from one ink to another, with only the codes that differ."""
     before = ("22", "27", "39", "49") if old is None else _codes(theme, old, page)
     after = _codes(theme, new, page)
     needed = [code for code, had in zip(after, before, strict=True) if code != had]

@@ -26,7 +26,7 @@ class Axis:
         low, high = (float(usable.min()), float(usable.max())) if len(usable) else (0.0, 1.0)
         if high - low <= 1e-9 * max(abs(low), 1e-90):
             margin = 1.0 if log else abs(low) / 10 or 1.0
-            low, high = low - margin * (low != 0), high + margin
+            low, high = low - margin if low != 0 else low, high + margin
         return cls(low, high, log, whole)
 
     def padded(self, share: float = 0.04) -> Axis:
@@ -35,7 +35,7 @@ class Axis:
         return Axis(low, self.high + margin, self.log, self.whole)
 
     def place(self, values: Floats | float) -> Floats:
-        """0 at the low end and 1 at the high one."""
+        """Where the values lie along the axis: 0 at the low end and 1 at the high one."""
         with np.errstate(all="ignore"):
             scaled = np.log10(values) if self.log else np.asarray(values, float)
             return np.asarray((scaled - self.low) / (self.high - self.low))
@@ -46,7 +46,7 @@ class Axis:
         return 10 ** scaled.clip(-300, 300) if self.log else scaled.clip(-LARGEST, LARGEST)
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
-        """Places and labels."""
+        """Each tick's place along the axis, and its label."""
         if not self.log or self.high - self.low < 0.7:
             low, high = (10**self.low, 10**self.high) if self.log else (self.low, self.high)
             values, step = _round_numbers(low, high, most, self.whole)
@@ -54,8 +54,9 @@ class Axis:
         else:
             powers, _ = _round_numbers(max(self.low, -308), min(self.high, 308), most, whole=True)
             values = [10.0**power for power in powers]
-            if (each := most / (self.high - self.low)) >= 2:
-                digits = (1, 2, 5) if each >= 3 else (1, 3)
+            per_decade = most / (self.high - self.low)
+            if per_decade >= 2:
+                digits = (1, 2, 5) if per_decade >= 3 else (1, 3)
                 decades = range(floor(self.low), ceil(self.high))
                 values = [digit * 10.0**power for power in decades for digit in digits]
             labels = [_label(value, value) for value in values]
@@ -66,7 +67,7 @@ class Axis:
 def _round_numbers(low: float, high: float, most: int, whole: bool) -> tuple[list[float], float]:
     rough = max((high - low) / max(most, 1), 1 if whole else 1e-300)
     unit = 10.0 ** floor(log10(rough))
-    step = unit * next(each for each in (1, 2, 5, 10) if each * unit >= rough * (1 - 1e-9))
+    step = unit * next(digit for digit in (1, 2, 5, 10) if digit * unit >= rough * (1 - 1e-9))
     return [k * step for k in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)], step
 
 

@@ -30,14 +30,15 @@ def ends_of(values: Floats, digits: Sequence[float] = ROUND_NUMBERS) -> Ends:
     """Round ends around zero and all the finite values. A sliver on one side is left out."""
     usable = values[np.abs(values) < LARGEST]
     low, high = float(usable.min(initial=0)), float(usable.max(initial=0))
-    if (size := max(-low, high)) < 1 / LARGEST:
+    size = max(-low, high)
+    if size < 1 / LARGEST:
         return 0.0, 1.0
 
     def end(reach: float) -> float:
         if reach <= size * (SLACK - 1):
             return 0.0
         power = 10.0 ** floor(log10(reach))
-        return next(each * power for each in digits if each * power * SLACK >= reach)
+        return next(digit * power for digit in digits if digit * power * SLACK >= reach)
 
     return -end(-low), end(high)
 
@@ -67,7 +68,7 @@ class Bars:
         """The row of the line at zero."""
 
     def height(self, value: float) -> float:
-        """In rows, as far as the picture's edges."""
+        """The height of a value's bar in rows, cut off at the picture's edges."""
         rows = value * self.unit
         return 0.0 if isnan(rows) else min(max(rows, -self.below), self.above)
 
@@ -90,7 +91,8 @@ class Bars:
 
     def draw(self, column: int, value: float, ink: str, inner: tuple[float, str] = (0, "")) -> None:
         """`inner` is a value and an ink for the part of the bar that is nearer to zero."""
-        canvas, x, width = self.canvas, self.columns.x(column), self.columns.bar
+        canvas = self.canvas
+        x, width = self.columns.x(column), self.columns.bar
         eighths, part = self.eighths(value), self.eighths(inner[0])
         draw_bar(canvas, x, width, self.above, eighths, ink)
         if part * eighths > 0:
@@ -109,7 +111,8 @@ class Bars:
 
         On the edge between two rows, it can `dodge` into the one without the tip.
         """
-        canvas, columns, eighths = self.canvas, self.columns, self.eighths(value)
+        canvas, columns = self.canvas, self.columns
+        eighths = self.eighths(value)
 
         def filled(row: int) -> int:
             return eighths - 8 * row if row >= 0 else 8 * (row + 1) - eighths

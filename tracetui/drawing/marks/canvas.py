@@ -96,13 +96,15 @@ class Canvas:
         return x + len(shown)
 
     def shorten(self, text: str, width: int) -> str:
-        """If it is too long, it loses its end. A number there stays, as it tells names apart."""
-        shown, dots = self._cells(text), "~" if self.look.glyphs == "ascii" else "…"
+        """The text, cut to the width. A number at its end stays, as it tells names apart."""
+        shown = self._cells(text)
         if len(shown) <= width:
             return "".join(shown)
         tail = min(len(text) - len(text.rstrip(digits)), max(width - 1, 0) // 2)
         head = width - 1 - tail
-        head -= head > 0 and not shown[head]
+        if head > 0 and not shown[head]:  # the cut would halve a wide character
+            head -= 1
+        dots = "~" if self.look.glyphs == "ascii" else "…"
         return "".join([*shown[: max(head, 0)], dots, *shown[len(shown) - tail :]])
 
     def ink_at(self, x: int, y: int) -> str:

@@ -46,7 +46,7 @@ class Columns:
         return self.count < self.states
 
     def x(self, column: int) -> int:
-        """Of its bar."""
+        """The left edge of the column's bar."""
         return self.left + column * self.pitch + (self.pitch - self.bar) // 2
 
     def middle(self, state: int) -> int:
@@ -59,7 +59,8 @@ class Columns:
 
     def write_gutter(self, canvas: Canvas, y: int, text: str, ink: str = "dim") -> None:
         """Half a number would mislead, so one that does not fit is left out."""
-        if (x := self.left - 1 - canvas.measure([(text, ink)])) >= 0:
+        x = self.left - 1 - canvas.measure([(text, ink)])
+        if x >= 0:
             canvas.text(x, y, text, ink)
 
     def write_row(self, canvas: Canvas, y: int, name: str, texts: Sequence[str], ink: str) -> None:
@@ -72,7 +73,8 @@ class Columns:
         shown = [names[first] for first in self.first_states.tolist()]
         longest = max(canvas.measure([(name, "")]) for name in shown)
         cut_to = 8 if self.shared or shown[-1].isdecimal() else 3
-        every = -(-(min(longest, cut_to) + 1 + 3 * self.shared) // self.pitch)
+        gap = 4 if self.shared else 1
+        every = -(-(min(longest, cut_to) + gap) // self.pitch)
         for column in range(0, self.count, every):
             name = canvas.shorten(shown[column], every * self.pitch - 1)
             if self.x(column) + canvas.measure([(name, "")]) // 2 < canvas.width:

@@ -55,12 +55,12 @@ def cells(text: str) -> list[str]:
 
 
 def to_ascii(text: str) -> str:
-    """Keeps every column where it is."""
+    """The text in ASCII, with every column where it was."""
     return _NOT_ASCII.sub(lambda match: _BY_SIGN.get(match[0]) or "?" * len(cells(match[0])), text)
 
 
 def spell(text: str, glyphs: str) -> str:
-    """For running text, whose width may change."""
+    """Running text as these glyphs can write it. Its width may change."""
     return to_ascii(_TIMES.sub("*", text).translate(WORDS)) if glyphs == "ascii" else text
 
 

@@ -21,7 +21,7 @@ class Label(NamedTuple):
 
 
 def trail_of(x: Floats, y: Floats, width: int, height: int) -> Bools:
-    """Of a line over the unit square."""
+    """The cells that a line passes through, on a grid that covers the unit square."""
     cells = np.zeros((height, width), bool)
     for stroke in clip(x, y):
         across, up = np.array(stroke).T * [[width], [height]]

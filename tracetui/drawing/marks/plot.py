@@ -41,7 +41,7 @@ class Curve:
 
 
 def series_style(index: int) -> tuple[str, str]:
-    """An ink and a mark."""
+    """The ink and the mark of the curve with this index."""
     return f"series{index % SERIES}", MARKS[index % len(MARKS)]
 
 
@@ -98,14 +98,15 @@ def draw_plot(canvas: Canvas, plot: Plot, labelled: bool = False) -> None:
         column, row = cells(*plot.cursor)
         if place := _cell(area, column, np.nan_to_num(row).clip(0, area.height - 1)):
             area.text(*place, CURSOR, "truth bold")
-    if (on_click := plot.on_click) and curves:
+    on_click = plot.on_click
+    if on_click and curves:
 
         def nearest(x: int, y: int) -> Action:
             distances = [
                 np.nan_to_num(np.hypot(columns - x, 2 * (np.clip(rows, -1, 1e4) - y)), nan=1e9)
                 for columns, rows in (cells(curve.x, curve.y) for curve in plot.curves)
             ]
-            curve = int(np.argmin([each.min(initial=np.inf) for each in distances]))
+            curve = int(np.argmin([distance.min(initial=np.inf) for distance in distances]))
             return on_click(curve, int(distances[curve].argmin()))
 
         area.clickable(nearest)
@@ -141,7 +142,7 @@ def _thinned(curve: Curve, most: int) -> Curve:
     starts = np.linspace(0, len(curve.x), most, endpoint=False).astype(int)
     sizes = np.diff(starts, append=len(curve.x))
     with np.errstate(all="ignore"):
-        x, y = (np.add.reduceat(each, starts) / sizes for each in (curve.x, curve.y))
+        x, y = (np.add.reduceat(values, starts) / sizes for values in (curve.x, curve.y))
     return replace(curve, x=x, y=y)
 
 
@@ -176,7 +177,8 @@ def _draw_marks(area: Canvas, curve: Curve, columns: Floats, rows: Floats, phase
     """A few marks along the curve, and an arrow wherever it leaves the picture."""
     placed = np.isfinite(columns) & ~np.isnan(rows)
     inside = placed & (rows >= 0) & (rows < area.height)
-    if curve.mark and curve.best is None and len(points := np.flatnonzero(inside)):
+    if curve.mark and curve.best is None and inside.any():
+        points = np.flatnonzero(inside)
         marks = max(area.width // 22, 2)
         for point in points[((np.arange(marks) + phase) / marks * len(points)).astype(int)]:
             area.text(int(columns[point]), int(rows[point]), curve.mark, curve.ink)
@@ -194,7 +196,7 @@ def _draw_marks(area: Canvas, curve: Curve, columns: Floats, rows: Floats, phase
 def legend(curves: Sequence[Curve], gap: str = "  ") -> list[Span]:
     line: list[Span] = []
     for curve in curves:
-        line += [(gap * bool(line), "text"), curve.swatch, (f" {curve.label}", "dim")]
+        line += [(gap if line else "", "text"), curve.swatch, (f" {curve.label}", "dim")]
     return line
 
 
@@ -211,6 +213,6 @@ def robust_range(values: Floats, lower_is_better: bool) -> tuple[float, float] |
 
 
 def steady_end(episodes: int) -> int:
-    """An axis that grows in jumps holds still in between, which is calmer and costs fewer bytes."""
+    """A round end for the axis. It grows in jumps, which is calmer and costs fewer bytes."""
     ends = (digit * 10**power for power in range(1, 10) for digit in (1, 2, 5))
     return int(next(end for end in ends if end >= episodes))

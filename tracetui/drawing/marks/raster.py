@@ -72,10 +72,10 @@ def clip(x: Floats, y: Floats) -> Iterator[list[Point]]:
 
 
 def _clip_segment(start: Point, end: Point) -> tuple[Point, Point] | None:
-    """Liang and Barsky's method."""
+    """The part of a segment that is in the unit square, by Liang and Barsky's method."""
     if not all(map(isfinite, (*start, *end))):
         return None
-    if all(0 <= each <= 1 for each in (*start, *end)):
+    if all(0 <= coordinate <= 1 for coordinate in (*start, *end)):
         return start, end
     # So far out, a line is as good as straight up or across, and nearer points cannot overflow.
     (x0, y0), (x1, y1) = np.clip([start, end], -1e6, 1e6).tolist()

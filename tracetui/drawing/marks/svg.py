@@ -24,7 +24,8 @@ WIDE, HIGH, TOP, OVERLAP = 12.2, 24.4, 1.5, 0.25
 
 def as_svg(canvas: Canvas, theme: Theme) -> str:
     console = Console(width=canvas.width, height=canvas.height, file=io.StringIO(), record=True)
-    blanked, shapes = dict.fromkeys(map(ord, BLOCKS), " "), []
+    blanked = dict.fromkeys(map(ord, BLOCKS), " ")
+    shapes = []
     for y in range(canvas.height):
         spans = ((text.translate(blanked), theme.style(ink)) for text, ink in canvas.spans(y))
         console.print(Text.assemble(*spans), no_wrap=True)

@@ -15,5 +15,6 @@ def draw_table(canvas: Canvas, rows: Sequence[Sequence[Line]], gap: int = 2) -> 
     for y, row in enumerate(rows):
         x = 0
         for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            canvas.line(x + (width - canvas.measure(cell)) * (index > 0), y, cell)
+            indent = width - canvas.measure(cell) if index > 0 else 0
+            canvas.line(x + indent, y, cell)
             x += width + gap

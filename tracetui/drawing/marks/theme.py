@@ -15,8 +15,6 @@ from typing import NamedTuple
 from rich.color import Color
 from rich.style import Style
 
-from tracetui.drawing.marks.glyphs import THEMES
-
 
 class Shades(NamedTuple):
     dark: int
@@ -26,7 +24,7 @@ class Shades(NamedTuple):
 
 
 def _ramp(name: str, *shades: tuple[int, ...]) -> dict[str, Shades]:
-    return {f"{name}{index}": Shades(*each) for index, each in enumerate(shades)}
+    return {f"{name}{index}": Shades(*numbers) for index, numbers in enumerate(shades)}
 
 
 PALETTE = {
@@ -81,7 +79,7 @@ PALETTE = {
         (214, 208, 11, 3),
         (220, 202, 11, 3),
     ),
-    **_ramp("level", *[(each, each) for each in (227, 185, 149, 78, 37, 31, 25, 61, 54, 53)]),
+    **_ramp("level", *[(number, number) for number in (227, 185, 149, 78, 37, 31, 25, 61, 54, 53)]),
 }
 SERIES, HEATS, GLOWS = (
     sum(name.startswith(ramp) for name in PALETTE) for ramp in ("series", "heat", "glow")
@@ -107,7 +105,10 @@ class Theme(NamedTuple):
             return None
         if name.isdecimal():
             return int(name)
-        return PALETTE[name][THEMES.index(self.name) + 2 * (self.colours == 16)]
+        shades = PALETTE[name]
+        if self.colours == 16:
+            return shades.dark16 if self.name == "dark" else shades.light16
+        return shades.dark if self.name == "dark" else shades.light
 
     def style(self, ink: str, page: bool = True) -> Style:
         """Without `page`, the terminal's own background and text colour show through."""

@@ -45,7 +45,7 @@ def draw_agreement(
         [("the whole episode's ΔV", "text bold")], sides if selected in found else []
     )
     rows = gap_table(found, missing, selected)
-    gap = 1 + (body.width >= 100)
+    gap = 2 if body.width >= 100 else 1
     # Held at its usual width, so that the bars stay put while the gaps are worked out.
     width = max(sum(table_widths(body, rows)), 33) + 2 * gap + 1
     if body.height >= 2 * len(rows) and body.width < 100:
@@ -64,12 +64,13 @@ def draw_agreement(
 def _draw_pairs(canvas: Canvas, agreement: Agreement, names: Sequence[str]) -> None:
     """Forward on the left of each pair of bars, and backward on the right."""
     states = len(agreement.forward)
-    count = min(states, (room := canvas.width - GUTTER) // 2)
+    room = canvas.width - GUTTER
+    count = min(states, room // 2)
     pitch = min(room // count, 16)
     columns = Columns(states, count, GUTTER + (room - count * pitch) // 2, pitch)
     picture, labels = canvas.rows(canvas.height - 1)
     columns.write_names(labels, 0, names[1 : states + 1])
-    sides = [columns.peaks(each) for each in (agreement.forward, agreement.backward)]
+    sides = [columns.peaks(changes) for changes in (agreement.forward, agreement.backward)]
     bars = Bars(picture, columns, ends_of(np.array(sides)))
     bars.draw_scale(signed_tick)
     bars.draw_zero()

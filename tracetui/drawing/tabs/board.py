@@ -29,7 +29,7 @@ def swatch(symbol: str) -> Span:
 
 
 def cell_size(layout: Layout, width: int, height: int) -> tuple[int, int]:
-    """As large as the room allows, and not far from square."""
+    """A cell's width and height: as large as the room allows, and not far from square."""
     columns = len(layout.rows[0])
     across = (width + (width + 1 >= WIDE * columns)) // columns
     down = (height - bool(layout.wind)) // len(layout.rows)
@@ -70,7 +70,7 @@ class Board:
         )
 
     def cells(self) -> Iterator[tuple[int, str]]:
-        """Those in view, with their symbols."""
+        """The cells in view, with their symbols."""
         for row in self.rows:
             for column in self.columns:
                 yield row * self._width + column, self.layout.rows[row][column]
@@ -102,12 +102,14 @@ class Board:
         for x, column in enumerate(self.columns if self.layout.wind else ()):
             gust = self.layout.wind[column]
             text = "↑" * gust if gust <= self.across else str(gust)
-            text = text or "wind" * (x == 0 and self.across >= WIDE)
+            if not text and x == 0 and self.across >= WIDE:
+                text = "wind"
             self._below.text(x * self.across, 0, text.center(self.across), "key")
 
     def write(self, cell: int, text: str, ink: str, row: int = 0) -> None:
         """In the middle of a cell, or that many rows under it."""
-        (x, y), text = self.corner(cell), text[: self.across]
+        text = text[: self.across]
+        x, y = self.corner(cell)
         x, y = x + (self.across - len(text)) // 2, y + (self.down - 1) // 2 + row
         self.canvas.text(x, y, text, ink)
 
@@ -131,7 +133,7 @@ class Board:
 
 
 def _window(here: int, whole: int, room: int) -> range:
-    """It moves by half its length, since following every step would redraw all of it."""
+    """The rows or columns in view. They move by half a window, as every move redraws them all."""
     stride = max(room // 2, 1)
     first = min(max((here - room // 4) // stride * stride, 0), max(whole - room, 0))
     return range(whole)[first : first + max(room, 0)]

@@ -56,7 +56,7 @@ def car_legend() -> Line:
 
 
 def ramp_legends(scale: Scale) -> tuple[Line, Line]:
-    """Of the trace, and of the cost-to-go."""
+    """The legends of the trace and of the cost-to-go."""
     return [("faded ", "dim"), *TILES[HEATS + 1 :], (" fresh", "dim")], scale.legend(TILES[:HEATS])
 
 
@@ -69,7 +69,7 @@ def draw_hill(canvas: Canvas, frame: CarFrame) -> None:
     eighths = (4 + 4 * min(canvas.height - SKY - 0.5, length / 4) * heights).astype(int)
     for y in range(canvas.height):
         filled = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8)
-        canvas.text(0, y, "".join(RISING[each] for each in filled.tolist()), "wall")
+        canvas.text(0, y, "".join(RISING[level] for level in filled.tolist()), "wall")
     road = (canvas.height - 1 - (eighths + 5) // 8).tolist()
     canvas.line(length + 2, road[-1] - 1, [("│", "text"), ("##", "goal on goal")])
     canvas.text(length + 2, road[-1], "│")
@@ -112,9 +112,9 @@ def draw_plane(canvas: Canvas, frame: CarFrame, scale: Scale) -> None:
 
 
 def cost_scale(frames: Sequence[CarFrame]) -> Scale:
-    """It starts some way up, or the first steps would redraw the whole plane again and again."""
+    """The cost-to-go's scale. It starts some way up, or each early step would redraw the plane."""
     places = np.meshgrid(_middles(POSITIONS, 16), _middles(VELOCITIES, 16))
     least = [0, 1 / max(1 - frames[0].settings.gamma, 0.02)]
     return Scale.over(
-        np.concatenate([least, *(each.cost_to_go(*places).ravel() for each in frames)])
+        np.concatenate([least, *(frame.cost_to_go(*places).ravel() for frame in frames)])
     )

@@ -21,7 +21,7 @@ def draw_header(
     named = [f" {number} {name} " for number, name in enumerate(tabs, 1)]
     short = [text if index == current else f" {index + 1}" for index, text in enumerate(named)]
     # Measured against fixed allowances, so that the tabs hold still while the counters grow.
-    title = " tracetui  " * (canvas.width >= 105)
+    title = " tracetui  " if canvas.width >= 105 else ""
     labels = named if canvas.width >= 76 else short
     x = canvas.text(0, 0, title, "moved bold on band")
     for index, text in enumerate(labels):
@@ -46,7 +46,8 @@ def draw_footer(
 
     while len(shown) > 1 and width(2) > canvas.width:
         del shown[max(len(shown) - always - 1, 0)]
-    x, gap = 1, 3 if width(3) <= canvas.width else 2
+    gap = 3 if width(3) <= canvas.width else 2
+    x = 1
     for key, does, action in shown:
         ink = "moved bold" if (key, does, action) == invitation else "dim"
         end = canvas.line(x, 0, _on_band([(key, "key bold"), (f" {does}", ink)]))
@@ -61,7 +62,7 @@ def draw_choices(canvas: Canvas, names: Sequence[str], current: int, action: str
         first < current and sum(len(name) + 2 for name in names[first : current + 2]) > canvas.width
     ):
         first += 1
-    x = canvas.text(0, 0, "…" * (first > 0), "dim")
+    x = canvas.text(0, 0, "…" if first > 0 else "", "dim")
     for index, name in list(enumerate(names))[first:]:
         if x + len(name) + 1 + (index < len(names) - 1) > canvas.width and index != current:
             canvas.text(x, 0, "…", "dim")

@@ -26,7 +26,8 @@ def draw_compare(
     down = -(-len(frames) // abreast)
     width = canvas.width // abreast
     columns = state_columns(canvas.view(0, 0, width), frames)
-    top = shows("walker") * (1 + (canvas.height >= 2 + down * (ROWS_EACH // 2)))
+    walker_rows = 2 if canvas.height >= 2 + down * (ROWS_EACH // 2) else 1
+    top = walker_rows if shows("walker") else 0
     height = (canvas.height - top) // down
     names = learner_names([frame.settings for frame in frames])
     trace_ends, value_ends = strips.trace_ends(frames), strips.value_ends(frames)
@@ -34,13 +35,13 @@ def draw_compare(
         share = 6 if trace_ends == (0, 1) else 5  # eighths; traces that pile up need the height
         low = min(max(((height - 1) * share + 7) // 16 * 2, 2), max(height - 2, 0))
     else:
-        low = (height - 1) * shows("value")
+        low = height - 1 if shows("value") else 0
     for side in range(abreast):
         draw_walker(canvas.view(side * width, 0, width, top), columns, frames[0])
     for index, frame in enumerate(frames):
         panel = canvas.view(index % abreast * width, top + index // abreast * height, width, height)
         panel.clickable(("select", index))
-        rule, traces, values = panel.rows(1, (height - 1 - low) * shows("trace"))
+        rule, traces, values = panel.rows(1, height - 1 - low if shows("trace") else 0)
         rule = rule.view(0, 0, width - (abreast > 1))
         statuses = _statuses(frame)
         ink, mark = series_style(index)
@@ -53,7 +54,8 @@ def draw_compare(
 
 def _statuses(frame: WalkFrame) -> list[Line]:
     error = error_status(frame)
-    if frame.traces is None or not (peak := float(np.abs(frame.traces).max())) > SLACK:
+    peak = 0.0 if frame.traces is None else float(np.abs(frame.traces).max())
+    if not peak > SLACK:
         return [error]
     size = (f"{number(peak, 1)}  ", f"{PILED} bold")
     return [[("■", PILED), (" z past 1, up to ", "dim"), size, *error], error]

@@ -42,14 +42,17 @@ def draw_control(canvas: Canvas, frames: Sequence[Shown], with_chart: bool) -> C
     if cars := [frame for frame in frames if isinstance(frame, CarFrame)]:
         return (_draw_cars if cars[1:] else _draw_car)(canvas, cars, with_chart)
     grids = [frame for frame in frames if isinstance(frame, GridFrame)]
-    layout, scale = grids[0].settings.world.layout, grid.value_scale(grids)
+    layout = grids[0].settings.world.layout
+    scale = grid.value_scale(grids)
     assert layout is not None
     first, second, below = _arrange(canvas, layout, with_chart)
     ramp = [("max Q ", "dim"), *scale.legend()]
     if len(grids) == 1:
         grid.draw_traces(_head_traces(first, grids[0]), grids[0])
-        moved = [("→", glow_ink(STRONG)), (" just moved   ", "dim")] * grid.has_paid(grids[0])
-        remarks = [*(moved or [("→ greedy   ", "dim")]), *ramp], ramp
+        arrows = [("→ greedy   ", "dim")]
+        if grid.has_paid(grids[0]):
+            arrows = [("→", glow_ink(STRONG)), (" just moved   ", "dim")]
+        remarks = [*arrows, *ramp], ramp
         grid.draw_values(second.heading([("value Q", "key bold")], *remarks), grids[0], scale)
     else:
         for pane, frame in zip(_head_learners([first, second], grids), grids, strict=True):
@@ -64,7 +67,8 @@ def _draw_car(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> C
     """The chart goes under the hill, so that the plane has the whole height."""
     panes, below = canvas.rows(canvas.height - TEXT_ROWS)
     left, right = panes.split(panes.width // 2 - 1)
-    spare = max(left.height * 9 // 20, CHART_ROWS) * (with_chart and left.height >= 2 * CHART_ROWS)
+    charted = with_chart and left.height >= 2 * CHART_ROWS
+    spare = max(left.height * 9 // 20, CHART_ROWS) if charted else 0
     hill, chart = left.rows(left.height - spare)
     frame, scale = frames[0], car.cost_scale(frames)
     trace, cost = car.ramp_legends(scale)
@@ -82,9 +86,12 @@ def _draw_car(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> C
 
 
 def _draw_cars(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> Canvas:
-    height = canvas.height - TEXT_ROWS - CHART_ROWS * (with_chart and canvas.height >= TALL)
+    height = canvas.height - TEXT_ROWS
+    if with_chart and canvas.height >= TALL:
+        height -= CHART_ROWS
     panes, below = canvas.rows(height)
-    scale, halves = car.cost_scale(frames), panes.split((panes.width - 1) // 2)
+    scale = car.cost_scale(frames)
+    halves = panes.split((panes.width - 1) // 2)
     for pane, frame in zip(_head_learners(halves, frames), frames, strict=True):
         hill, plane = pane.rows(pane.height * 2 // 5)
         car.draw_hill(hill, frame)
@@ -94,7 +101,8 @@ def _draw_cars(canvas: Canvas, frames: Sequence[CarFrame], with_chart: bool) -> 
 
 
 def _head_traces(pane: Canvas, frame: GridFrame) -> Canvas:
-    board, remarks = grid.board_of(pane.view(0, 1), frame), [glow_legend()]
+    board = grid.board_of(pane.view(0, 1), frame)
+    remarks = [glow_legend()]
     if part := board.part:
         whole = f"part of {len(board.layout.rows)}×{len(board.layout.rows[0])}"
         remarks = [[(f"{part}   ", "dim"), *glow_legend()], [(part, "dim")], [(whole, "dim")]]
@@ -117,13 +125,13 @@ def _draw_text(canvas: Canvas, frames: Sequence[Shown], trace: Line, values: Lin
         _say(update, update_wordings(frames[0]))
         _say(last, result_wordings(frames[0]))
     else:
-        _say(update, [[learner_mark(1), *each] for each in update_wordings(frames[1])])
+        _say(update, [[learner_mark(1), *wording] for wording in update_wordings(frames[1])])
         _say(last, [[("trace ", "moved bold"), *trace, ("     ", "dim"), *values]])
     return rest
 
 
 def learner_mark(index: int) -> Span:
-    """Side by side, it ties a pane to its curve and to what is said of it."""
+    """The mark that ties a learner's pane to its curve and to what is said of it."""
     ink, mark = series_style(index)
     return f"{mark} ", ink
 
@@ -137,7 +145,8 @@ def _arrange(canvas: Canvas, layout: Layout, with_chart: bool) -> list[Canvas]:
     rows = canvas.height - TEXT_ROWS
     # On a low screen the chart gives way, unless it costs the maps little.
     cheap = cell_size(layout, canvas.width // 2, rows - CHART_ROWS - 1) >= (6, 2)
-    rows -= CHART_ROWS * (with_chart and (cheap or canvas.height >= TALL))
+    if with_chart and (cheap or canvas.height >= TALL):
+        rows -= CHART_ROWS
     beside, stacked = ((canvas.width - 1) // 2, rows - 1), (canvas.width, rows // 2 - 1)
 
     def merit(width: int, height: int) -> tuple[int, int]:
@@ -152,7 +161,7 @@ def _arrange(canvas: Canvas, layout: Layout, with_chart: bool) -> list[Canvas]:
         return canvas.rows(*[1 + board_height(layout, *stacked)] * 2)
     height = 1 + board_height(layout, *beside)
     # With no chart to take them, spare rows go around the maps.
-    gap = int(not with_chart and rows - height >= 3)
+    gap = 1 if not with_chart and rows - height >= 3 else 0
     _, panes, _, below = canvas.rows(gap, height, gap)
     return [panes.view(0, 0, beside[0]), panes.view(beside[0] + 1, 0, beside[0]), below]
 
@@ -162,7 +171,7 @@ def strengthened(frame: Shown) -> int:
 
 
 def running_mean(values: Floats) -> Floats:
-    """Of the last few values at each place, or of all so far."""
+    """At each place, the mean of the last few values, or of all so far."""
     sums, ends = np.append(0, values.cumsum()), np.arange(1, len(values) + 1)
     starts = np.maximum(ends - RECENT, 0)
     return np.asarray((sums[ends] - sums[starts]) / (ends - starts))
@@ -173,12 +182,12 @@ def episodes_plot(*runs: Errors) -> Plot:
     learners = [settings for settings, _, _ in runs]
     by_steps = learners[0].env.measure == "steps"
     names = learner_names(learners) if len(runs) > 1 else [f"mean of last {RECENT}"]
-    each: list[Curve] = []
+    raw: list[Curve] = []
     means = []
     for index, (_, history, finished) in enumerate(runs):
-        x, y = np.arange(1.0, finished + 1), history.until(finished)[1:, int(not by_steps)]
+        x, y = np.arange(1.0, finished + 1), history.until(finished)[1:, 0 if by_steps else 1]
         if not np.isin(y, (0, 1)).all():  # wins and losses would only scribble over their mean
-            each.append(Curve(x, y, "faint", label="" if each else "each episode"))
+            raw.append(Curve(x, y, "faint", label="" if raw else "each episode"))
         means.append(Curve.numbered(index, x, running_mean(y), names[index]))
     end = steady_end(max(finished for _, _, finished in runs))
     levels = {
@@ -187,21 +196,22 @@ def episodes_plot(*runs: Errors) -> Plot:
     # Under different caps there may be no one optimum.
     known = [level for level in levels if len(levels) == 1 and isfinite(level)]
     best = [Curve(np.array([0.0, end]), np.full(2, y), "truth", label="optimum") for y in known]
-    heights = np.concatenate([curve.y for curve in best + each + means])
+    heights = np.concatenate([curve.y for curve in best + raw + means])
     y_range = None if by_steps else robust_range(heights, lower_is_better=False)
-    curves = each + best + means
+    curves = raw + best + means
     return Plot(curves, "episode", log_y=by_steps, whole_x=True, x_range=(0, end), y_range=y_range)
 
 
 def draw_episodes(canvas: Canvas, *runs: Errors) -> None:
     plot = episodes_plot(*runs)
-    measure, scale = runs[0][0].env.measure, ", log scale" * plot.log_y
+    measure = runs[0][0].env.measure
+    scale = ", log scale" if plot.log_y else ""
     named = [curve for curve in plot.curves if curve.label]
-    key = [*legend(named), (f" (means of last {RECENT})" * (len(runs) > 1), "dim")]
+    key = [*legend(named), (f" (means of last {RECENT})" if len(runs) > 1 else "", "dim")]
     keys = (
         key,
         key[:-1],
-        legend([each for each in named if each.ink != "faint"]),
+        legend([curve for curve in named if curve.ink != "faint"]),
         legend(named[-len(runs) :]),
     )
     titles = [

@@ -68,15 +68,14 @@ def _performance(result: Performance) -> str:
         return "never finishes"
     whole = abs(result.score - round(result.score)) < 1e-9 or abs(result.score) >= 100
     share = "<1%" if result.finished < 0.01 else f"{result.finished:.0%}"
-    return number(result.score, 0 if whole else 2) + f" ({share} finish)" * (
-        result.finished < 0.995
-    )
+    score = number(result.score, 0 if whole else 2)
+    return f"{score} ({share} finish)" if result.finished < 0.995 else score
 
 
 def result_wordings(frame: Shown) -> Sequence[Line]:
     """ε-greedy is what the learner gets while it explores, and greedy is what it has learned."""
     measure, episodes = frame.settings.env.measure, frame.episodes
-    recent = episodes[-RECENT:, int(measure == "return")]
+    recent = episodes[-RECENT:, 1 if measure == "return" else 0]
     mean = "none yet"
     if len(recent):
         mean = number(recent.mean(), 2 if abs(recent.mean()) < 2 else 1)
@@ -86,7 +85,7 @@ def result_wordings(frame: Shown) -> Sequence[Line]:
         spans = [(f"{measure}:", "dim")]
         for name, figure in figures:
             spans += [(f"{gap}{name} ", "dim"), (figure, "text bold")]
-        return [*spans, (f"{gap}{cut:,} cut" * (cut > 0), "alarm")]
+        return [*spans, (f"{gap}{cut:,} cut" if cut > 0 else "", "alarm")]
 
     if isinstance(frame, CarFrame):
         latest = "latest episode", f"{recent[-1]:,.0f}" if len(recent) else "none yet"
@@ -94,11 +93,9 @@ def result_wordings(frame: Shown) -> Sequence[Line]:
             return [line("   ", latest), line(" ", ("latest", latest[1]))]
         means = f"mean of last {len(recent)}", mean
         return [line("   ", latest, means), line("  ", means), line(" ", ("mean", mean))]
-    greedy, optimum = (
-        ("greedy", _performance(frame.greedy)),
-        ("optimum", _performance(frame.optimum)),
-    )
-    window = f" (mean of last {len(recent)})" * (len(recent) > 1)
+    greedy = "greedy", _performance(frame.greedy)
+    optimum = "optimum", _performance(frame.optimum)
+    window = f" (mean of last {len(recent)})" if len(recent) > 1 else ""
     return [
         line("   ", (f"ε-greedy{window}", mean), greedy, optimum),
         line("  ", (f"ε-greedy{window}".replace("mean of ", ""), mean), greedy, optimum),
@@ -129,7 +126,7 @@ def narrate_control(frame: Shown) -> Line:
 
 
 def advice(frame: Shown) -> Line:
-    """Where changed settings leave the policy poor, the task's own, which are known to work."""
+    """A line that suggests the task's own settings, where changed ones leave the policy poor."""
     settings, own = frame.settings, own_defaults(frame.settings.task)
     if not isinstance(frame, GridFrame) or not own or frame.finished < own["episodes"] / 2:
         return []

@@ -16,7 +16,8 @@ def draw_editor(canvas: Canvas, draft: Draft, cursor: int, brush: str) -> None:
     height = board_height(draft.layout, body.width - 2, body.height)
     board = Board(body.view(1, (body.height - height) // 2, body.width - 2), draft.layout, cursor)
     rewards = "a step costs 1" if is_costly(draft.layout) else "a goal pays 1"
-    rewards += ", a cliff 100" * (CLIFF in draft.symbols)
+    if CLIFF in draft.symbols:
+        rewards += ", a cliff 100"
     remarks = ([(text, "dim")] for text in (f"{board.part}   {rewards}".strip(), rewards))
     _draw_brushes(top.heading([("edit the world", "key bold")], *remarks), brush)
 
@@ -31,7 +32,8 @@ def draw_editor(canvas: Canvas, draft: Draft, cursor: int, brush: str) -> None:
     for cell in draft.path:
         if cell in in_view:
             board.piece(cell, in_view[cell].replace(FLOOR, "○"), "contrast bold on heat2")
-    board.piece(cursor, f"[{board.symbol(cursor)}]"[board.across < 3 :], "page bold on moved")
+    symbol = board.symbol(cursor)
+    board.piece(cursor, f"[{symbol}]" if board.across >= 3 else f"{symbol}]", "page bold on moved")
     board.canvas.clickable(lambda x, y: ("paint_at", board.cell_at(x, y)))
 
 

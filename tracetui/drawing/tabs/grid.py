@@ -22,21 +22,22 @@ HALO = 2
 
 
 def draw_traces(canvas: Canvas, frame: GridFrame) -> None:
-    board, halo = board_of(canvas, frame), (glow(frame.traces).max(1) - HALO).tolist()
+    board = board_of(canvas, frame)
+    halo = (glow(frame.traces).max(1) - HALO).tolist()
     board.draw_ground(lambda cell: "floor" if halo[cell] < 0 else f"glow{halo[cell]}")
     _draw_trail(board, frame)
     for cell, _ in board.cells():
-        if halo[cell] >= 0 and (trace := frame.traces[cell].max()) > 1.05:
-            _write_number(board, cell, trace, f"glow{halo[cell]}")
+        if halo[cell] >= 0:
+            trace = frame.traces[cell].max()
+            if trace > 1.05:
+                _write_number(board, cell, trace, f"glow{halo[cell]}")
     _draw_agent(board, frame)
 
 
 def draw_values(canvas: Canvas, frame: GridFrame, scale: Scale, with_trail: bool = False) -> None:
-    board, best, letters = (
-        board_of(canvas, frame),
-        frame.values.max(1),
-        frame.settings.world.letters,
-    )
+    board = board_of(canvas, frame)
+    best = frame.values.max(1)
+    letters = frame.settings.world.letters
     shades = np.where(_learned(frame), scale.shades(best), -1).tolist()
     board.draw_ground(lambda cell: "floor" if shades[cell] < 0 else f"heat{shades[cell]}")
     learned = [(at, sign) for at, sign in board.cells() if shades[at] >= 0 and sign not in TERRAIN]
@@ -45,7 +46,7 @@ def draw_values(canvas: Canvas, frame: GridFrame, scale: Scale, with_trail: bool
         values = zip(letters, frame.values[cell].tolist(), strict=True)
         arrows = "".join(ARROWS[letter] for letter, value in values if value == best[cell])
         ink = glow_ink(moved[cell]) if moved[cell] >= 0 else f"contrast bold on heat{shades[cell]}"
-        board.write(cell, START * (symbol == START) + arrows, ink)
+        board.write(cell, START + arrows if symbol == START else arrows, ink)
     if with_trail:
         _draw_trail(board, frame)
     for cell, _ in learned:
@@ -54,12 +55,12 @@ def draw_values(canvas: Canvas, frame: GridFrame, scale: Scale, with_trail: bool
 
 
 def has_paid(frame: GridFrame | CarFrame) -> bool:
-    """An episode's last step stays on screen, so it can show the values that it visibly moved."""
+    """Whether this step ended an episode and visibly moved values. Such a step stays on screen."""
     return bool(frame.end and frame.alpha and abs(frame.delta) >= NEARLY_ZERO)
 
 
 def value_scale(frames: Sequence[GridFrame]) -> Scale:
-    return Scale.over(np.concatenate([each.values.max(1)[_learned(each)] for each in frames]))
+    return Scale.over(np.concatenate([frame.values.max(1)[_learned(frame)] for frame in frames]))
 
 
 def board_of(canvas: Canvas, frame: GridFrame) -> Board:
@@ -71,7 +72,8 @@ def map_legend(layout: Layout) -> Line:
     symbols = "".join(layout.rows)
     line: list[Span] = [(f" {AGENT} ", AGENT_INK), (" agent", "dim")]
     for symbol, name in NAMES.items():
-        line += [("   ", "dim"), swatch(symbol), (f" {name}", "dim")] * (symbol in symbols)
+        if symbol in symbols:
+            line += [("   ", "dim"), swatch(symbol), (f" {name}", "dim")]
     return line
 
 
@@ -83,7 +85,7 @@ def _write_number(board: Board, cell: int, value: float, ground: str) -> None:
     if board.down > 1 and board.across > 2:
         room = min(board.across - (board.across >= WIDE), 4 if abs(value) < 1000 else 6)
         text = brief(value, room) if not abs(value) < NEARLY_ZERO else "≈0" if value else "0"
-        board.write(cell, text, f"contrast on {ground}", row=1 + (board.down > 6))
+        board.write(cell, text, f"contrast on {ground}", row=2 if board.down > 6 else 1)
 
 
 def _draw_trail(board: Board, frame: GridFrame) -> None:
@@ -98,11 +100,11 @@ def _draw_trail(board: Board, frame: GridFrame) -> None:
         board.link(state, _destination(world, state, action), glow_ink(shades[pair]))
     for state, (letter, shade) in strongest.items():
         arrow = (STRONG_ARROWS if shade >= STRONG else ARROWS)[letter]
-        board.piece(state, START * bool(world.starts[state]) + arrow, glow_ink(shade))
+        board.piece(state, START + arrow if world.starts[state] else arrow, glow_ink(shade))
 
 
 def _destination(world: World, state: int, action: int) -> int:
-    """A fall ends in the cliff, not at the start. On ice there is no telling where a step ended."""
+    """The cell that an action leads to. A fall ends in the cliff; if unsure, the state itself."""
     assert world.layout is not None
     if world.deterministic and world.outcomes.reward[state, action, 0] != FALL:
         return int(world.outcomes.arrival[state, action, 0])
@@ -115,4 +117,4 @@ def _destination(world: World, state: int, action: int) -> int:
 def _draw_agent(board: Board, frame: GridFrame) -> None:
     symbol = board.symbol(frame.next_state)
     ink = f"{TERRAIN[GOAL][1]} bold" if symbol == GOAL else AGENT_INK  # the goal stays in sight
-    board.piece(frame.next_state, AGENT + symbol * (symbol in (START, GOAL)), ink)
+    board.piece(frame.next_state, AGENT + symbol if symbol in (START, GOAL) else AGENT, ink)

@@ -49,11 +49,12 @@ def _fill(canvas: Canvas, level: int, textured: bool = True) -> None:
 def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> None:
     if canvas.height <= ROWS_BELOW:
         return
-    here, height = cursor or result.ranking()[0], canvas.height - ROWS_BELOW
+    here = cursor or result.ranking()[0]
+    height = canvas.height - ROWS_BELOW
     rows = nearby_rows(result, here[0], height)
     labels = series_labels(result, rows)
     corner = alpha_name(result.sweep.base)
-    left = max(canvas.measure([(each, "")]) for each in (*labels, corner)) + 4
+    left = max(canvas.measure([(label, "")]) for label in (*labels, corner)) + 4
     area = canvas.view(left, 0, max(canvas.width - left - 1, 0), height)
     room, alphas = max(area.width, 1), result.alpha.shape[1]
     first = min(max(here[1] - room // 2, 0), max(alphas - room, 0))
@@ -61,7 +62,9 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
     xs = np.arange(len(columns) + 1) * room // len(columns)
     ys = np.arange(len(rows) + 1) * height // len(rows)
 
-    scale, best, width = heat_scale(result, rows, columns), result.best, room // len(columns)
+    scale = heat_scale(result, rows, columns)
+    best = result.best
+    width = room // len(columns)
     levels = _levels(result, scale.place(result.score))
     # Two digits and a space are the least that can be read.
     hundredths = width == 3 and scale.low >= 0 and scale.high < 1
@@ -69,7 +72,7 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
         chosen = cursor is not None and row == cursor[0]
         middle = (bottom - top) // 2
         canvas.text(1, top + middle, name, "text bold" if chosen else "dim")
-        canvas.text(left - 2, top + middle, "►" * chosen, "truth bold")
+        canvas.text(left - 2, top + middle, "►" if chosen else "", "truth bold")
         for column, start, end in zip(columns, xs.tolist(), xs[1:].tolist(), strict=False):
             cell = row, column
             box = area.view(start, top, end - start, bottom - top)
@@ -84,11 +87,12 @@ def draw_heatmap(canvas: Canvas, result: SweepResult, cursor: Cell | None) -> No
                 text, ink = "×", "alarm"
             else:
                 _fill(box, levels[cell], textured=not text)
-            sign = CURSOR if cell == cursor else BEST * int(column == best[row])
+            sign = CURSOR if cell == cursor else BEST if column == best[row] else ""
             if text and box.height == 1:  # the score has the only row, so it is the sign too
-                ink += " bold reverse" if cell == cursor else " bold" * bool(sign)
+                if sign:
+                    ink += " bold reverse" if cell == cursor else " bold"
             elif sign:
-                box.centre(middle - bool(text), sign, ink + " bold")
+                box.centre(middle - 1 if text else middle, sign, ink + " bold")
             box.centre(middle, text, ink)
     area.clickable(partial(_cell_at, rows, columns, xs, ys))
 
@@ -125,9 +129,10 @@ def _draw_ticks(canvas: Canvas, ticks: Sequence[tuple[float, str]], chosen: int 
 def _draw_scale(canvas: Canvas, result: SweepResult, scale: Axis, hundredths: bool) -> None:
     """A bar of the colours, with round scores written on it where they fall."""
     signs = [(BEST, "text"), (" row's best", "dim")]
-    signs += [("  ×", "alarm"), (" diverged", "dim")] * bool(result.diverged.any())
+    if result.diverged.any():
+        signs += [("  ×", "alarm"), (" diverged", "dim")]
     end = canvas.right(0, signs)
-    name = short_measure(result) + " (cells × 100)" * hundredths
+    name = short_measure(result) + (" (cells × 100)" if hundredths else "")
     start = canvas.text(0, 0, name, "dim") + 1
     bar = canvas.view(start, 0, max(min(end - start - 2, 90), 0), 1)
     levels = _levels(result, (np.arange(bar.width) + 0.5) / max(bar.width, 1)).tolist()

@@ -37,10 +37,10 @@ def td_error_wordings(frame: Frame, here: str, there: str, places: int = 2) -> l
 def update_wordings(frame: WalkFrame) -> list[Line]:
     if not frame.step:
         return [[("No step yet. Each step's update is worked out here.", "dim")], []]
-    here, there = (state_name(frame.settings, each) for each in (frame.state, frame.next_state))
+    here, there = (state_name(frame.settings, state) for state in (frame.state, frame.next_state))
     places = decimals_for(frame.settings.true_values)
     errors = td_error_wordings(frame, f"V({here})", f"V({there})", places)
-    effects = [(f"    {each}", "dim") for each in _effects(frame, places)]
+    effects = [(f"    {effect}", "dim") for effect in _effects(frame, places)]
     return [*([*error, effect] for error in errors[:2] for effect in effects), *errors]
 
 
@@ -65,7 +65,7 @@ def _effects(frame: WalkFrame, places: int) -> list[str]:
 def narrate(frame: WalkFrame) -> list[Line]:
     """Wordings of a line for the reward, for the clearing after it, or else for what this is."""
     if frame.end:
-        return [[(each, "moved bold")] for each in _outcomes(frame)]
+        return [[(outcome, "moved bold")] for outcome in _outcomes(frame)]
     if frame.episode == 2 and frame.age <= CLEARING_SAID_FOR and frame.traces is not None:
         return [[("Episode 2 began with every trace cleared.", "dim")]]
     if frame.traces is None:
@@ -82,7 +82,7 @@ def narrate(frame: WalkFrame) -> list[Line]:
         rest = [" leaves a fading trace, along which each reward flows back into the values."]
         rest += [" leaves a fading trace, and rewards flow back along it."]
     rest.append(" teaches each state its value.")
-    return [[("The walker ", "text"), ("●", "truth bold"), (each, "text")] for each in rest]
+    return [[("The walker ", "text"), ("●", "truth bold"), (ending, "text")] for ending in rest]
 
 
 def _outcomes(frame: WalkFrame) -> list[str]:
@@ -90,7 +90,8 @@ def _outcomes(frame: WalkFrame) -> list[str]:
     if not np.isfinite(frame.values).all():
         return [f"{reward}, but the values have diverged past any number."]
     sizes = np.abs(frame.change)
-    if not (moved := np.count_nonzero(sizes > ROUNDING * np.abs(frame.values).max())):
+    moved = np.count_nonzero(sizes > ROUNDING * np.abs(frame.values).max())
+    if not moved:
         return [f"{reward} ended the episode, and no value moved."]
     most = int(sizes.argmax())
     name, by = state_name(frame.settings, most + 1), visible(frame.change[most], sign=True)
@@ -107,7 +108,7 @@ def _outcomes(frame: WalkFrame) -> list[str]:
 
 
 def still_waiting(frame: Frame) -> Line:
-    """A first episode can be long, and until it pays there is only the trace to watch."""
+    """A line that says why no value has moved yet, since a first episode can be long."""
     if frame.finished or frame.step < 10 or np.any(frame.values != frame.settings.initial_values):
         return []
     cause = "that takes a surprise δ. e skips ahead, + is faster" if frame.alpha else "α is 0"

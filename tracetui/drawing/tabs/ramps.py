@@ -29,7 +29,7 @@ def glow_ink(shade: int) -> str:
 
 
 def glow_legend() -> list[Span]:
-    marks = [("→►"[shade >= STRONG], glow_ink(shade)) for shade in range(GLOWS)]
+    marks = [("►" if shade >= STRONG else "→", glow_ink(shade)) for shade in range(GLOWS)]
     return [("faded ", "dim"), *marks, (" fresh", "dim")]
 
 

@@ -36,11 +36,12 @@ class Term(NamedTuple):
 
 
 def terms_of(view: ForwardView, most: int) -> list[Term]:
-    """The returns that have no room of their own share one. The full one never does."""
+    """A term for each return. Those without room share one, but the full return never does."""
     steps = len(view.weights)
     edges = {0, steps - 1, steps}
     if not view.blended:
-        edges |= {chosen := int(view.weights.argmax()), chosen + 1}
+        chosen = int(view.weights.argmax())
+        edges |= {chosen, chosen + 1}
     for edge in range(1, steps):
         if len(edges) > most:
             break
@@ -90,8 +91,9 @@ def _draw_returns(
     state = canvas.shorten(names[view.state], LONGEST_NAME) if names else "s"
     was = (f"   V({state}) was {number(view.value, places + 1, sign=True)}", "dim")
     title = [("n-step returns", "key bold")]
-    means = [(", as a mean where n is a range", "dim")] * any(len(t.steps) > 1 for t in terms)
-    title = list(canvas.fitting([[*title, *means], title], canvas.width - 48))
+    if any(len(term.steps) > 1 for term in terms):
+        longer = [*title, (", as a mean where n is a range", "dim")]
+        title = list(canvas.fitting([longer, title], canvas.width - 48))
     body = canvas.heading(title, [*blend, was], blend)
     horizons, states, rewards, rest = body.rows(1, reached, paid)
     picture, numbers = rest.rows(rest.height - 1)
@@ -132,8 +134,9 @@ def _draw_weights(
     body = canvas.heading([("weights", "moved bold")], *remarks)
     picture, numbers, sums = body.rows(body.height - 1 - summed, 1)
     weights = np.array([term.weight for term in terms])
-    bars = Bars(picture, columns, (0, heaviest := float(weights.max())))
+    heaviest = float(weights.max())
+    bars = Bars(picture, columns, (0, heaviest))
     for column, weight in enumerate(weights.tolist()):
         bars.draw(column, weight, trace_ink(weight / heaviest))
-    columns.write_row(numbers, 0, "weight", [number(each, 3) for each in weights], "text")
-    columns.write_row(sums, 0, "sum", [number(each, 3) for each in weights.cumsum()], "dim")
+    columns.write_row(numbers, 0, "weight", [number(weight, 3) for weight in weights], "text")
+    columns.write_row(sums, 0, "sum", [number(total, 3) for total in weights.cumsum()], "dim")

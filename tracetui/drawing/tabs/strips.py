@@ -30,7 +30,8 @@ def trace_ends(frames: Sequence[WalkFrame]) -> Ends:
     reach = [np.ones(1)]
     for frame in frames:
         settings = frame.settings
-        if (traces := state_traces(frame)) is not None:
+        traces = state_traces(frame)
+        if traces is not None:
             reach.append(traces)
             if settings.trace != "replacing" and isinstance(settings.process, Chain):
                 fading = max(1 - settings.gamma * (settings.lam or 0), 1 / ROOM_TO_PILE)
@@ -41,17 +42,20 @@ def trace_ends(frames: Sequence[WalkFrame]) -> Ends:
 def value_ends(frames: Sequence[WalkFrame]) -> Ends:
     """One scale for them all. On a walk it holds still: a value past the payoffs has overshot."""
     reach = [frame.settings.initial_values for frame in frames]
-    if isinstance(process := frames[0].settings.process, Chain):
+    process = frames[0].settings.process
+    if isinstance(process, Chain):
         return ends_of(np.concatenate([*reach, process.payoff]))
     reach += [HEADROOM * frame.settings.true_values for frame in frames]
-    return ends_of(np.concatenate([*reach, *(each.values for each in frames if not each.diverged)]))
+    reach += [frame.values for frame in frames if not frame.diverged]
+    return ends_of(np.concatenate(reach))
 
 
 def draw_traces(
     canvas: Canvas, columns: Columns, frame: WalkFrame, ends: Ends, named: bool
 ) -> None:
     """Bars that fade in height and brightness, under a row of their numbers if there is room."""
-    if (by_state := state_traces(frame)) is None:
+    by_state = state_traces(frame)
+    if by_state is None:
         method = frame.settings.algorithm
         why = (
             "looks ahead" if frame.settings.applies("alpha") else "solves for all episodes at once"
@@ -60,15 +64,16 @@ def draw_traces(
         wordings = [[(f"{said}: it {why}", "dim")], [(said, "dim")], [("no trace", "dim")]]
         canvas.centre(canvas.height // 2, *canvas.fitting(wordings)[0])
         return
-    numbered = columns.pitch >= 4 and canvas.height >= 2 + (ends != (0, 1))
-    numbers, canvas = canvas.rows(numbered)
+    numbered = columns.pitch >= 4 and canvas.height >= (2 if ends == (0, 1) else 3)
+    numbers, canvas = canvas.rows(1 if numbered else 0)
     bars = Bars(canvas, columns, ends)
     bars.draw_scale(tick, ("z", "moved bold") if named else None)
-    if floored := named or bars.below:  # otherwise the next heading is the bars' floor
+    floored = named or bars.below
+    if floored:  # otherwise the next heading is the bars' floor
         bars.draw_zero()
     for column, trace in enumerate(columns.peaks(by_state)):
         if abs(trace) < FAINTEST:
-            columns.write(canvas, column, bars.zero, "·" * (not floored), "faint")
+            columns.write(canvas, column, bars.zero, "" if floored else "·", "faint")
             continue
         least = np.copysign(bars.sliver, trace)  # so that no trace is lost from sight
         piled = not abs(trace) <= SLACK
@@ -81,7 +86,7 @@ def draw_traces(
 
 
 def just_moved(frame: WalkFrame) -> bool:
-    """Values move on most steps. The ones that a reward or an episode's end moves stand out."""
+    """Whether a reward or an episode's end has just moved values. Other moves do not stand out."""
     return bool(frame.step and (frame.end or frame.reward) and frame.change.any())
 
 
@@ -107,7 +112,7 @@ def value_keys(frames: Sequence[WalkFrame], ends: Ends) -> list[Line]:
     marks = [("■", "value", "learned"), ("━", "truth", truth_name(frames[0].settings))]
     if any(map(just_moved, frames)):
         marks.insert(0, ("■", "moved", "just moved"))
-    if any(is_beyond(ends, each) for f in frames for each in (f.values.min(), f.values.max())):
+    if any(is_beyond(ends, value) for f in frames for value in (f.values.min(), f.values.max())):
         marks.insert(0, ("▲▼", "alarm", "past the scale"))
     return [key_line(marks[first:], gap) for first in range(len(marks)) for gap in ("   ", " ")]
 
@@ -123,7 +128,7 @@ def draw_numbers(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:
     truth = frame.settings.true_values
     rows = ("V", frame.values, "key bold"), (truth_name(frame.settings), truth, "text")
     for y, (name, values, ink) in enumerate(rows):
-        texts = [fitted(each, columns.pitch - 1, False, decimals_for(truth)) for each in values]
+        texts = [fitted(value, columns.pitch - 1, False, decimals_for(truth)) for value in values]
         columns.write_row(canvas, y, name, texts, ink)
 
 
@@ -138,6 +143,6 @@ def draw_changes(canvas: Canvas, columns: Columns, frame: WalkFrame) -> None:
     columns.write_gutter(canvas, 0, "ΔV" if signed else f"V{max(arrows.values())}")
     room = max(columns.pitch - 1, 4) if signed else 3
     for column, by in seen.items():
-        text = brief(by if signed else abs(by), room, signed, places) * (columns.pitch >= 4)
+        text = brief(by if signed else abs(by), room, signed, places) if columns.pitch >= 4 else ""
         ink = "moved bold" if just_moved(frame) else "dim"
         columns.write(canvas, column, 0, text or arrows[column], ink)

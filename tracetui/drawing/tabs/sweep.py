@@ -34,12 +34,14 @@ def draw_sweep(
     """Without `numbers`, there is only the plot."""
     lines = [(line, "text") for line in canvas.wrap(findings(result))]
     lines += [(line, "dim") for line in canvas.wrap(preset_note(result.sweep))]
-    said = lines[: numbers * canvas.height // 4]
-    body, readout, caption = canvas.rows(canvas.height - len(said) - numbers, numbers)
+    said = lines[: canvas.height // 4] if numbers else []
+    readout_rows = 1 if numbers else 0
+    body, readout, caption = canvas.rows(canvas.height - len(said) - readout_rows, readout_rows)
     readout.line(1, 0, readout.fitting(_readouts(result, cursor), readout.width - 2))
     for y, line in enumerate(said):
         caption.text(1, y, *line)
-    draw_view(body, result, view, log, cursor, key_rows=numbers * max(body.height // 16, 1))
+    key_rows = max(body.height // 16, 1) if numbers else 0
+    draw_view(body, result, view, log, cursor, key_rows)
 
 
 def draw_view(
@@ -75,7 +77,7 @@ def _key_entries(result: SweepResult, view: View, name: str) -> list[list[Line]]
     """For each curve, its wordings from the fullest to the briefest."""
     entries: list[list[Line]] = []
     for index, (curve, cell) in enumerate(zip(view.plot.curves, view.cells, strict=True)):
-        ink = f"{curve.ink} bold" + " reverse" * (index == view.selected)
+        ink = f"{curve.ink} bold reverse" if index == view.selected else f"{curve.ink} bold"
         title = [curve.swatch, (" ", "text"), (curve.label, ink)]
         place, score = alpha_text(result, cell), score_text(result, cell)
         mean = score.split()[0]
@@ -99,11 +101,13 @@ def _readouts(result: SweepResult, cell: Cell) -> Sequence[Line]:
     if diverged := result.diverged[cell]:
         line.append((f"  diverged in {diverged:,} of {count(result.runs[cell], 'run')}", "alarm"))
     more = [averaging(result)]
-    if extras := {name: each[cell] for name, each in result.extras.items()}:
+    extras = {name: scores[cell] for name, scores in result.extras.items()}
+    if extras:
         more.append(f"{count(int(extras['cuts']), 'episode')} cut")
-    if (finished := extras.get("greedy_finished")) is not None:
+    finished = extras.get("greedy_finished")
+    if finished is not None:
         greedy = f", {result.measure} {number(extras[f'greedy_{result.measure}'], 1)}"
-        more.append(f"greedy at the end: {percent(finished)} finish" + greedy * bool(finished))
+        more.append(f"greedy at the end: {percent(finished)} finish" + (greedy if finished else ""))
     spans = [(f"  {text}", "dim") for text in more]
     return [[*line, *spans[:shown]] for shown in range(len(spans), -1, -1)]
 

@@ -40,8 +40,9 @@ class View:
     @property
     def heading(self) -> str:
         shown = len(self.cells)
-        page = f" ({shown} of {self.available:,} curves)" * (shown < self.available)
-        return self.title + ", log scale" * (self.plot.log_y and not self.close_up) + page
+        page = f" ({shown} of {self.available:,} curves)" if shown < self.available else ""
+        scale = ", log scale" if self.plot.log_y and not self.close_up else ""
+        return self.title + scale + page
 
 
 def nearby_rows(result: SweepResult, row: int, most: int) -> range:
@@ -62,11 +63,14 @@ def make_view(result: SweepResult, name: str, log: bool, cursor: Cell | None) ->
     view = _BUILDERS[name](result, cursor)
     heights = np.concatenate([curve.y for curve in view.plot.curves])
     if log and result.measure != "return":
-        exploded = result.measure == "rms" and (
-            np.fmin.reduce(heights) < (untaught := untaught_error(result.sweep.base))
-            and np.fmax.reduce(heights) > EXPLOSION * untaught
-        )
-        close_up = make_view(result, name, False, cursor).plot if exploded else None
+        close_up = None
+        if result.measure == "rms":
+            untaught = untaught_error(result.sweep.base)
+            if (
+                np.fmin.reduce(heights) < untaught
+                and np.fmax.reduce(heights) > EXPLOSION * untaught
+            ):
+                close_up = make_view(result, name, False, cursor).plot
         return replace(view, plot=replace(view.plot, log_y=True), close_up=close_up)
     if result.sweep.base.control:
         sound = [c.y if c.diverged is None else c.y[~c.diverged] for c in view.plot.curves]
@@ -117,7 +121,7 @@ def _against_horizon(result: SweepResult, cursor: Cell | None) -> View:
     series, best, every = result.series, result.best, result.sweep.groups
     here = (cursor or result.ranking()[0])[0]
     name = horizon(series[here])
-    reach = np.array([getattr(each, name) for each in series], float)
+    reach = np.array([getattr(learner, name) for learner in series], float)
     # λ and n cannot share an axis.
     alike = [rows for rows in every if horizon(series[rows[0]]) == name]
     names = learner_names([series[rows[0]] for rows in alike], KINDS, alike=("method",))
@@ -131,7 +135,7 @@ def _against_horizon(result: SweepResult, cursor: Cell | None) -> View:
         _scores(result, index, reach[[row for row, _ in cells]], cells, names[page][index])
         for index, cells in enumerate(shown)
     ]
-    tuned = f" at the best {alpha_name(series[here])}," * (len(result.sweep.alphas) > 1)
+    tuned = f" at the best {alpha_name(series[here])}," if len(result.sweep.alphas) > 1 else ""
     plot = Plot(
         curves,
         SYMBOLS.get(name, name),
@@ -141,7 +145,7 @@ def _against_horizon(result: SweepResult, cursor: Cell | None) -> View:
         on_click=lambda curve, point: ("open_cell", shown[curve][point]),
     )
     title = f"{measure_name(result.sweep.base)}{tuned} against {plot.x_label}, {averaging(result)}"
-    cells = [each[curve.best or 0] for each, curve in zip(shown, curves, strict=True)]
+    cells = [points[curve.best or 0] for points, curve in zip(shown, curves, strict=True)]
     return View(title, plot, cells, cursor and own % MOST_CURVES, len(every))
 
 

@@ -30,27 +30,26 @@ def horizon(series: Settings) -> str:
 
 
 def describe_learners(learners: Sequence[Settings], alpha: bool = True) -> str:
-    """What they all have in common."""
+    """A phrase that names the methods, the task and the settings that the learners share."""
     first = learners[0]
-    names = ("trace", "features", "lam", "n", *["alpha"] * alpha, "tau", "gamma", "epsilon")
-    having = {name: [each for each in learners if each.applies(name)] for name in names}
-    shared = [
-        term(some[0], name)
-        for name, some in having.items()
-        if len(values := {getattr(each, name) for each in some}) == 1
-        and not values & {None, "table"}
-    ]
-    shared += [f"from {first.start}"] * bool(first.start)
-    if (
-        {each.initial for each in learners}
-        == {first.initial}
-        != {getattr(first.task, "initial", 0)}
-    ):
+    names = ["trace", "features", "lam", "n", "alpha", "tau", "gamma", "epsilon"]
+    if not alpha:
+        names.remove("alpha")
+    shared = []
+    for name in names:
+        having = [learner for learner in learners if learner.applies(name)]
+        values = {getattr(learner, name) for learner in having}
+        if len(values) == 1 and not values & {None, "table"}:
+            shared.append(term(having[0], name))
+    if first.start:
+        shared.append(f"from {first.start}")
+    initials = {learner.initial for learner in learners}
+    if len(initials) == 1 and initials != {getattr(first.task, "initial", 0)}:
         shared.append(term(first, "initial"))
-    *others, last = dict.fromkeys(term(each, "method") for each in learners)
+    *others, last = dict.fromkeys(term(learner, "method") for learner in learners)
     methods = f"{', '.join(others)} and {last}" if others else last
     source = "recorded episodes" if first.walks else f"seed {first.seed}"
-    steered = ["steered"] * bool(first.steer)
+    steered = ["steered"] if first.steer else []
     return ", ".join([f"{methods} on {task_name(first)}", *shared, source, *steered])
 
 
@@ -100,7 +99,7 @@ def averaging(result: SweepResult) -> str:
 
 def measure_name(settings: Settings) -> str:
     implied = not settings.control and settings.process.implied
-    return MEASURES[settings.task.measure] + " from the implied values" * implied
+    return MEASURES[settings.task.measure] + (" from the implied values" if implied else "")
 
 
 def score_name(result: SweepResult) -> str:
@@ -110,13 +109,14 @@ def score_name(result: SweepResult) -> str:
 def score_text(result: SweepResult, cell: Cell) -> str:
     decimals = 3 if result.measure == "rms" or abs(result.score[cell]) < 2 else 1
     score, error = result.score[cell], result.stderr[cell]
-    decimals += bool(0 < error < 0.5 * 10.0**-decimals)
+    if 0 < error < 0.5 * 10.0**-decimals:
+        decimals += 1
     plain = isfinite(error) and abs(score) < 1e5
     return number(score, decimals) + (f" ± {number(error, decimals)}" if plain else "")
 
 
 def percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
+    """The share as a percentage. Only none is 0%, and only all is 100%."""
     text = f"{share:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 1e-12 < share < 1 - 1e-9 else text
 
@@ -141,9 +141,11 @@ def findings(result: SweepResult) -> str:
         [runner_up] = series_labels(result, [rest[0][0]])
         if np.isclose(result.score[rest[0]], result.score[best], rtol=1e-9, atol=0):
             said += f" It ties with {runner_up}."
-        elif isfinite(lead := result.lead):
-            doubt = _doubt(round(lead, 1), result.runs[best])
-            said += f" It leads {runner_up} by {number(lead, 1)} standard errors{doubt}."
+        else:
+            lead = result.lead
+            if isfinite(lead):
+                doubt = _doubt(round(lead, 1), result.runs[best])
+                said += f" It leads {runner_up} by {number(lead, 1)} standard errors{doubt}."
     if cells := int(np.count_nonzero(result.diverged)):
         said += f" Runs diverged in {count(cells, 'cell')}"
         if result.measure == "rms":

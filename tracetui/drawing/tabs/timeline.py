@@ -44,7 +44,7 @@ def _draw_heights(canvas: Canvas, view: ForwardView, states: int, first_step: in
     inks = np.where(here, "truth", np.where(moments < view.moment, "faint", "value"))
     bars = Bars(canvas, columns, (0, states))
     columns.write_gutter(canvas, canvas.height - 1, "state 1")
-    columns.write_gutter(canvas, 0, str(states) * (canvas.height > 1))
+    columns.write_gutter(canvas, 0, str(states) if canvas.height > 1 else "")
     for x, (place, ink) in enumerate(zip(places.tolist(), inks.tolist(), strict=True)):
         bars.draw(x, max(place, bars.sliver), ink)
     canvas.view(GUTTER, 0, width).clickable(lambda x, _: ("go", first_step + int(moments[x]) + 1))
@@ -61,11 +61,11 @@ def _draw_names(canvas: Canvas, view: ForwardView, names: Sequence[str], first_s
 
     first, behind = view.moment, 0
     while first:
-        behind += canvas.measure([(each, "") for each in step_text(first - 1)])
+        behind += canvas.measure([(text, "") for text in step_text(first - 1)])
         if behind > canvas.width // 3:
             break
         first -= 1
-    x = canvas.text(0, 0, "…" * (first > 0), "dim")
+    x = canvas.text(0, 0, "…" if first > 0 else "", "dim")
     for step in range(first, len(view.path)):
         name, arrow = step_text(step)
         if x + canvas.measure([(name + arrow, "")]) >= canvas.width and step > view.moment:

@@ -53,22 +53,26 @@ def draw_walk(canvas: Canvas, frame: WalkFrame, shows: Shows = STRIPS.__contains
     """As the canvas gets lower, the strips shrink and then lose their headings."""
     columns = state_columns(canvas, [frame])
     walker, trace, value, change, update = map(shows, STRIPS)
-    roomy = canvas.height >= 2 * walker + 4 * trace + 6 * value + change + update
-    change, update = change and roomy, update and (canvas.height >= 6 or not (trace or value))
+    needed = (2 if walker else 0) + (4 if trace else 0) + (6 if value else 0) + change + update
+    roomy = canvas.height >= needed
+    change = change and roomy
+    update = update and (canvas.height >= 6 or not (trace or value))
     written = value and columns.states <= FEW_STATES and columns.pitch > 5 and canvas.height >= 18
     named = walker and (roomy or canvas.height >= NAMES_NEED)
-    spare = canvas.height - walker - named - (trace + value) * roomy - 2 * written - change - update
+    heading_rows = trace + value if roomy else 0
+    number_rows = 2 if written else 0
+    spare = canvas.height - walker - named - heading_rows - number_rows - change - update
     if not trace or not value:
-        low = spare * value
+        low = spare if value else 0
     elif frame.traces is None:
         low = spare - 1
     else:
         low = max(spare * 16 // 25 // 2 * 2, 2) if spare > 2 else max(spare - 1, 0)
     top, traces, values, numbers, changes, equation = canvas.rows(
         walker + named,
-        trace * (spare - low + roomy),
-        value * (low + roomy),
-        2 * written,
+        spare - low + roomy if trace else 0,
+        low + roomy if value else 0,
+        number_rows,
         change,
     )
     draw_walker(top, columns, frame)
@@ -85,24 +89,27 @@ def _draw_traces(canvas: Canvas, columns: Columns, frame: WalkFrame, titled: boo
     ends = strips.trace_ends([frame])
     if titled:
         whose = "state" if frame.settings.features == "table" else "feature"
-        title = [("trace z", "moved bold"), (", each column's largest" * columns.shared, "dim")]
+        title = [
+            ("trace z", "moved bold"),
+            (", each column's largest" if columns.shared else "", "dim"),
+        ]
         meaning = [(f"how much of this step's surprise δ each {whose} gets", "dim")]
-        piled = [("■", PILED), (" past 1", "dim")] * (max(-ends[0], ends[1]) > SLACK)
-        remarks = [[*meaning, ("   " * bool(piled), "dim"), *piled], piled]
-        canvas = canvas.heading(title, *remarks * (frame.traces is not None))
+        piled = [("■", PILED), (" past 1", "dim")] if max(-ends[0], ends[1]) > SLACK else []
+        remarks = [[*meaning, ("   " if piled else "", "dim"), *piled], piled]
+        canvas = canvas.heading(title) if frame.traces is None else canvas.heading(title, *remarks)
     strips.draw_traces(canvas, columns, frame, ends, named=not titled)
 
 
 def _draw_values(canvas: Canvas, columns: Columns, frame: WalkFrame, titled: bool) -> None:
     ends = strips.value_ends([frame])
     if titled:
-        title = [("value V", "key bold"), (", each column's mean" * columns.shared, "dim")]
+        title = [("value V", "key bold"), (", each column's mean" if columns.shared else "", "dim")]
         canvas = canvas.heading(title, *strips.value_keys([frame], ends))
     strips.draw_values(canvas, columns, frame, ends, named=not titled)
 
 
 def error_plot(*runs: Errors) -> Plot:
-    """Divergence turns the axis logarithmic, so that its real size stays in the picture."""
+    """RMS error by episode. Divergence turns the axis logarithmic, so that its size shows."""
     curves = []
     names = learner_names([settings for settings, _, _ in runs])
     for index, (_, history, finished) in enumerate(runs):
@@ -118,10 +125,13 @@ def error_plot(*runs: Errors) -> Plot:
 
 def draw_errors(canvas: Canvas, *runs: Errors) -> None:
     plot = error_plot(*runs)
-    title = [("RMS error by episode" + ", log scale" * plot.log_y, "text bold")]
+    scale = ", log scale" if plot.log_y else ""
+    title = [(f"RMS error by episode{scale}", "text bold")]
     # A plot has no more points than it has columns, so each is then a mean.
-    each = (runs[0][2] + 1) / max(canvas.width, 1)
-    means = [f"means of about {max(round(each), 2):,} episodes", "means"] * (each > 1)
+    per_column = (runs[0][2] + 1) / max(canvas.width, 1)
+    means = []
+    if per_column > 1:
+        means += [f"means of about {max(round(per_column), 2):,} episodes", "means"]
     if not runs[0][0].control and runs[0][0].process.implied:
         means += ["from the implied values", "from implied"]
     draw_plot(canvas.heading(title, *([(text, "dim")] for text in means)), plot)

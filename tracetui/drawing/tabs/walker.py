@@ -28,7 +28,9 @@ def state_columns(canvas: Canvas, frames: Sequence[WalkFrame]) -> Columns:
         slots = _end_slots(canvas, settings.process)
         gutter = max(len(name) + 1, WIDE_GUTTER) if canvas.width > 4 * WIDE_GUTTER else GUTTER
         return Columns.across(canvas.width, states, gutter, sum(slots))
-    gutter = max(GUTTER, *(len(each) + 1 for each in (name, *map(signed_tick, value_ends(frames)))))
+    gutter = max(
+        GUTTER, *(len(label) + 1 for label in (name, *map(signed_tick, value_ends(frames))))
+    )
     columns = Columns.across(canvas.width, states, gutter)
     # The gutter gives way where that keeps the bars apart.
     tight = Columns.across(canvas.width, states, GUTTER - 1, margin=0)
@@ -53,13 +55,13 @@ def _draw_on_chain(canvas: Canvas, columns: Columns, chain: Chain, frame: WalkFr
     origin = columns.middle(frame.state)
     target = ends[frame.next_state] if frame.end else columns.middle(frame.next_state)
     if frame.step:
-        if abs(target - origin) > 1 + 2 * bool(frame.end):
+        if abs(target - origin) > (3 if frame.end else 1):
             canvas.text((origin + target + 1) // 2, 0, "→" if target > origin else "←", "dim")
         canvas.text(origin, 0, "○", "moved")
     if not frame.end:
         canvas.text(target, 0, "●", "truth bold")
     for state, x in ends.items():
-        reward = chain.payoff[state > 0]
+        reward = chain.payoff[0] if state == 0 else chain.payoff[1]
         text = "│" if state < chain.leftmost else number(reward, 0, sign=bool(reward))[:room]
         canvas.text(x, 0, text.rjust(room), PAID if state == frame.next_state else "text bold")
     canvas.clickable(lambda x, _: ("steer", "R" if x > target else "L"))
@@ -67,7 +69,7 @@ def _draw_on_chain(canvas: Canvas, columns: Columns, chain: Chain, frame: WalkFr
 
 @lru_cache(maxsize=4)
 def _terminals(process: Process) -> list[int]:
-    """Those that an episode can end in."""
+    """The terminal states that an episode can end in."""
     return sorted(set(process.arrival[process.ends & (process.origin > 0)].tolist()))
 
 
@@ -77,7 +79,8 @@ def _end_slots(canvas: Canvas, process: Process) -> list[int]:
     spare = canvas.width - WIDE_GUTTER - (SHORTEST_END + 1) * process.states
     room = min(max(spare, canvas.width // 5), canvas.width // 3)  # the states' names come first
     for longest in range(LONGEST_NAME, SHORTEST_END - 1, -1):
-        if sum(widths := [min(each, longest) + 2 for each in lengths]) <= room:
+        widths = [min(length, longest) + 2 for length in lengths]
+        if sum(widths) <= room:
             return widths
     return [min(max(lengths) + 2, LONGEST_NAME, canvas.width // 5)]
 
@@ -94,14 +97,15 @@ def _draw_on_process(canvas: Canvas, columns: Columns, process: Process, frame: 
     ):
         name = process.names[state] if state >= 0 else f"{len(_terminals(process)):,} ends"
         canvas.view(x + 1, 1, width - 1).centre(0, canvas.shorten(name, width - 1), "dim")
-        words[middle := x + width // 2] = "end"
+        middle = x + width // 2
+        words[middle] = "end"
         target = middle if state == frame.next_state else target
     if not frame.end:
         target = columns.middle(frame.next_state)
     if columns.pitch > len("start"):
         words |= {columns.middle(state): "start" for state in process.starts.nonzero()[0].tolist()}
     left, right = sorted((origin, target))
-    reward = f" {visible(frame.reward, sign=True, whole=True)} " * bool(frame.reward)
+    reward = f" {visible(frame.reward, sign=True, whole=True)} " if frame.reward else ""
     taken = range(left, right + 1)
     if right - left > len(reward) + 2:
         paid = (left + right + 1 - len(reward)) // 2

@@ -51,7 +51,7 @@ def draw_lines(ax: Axes, plot: Plot) -> None:
 
 
 def _with_room(axis: Axis, curves: Sequence[Curve]) -> Axis:
-    """For the bands of the points in view, and for a name under the lowest minimum."""
+    """The axis, widened for the bands in view and for a name under the lowest minimum."""
     span = axis.high - axis.low
     errors = [
         c.error[(c.y >= axis.low) & (c.y <= axis.high)] for c in curves if c.error is not None
@@ -59,7 +59,7 @@ def _with_room(axis: Axis, curves: Sequence[Curve]) -> Axis:
     band = min(np.nanmax(np.concatenate([[0.0], *errors])), span / 8)
     # A scale starts at 0 exactly, unless a curve would then be hidden by the axis.
     on_zero = any(len(c.y) and not c.y.any() for c in curves)
-    below = max(band, span / 20) * (axis.low != 0 or on_zero)
+    below = max(band, span / 20) if axis.low != 0 or on_zero else 0.0
     return Axis(axis.low - below, axis.high + band / 2)
 
 
@@ -80,19 +80,20 @@ def _power(text: str) -> str:
 
 
 def _within_reach(y: Floats, axis: Axis) -> Floats:
-    """A line to a point far out of the frame, or at infinity, still leaves it the right way."""
+    """The heights, clipped so that a line to a far or infinite point still leaves the right way."""
     return np.clip(y, *axis.value(np.array([-100.0, 100.0])))
 
 
 def _draw_curve(ax: Axes, curve: Curve, y_axis: Axis, phase: float) -> Line2D:
-    colour, y = COLOURS.get(curve.ink.split()[0], BLUE), _within_reach(curve.y, y_axis)
+    colour = COLOURS.get(curve.ink.split()[0], BLUE)
+    y = _within_reach(curve.y, y_axis)
     marked = [int((k + phase) / 4 * len(y)) for k in range(4)] if len(y) else []
     [line] = ax.plot(
         curve.x,
         y,
         color=colour,
         linewidth=1 if colour in (GREY, "black") else 1.7,
-        marker=MARKERS.get(curve.mark, "o" * (len(y) == 1)),
+        marker=MARKERS.get(curve.mark, "o" if len(y) == 1 else ""),
         markevery=marked if curve.best is None else [curve.best],
         markersize=6.5,
         markerfacecolor="white",
@@ -145,7 +146,11 @@ def _label_curves(
         trail = trail_of(x, y, width, height) & (COLOURS.get(curve.ink) != GREY)
         labels.append(Label(across, 3, trail, near))
     places = place_labels(labels, taken, clearance=1)
-    named = [each for each in zip(lines, labels, places, strict=True) if each[1].width]
+    named = [
+        (line, label, place)
+        for line, label, place in zip(lines, labels, places, strict=True)
+        if label.width
+    ]
     for line, label, place in named:
         if place is None:
             continue

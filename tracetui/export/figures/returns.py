@@ -54,7 +54,9 @@ def _draw_weights(ax: Axes, view: ForwardView) -> None:
     weights = [*view.weights[:singly], *between, view.weights[-1]]
     bars = ax.bar(places, weights, 0.8, color=[BLUE] * singly + [GREY] * len(between) + [ORANGE])
     named = [len(places) <= 12 or index >= singly or not index for index in range(len(places))]
-    texts = [number(each, 3) * shown for each, shown in zip(weights, named, strict=True)]
+    texts = [
+        number(weight, 3) if shown else "" for weight, shown in zip(weights, named, strict=True)
+    ]
     ax.bar_label(bars, texts, fontsize=8.5, padding=2)
     ax.margins(y=0.12)
     ax.set_ylabel("weight")
@@ -65,7 +67,8 @@ def _draw_returns(ax: Axes, view: ForwardView) -> None:
     returns = np.where(np.abs(view.n_step_returns) <= LARGEST, view.n_step_returns, np.nan)
     ax.plot(places[:singly], returns[:singly], "o-", color=BLUE, markersize=5, linewidth=1)
     ax.plot(places[-1], returns[-1], "s", color=ORANGE, markersize=7)
-    if abs(blend := view.lambda_return) <= LARGEST:
+    blend = view.lambda_return
+    if abs(blend) <= LARGEST:
         ax.axhline(blend, color="black", linewidth=1)
         name = f" {'λ-return' if view.blended else 'target'}\n {number(blend, 3)}"
         ax.text(1, blend, name, fontsize=10, va="center", transform=ax.get_yaxis_transform())

@@ -29,14 +29,14 @@ HATCHES = ("", "////", "....", "xxxx")
 
 
 def run_sheet(*frames: Frame) -> Sheet:
-    """Of one learner, or of up to four side by side."""
+    """The figure of one learner, or of up to four side by side."""
     first, learners = frames[0], [frame.settings for frame in frames]
     names = learner_names(learners) if len(frames) > 1 else [""]
     caption = describe_learners(learners)
     if len({frame.step for frame in frames}) == 1:
-        caption += f"; after step {first.step:,}" + f", in episode {first.episode:,}" * (
-            len({frame.episode for frame in frames}) == 1
-        )
+        caption += f"; after step {first.step:,}"
+        if len({frame.episode for frame in frames}) == 1:
+            caption += f", in episode {first.episode:,}"
     runs = [errors_of(frame) for frame in frames]
     span = 0, max(2, *(frame.finished for frame in frames))
     if first.settings.control:
@@ -76,10 +76,13 @@ def _draw_values(ax: Axes, frames: Sequence[WalkFrame], names: Sequence[str]) ->
     settings = frames[0].settings
     truths = {frame.settings.gamma: frame.settings.true_values for frame in frames}
     name = f"{truth_name(settings)} value"
-    truth = {name + f", γ {gamma:g}" * (len(truths) > 1): each for gamma, each in truths.items()}
+    truth = {
+        f"{name}, γ {gamma:g}" if len(truths) > 1 else name: true_values
+        for gamma, true_values in truths.items()
+    }
     values = [frame.values for frame in frames]
     _draw_by_state(
-        ax, values, [each or "estimate" for each in names], state_names(settings), BLUE, truth
+        ax, values, [label or "estimate" for label in names], state_names(settings), BLUE, truth
     )
     ax.set_ylabel("value V")
 
@@ -95,13 +98,15 @@ def _draw_by_state(
     """Bars, with a level across each state's; or lines, where bars would be too thin."""
     x, levels = np.arange(1.0, len(states) + 1), levels or {}
     if len(states) * len(vectors) > MOST_BARS:
-        curves = [Curve.numbered(i, x, each, names[i]) for i, each in enumerate(vectors)]
+        curves = [Curve.numbered(i, x, vector, names[i]) for i, vector in enumerate(vectors)]
         if len(curves) == 1:
             curves = [Curve(x, vectors[0], "value" if colour == BLUE else "moved", label=names[0])]
-        curves += [Curve(x, each, "truth", label=name) for name, each in levels.items()]
+        curves += [Curve(x, level, "truth", label=name) for name, level in levels.items()]
         draw_lines(ax, Plot(curves, "state", whole_x=True))
         return
-    width, alone, keys = 0.8 / len(vectors), len(vectors) == 1, []
+    width = 0.8 / len(vectors)
+    alone = len(vectors) == 1
+    keys = []
     for index, vector in enumerate(vectors):
         finite = np.abs(vector) <= LARGEST
         left = x - 0.4 + (index + 0.5) * width
@@ -111,7 +116,7 @@ def _draw_by_state(
         if np.isinf(vector).any() or (finite.any() and not finite.all()):
             ax.plot(left[~finite], heights[~finite], "x", color=fill)
     lines = [
-        ax.hlines(each, x - 0.47, x + 0.47, "black", linewidth=1.6) for each in levels.values()
+        ax.hlines(level, x - 0.47, x + 0.47, "black", linewidth=1.6) for level in levels.values()
     ]
     ax.axhline(0, color="0.5", linewidth=0.6)
     stride = len(states) // 26 + 1
@@ -119,9 +124,11 @@ def _draw_by_state(
     ticks = [literal(Canvas(0, 0).shorten(state, LONGEST_NAME)) for state in states[::stride]]
     if alone and len(states) <= 8 and not crowded:  # few enough to read the answer off
         ticks = [f"{tick}\n{number:z.4g}" for tick, number in zip(ticks, vectors[0], strict=True)]
-    ax.set_xticks(x[::stride], ticks, rotation=45 * crowded, ha="right" if crowded else "center")
+    rotation, side = (45, "right") if crowded else (0, "center")
+    ax.set_xticks(x[::stride], ticks, rotation=rotation, ha=side)
     ax.set(xlabel="state", xlim=(0.4, len(states) + 0.6))
-    if len(labels := [literal(name) for name in (*names, *levels)]) > 1:
+    labels = [literal(name) for name in (*names, *levels)]
+    if len(labels) > 1:
         place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
         ax.legend(
             [*keys, *lines], labels, ncols=min(len(labels), 5), frameon=False, fontsize=9, **place

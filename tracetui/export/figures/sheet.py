@@ -64,12 +64,13 @@ def render(sheet: Sheet, format: str) -> bytes:
             for x, panel in enumerate(row.values()):
                 _draw(panel, figure.add_subplot(grid[y, x] if len(row) > 1 else grid[y, :]))
         _add_fonts(figure)
-        figure.savefig(file := io.BytesIO(), format=format, metadata=UNDATED.get(format))
+        file = io.BytesIO()
+        figure.savefig(file, format=format, metadata=UNDATED.get(format))
     return file.getvalue()
 
 
 def _balanced(text: str, width: int) -> str:
-    """In lines of like length, which do not part a name from its number."""
+    """The text in lines of like length, which do not part a name from its number."""
     tied = re.sub(r"(?<=\w) (?=[\d−])", "\xa0", text)
     lines = len(text) // width + 1
     return fill(tied, len(text) // lines + 10, break_on_hyphens=False).replace("\xa0", " ")
@@ -100,9 +101,10 @@ def _add_fonts(figure: Figure) -> None:
     for font in sorted(fontManager.ttflist, key=lambda font: font.name):
         if not missing:
             break
-        if "Last Resort" not in font.name and (
-            has := missing & set(get_font(font.fname).get_charmap())
-        ):
+        if "Last Resort" in font.name:
+            continue
+        has = missing & set(get_font(font.fname).get_charmap())
+        if has:
             families.append(font.name)
             missing -= has
     for text in texts:

@@ -21,7 +21,7 @@ MOST_CELLS_WITH_ARROWS = 900
 
 
 def world_panels(frame: Frame, name: str) -> dict[str, Panel]:
-    lead = f"{name}: " * bool(name)
+    lead = f"{name}: " if name else ""
     if isinstance(frame, CarFrame):
         plane = partial(_draw_plane, path=frame.path)
         return {
@@ -111,9 +111,9 @@ def _draw_map(ax: Axes, frame: GridFrame, table: Floats, title: str, colours: st
     for row, column in marked[:MOST_CELLS_WITH_ARROWS].tolist():
         ground = {"facecolor": "white", "linewidth": 0, "pad": 0.5, "alpha": 0.8}
         style = {"fontsize": max(0.8 * size, 4), "weight": "bold", "bbox": ground}
-        corner = 0.28 * floor[row, column]  # clear of the arrows
+        corner = 0.28 if floor[row, column] else 0.0  # clear of the arrows
         symbol = world.layout.rows[row][column]
         ax.text(column - corner, row - corner, symbol, style, ha="center", va="center_baseline")
     wind = world.layout.wind
-    ax.set_xticks(range(len(wind)), [str(each) for each in wind], fontsize=8)
-    ax.set(yticks=[], xlabel="wind" * bool(wind))
+    ax.set_xticks(range(len(wind)), [str(gust) for gust in wind], fontsize=8)
+    ax.set(yticks=[], xlabel="wind" if wind else "")
