@@ -108,7 +108,7 @@ def _say_once(notice: str) -> None:
 
 
 def _fields(result: Any) -> dict[str, Any]:
-    return {each.name: getattr(result, each.name) for each in fields(result)}
+    return {column.name: getattr(result, column.name) for column in fields(result)}
 
 
 class _UpToAFrame(Result):
@@ -197,7 +197,7 @@ class Forward(_OfAMoment, ForwardView):
 
 class Agreements(dict[str, Agreement]):
     def __repr__(self) -> str:
-        return f"<gaps: {', '.join(f'{name} {each.gap:.3g}' for name, each in self.items())}>"
+        return f"<gaps: {', '.join(f'{name} {pair.gap:.3g}' for name, pair in self.items())}>"
 
 
 class Returns(_OfAMoment, tuple[Forward, Agreements]):

@@ -40,7 +40,8 @@ def may_run_code(name: str) -> None:
 
 def locate(name: str) -> str:
     """The file that an option means by this name, as seen from the current folder."""
-    if (folder := _tour_folder.get()) is None:
+    folder = _tour_folder.get()
+    if folder is None:
         return name
     path = os.path.join(folder, name)
     if "\0" in path or not Path(_real(path)).is_relative_to(_real(folder)):

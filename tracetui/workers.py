@@ -57,7 +57,7 @@ class Worker:
         return message
 
     def stop(self) -> int | None:
-        """With all that it started in a session of its own. Returns its exit status, once."""
+        """End it, and all that it started in its own session. Returns its exit status, once."""
         if self._connection.closed:
             return None
         self._connection.close()
@@ -82,7 +82,8 @@ def can_fork() -> bool:
 
 
 def _fork(work: Callable[[Connection], object], connection: Connection) -> int:
-    if not (pid := os.fork()):
+    pid = os.fork()
+    if pid == 0:
         for worker in _started:  # or they would never find their parent gone
             worker._connection.close()
         _serve(work, connection)

@@ -8,7 +8,7 @@ from tracetui.checker.adapters.spellings import QUANTITIES
 from tracetui.checker.folders import expand
 from tracetui.checker.judge.algorithms import METHODS, PAIRED
 from tracetui.checker.judge.judge import Demands
-from tracetui.checker.running import Request, Target, check_all
+from tracetui.checker.running import CheckTarget, Request, check_all
 from tracetui.checker.verdict import Verdict
 from tracetui.errors import Mention, Refusal, as_keywords, quoted
 from tracetui.settings.options import read_named
@@ -29,7 +29,7 @@ def check(
     The code is run, in a process of its own. `names` is as --name, such as {"lambda": "rate"}.
     """
     if isinstance(target, str | os.PathLike):
-        targets: list[Target] = [*expand(os.fspath(target))]
+        targets: list[CheckTarget] = [*expand(os.fspath(target))]
     elif callable(target) and not isinstance(target, type(print)):
         targets = [target]
     else:

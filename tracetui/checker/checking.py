@@ -71,7 +71,7 @@ def observe_target(file: str, thing: str | Callable[..., Any], timeout: float) -
 
 
 def _prepare_process() -> None:
-    """So that nothing waits, and so that a learner's own luck is the same every time."""
+    """So that nothing waits, and so that a learner's random numbers are the same every time."""
     warnings.simplefilter("ignore")
     os.environ["MPLBACKEND"] = "Agg"
     vars(time)["sleep"] = lambda _: None

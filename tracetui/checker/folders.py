@@ -17,7 +17,8 @@ WORST_FIRST = ("wrong", "differs", "unusable", "right")
 
 def expand(target: str) -> list[str]:
     """A folder stands for its files and notebooks, and for each subfolder that has neither."""
-    if not os.path.isdir(folder := os.path.expanduser(target)):
+    folder = os.path.expanduser(target)
+    if not os.path.isdir(folder):
         return [target]
     found = []
     for entry in _entries(Path(folder)):
@@ -33,15 +34,17 @@ def _entries(folder: Path) -> list[Path]:
         entries = sorted(folder.iterdir())
     except OSError:
         return []
-    kept = (each for each in entries if each.name[0] != "." and each.name not in NOT_SUBMISSIONS)
-    return [each for each in kept if not os.path.exists(each / "pyvenv.cfg")]
+    kept = (path for path in entries if path.name[0] != "." and path.name not in NOT_SUBMISSIONS)
+    return [path for path in kept if not os.path.exists(path / "pyvenv.cfg")]
 
 
 def _code_in(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     if not os.path.isdir(path):
         if path.suffix.lower() in SUFFIXES:
             yield path
-    elif (real := path.resolve()) not in above and real not in path.parent.resolve().parents:
+        return
+    real = path.resolve()
+    if real not in above and real not in path.parent.resolve().parents:
         for entry in _entries(path) if real != path.parent.resolve() else ():
             yield from _code_in(entry, above | {real})
 
@@ -54,7 +57,7 @@ def split(target: str) -> tuple[str, str]:
 
 
 def by_student(verdicts: list[Verdict], named: list[str]) -> dict[str, Verdict]:
-    """The worst of each student's, with the rest as notes.
+    """Each student's worst verdict, with the rest as notes.
 
     A student is a file or a subfolder directly in one of the folders that were `named`.
     """

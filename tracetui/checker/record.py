@@ -54,7 +54,11 @@ class Case:
     @cached_property
     def turns(self) -> list[tuple[Transition, bool]]:
         """Each step, and whether it is its episode's last."""
-        return [(step, k == len(each)) for each in self.episodes for k, step in enumerate(each, 1)]
+        return [
+            (step, k == len(episode))
+            for episode in self.episodes
+            for k, step in enumerate(episode, 1)
+        ]
 
     @property
     def length(self) -> int:
@@ -62,7 +66,7 @@ class Case:
 
     @property
     def live_states(self) -> range:
-        """Those that the app has values for."""
+        """The states that the app has values for."""
         return range(self.states) if self.control else range(1, self.states - 1)
 
     @cached_property
@@ -114,7 +118,7 @@ class Record:
         return np.asarray(~same)
 
     def before_step(self, index: int) -> Floats:
-        """The values then, where the learner was watched."""
+        """The values just before this step, where the learner was watched."""
         return self.after_each_step[index - 1] if index else self.initial
 
     def state_name(self, state: int) -> str:

@@ -66,7 +66,8 @@ def _table(
 ) -> list[str]:
     entries = sorted(map(tuple, np.argwhere(shown).tolist()), key=lambda entry: not wrong[entry])
     entries = sorted(entries[:MOST_VALUES_SHOWN])
-    names = [f"{'VQ'[record.case.control]}[{record.entry_name(*entry)}]" for entry in entries]
+    letter = "Q" if record.case.control else "V"
+    names = [f"{letter}[{record.entry_name(*entry)}]" for entry in entries]
     width = max([8, *map(len, names)])
     rows = [f"  {'':{width}}" + "".join(f"{title:>12}" for title in columns)]
     for name, entry in zip(names, entries, strict=True):

@@ -20,7 +20,7 @@ from tracetui.checker.judge.judge import Demands
 from tracetui.checker.verdict import Verdict, our_fault
 from tracetui.workers import Worker, WorkerDied
 
-type Target = str | Callable[..., Any]
+type CheckTarget = str | Callable[..., Any]
 GRACE = 5.0
 """Seconds past the time limit, for reporting the line that was stuck."""
 MOST_AT_ONCE = 32
@@ -34,7 +34,7 @@ class Request(NamedTuple):
 
 
 def check_all(
-    targets: list[Target], request: Request, report: Callable[[float], None] = lambda _: None
+    targets: list[CheckTarget], request: Request, report: Callable[[float], None] = lambda _: None
 ) -> list[Verdict]:
     cases(control=False), cases(control=True)  # made once, before the workers fork
     at_once = min(os.process_cpu_count() or 1, MOST_AT_ONCE)
@@ -75,13 +75,13 @@ def check_all(
     return [verdict for index in sorted(found) for verdict in found[index]]
 
 
-def _start(target: Target, request: Request) -> Worker:
+def _start(target: CheckTarget, request: Request) -> Worker:
     """Forked even beside a notebook's threads, since no other way takes any function or class."""
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         return Worker(partial(_check, target, request), fork=True)
 
 
-def _receive(worker: Worker, target: Target) -> list[Verdict] | None:
+def _receive(worker: Worker, target: CheckTarget) -> list[Verdict] | None:
     try:
         verdicts: list[Verdict] | None = worker.receive()
     except WorkerDied:
@@ -90,12 +90,12 @@ def _receive(worker: Worker, target: Target) -> list[Verdict] | None:
     return verdicts
 
 
-def _unusable(target: Target, why: str) -> Verdict:
+def _unusable(target: CheckTarget, why: str) -> Verdict:
     file, name = split(target) if isinstance(target, str) else ("", getattr(target, "__name__", ""))
     return Verdict(file, name, "unusable", why)
 
 
-def _check(target: Target, request: Request, connection: Connection) -> None:
+def _check(target: CheckTarget, request: Request, connection: Connection) -> None:
     _cut_loose()
     use_names(request.names)
     file, thing = split(target) if isinstance(target, str) else ("", target)

@@ -43,7 +43,7 @@ FOR_TASKS: dict[str, dict[str, Any]] = {
 
 
 def own_defaults(task: Task) -> dict[str, Any]:
-    """Those in which this task departs from the usual ones."""
+    """The defaults in which this task departs from the usual ones."""
     return FOR_TASKS.get(task.family, {})
 
 

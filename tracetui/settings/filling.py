@@ -60,7 +60,8 @@ def meaningless(task: Task, method_name: str) -> dict[str, tuple[str | Mention, 
 def fill_in(given: Values, inherited: Values, defaults: Values) -> dict[str, Any]:
     """A value for every option, which is None where the option has no meaning."""
     task, method = _task_and_method(given, inherited)
-    old, lacking = inherited.get("task", task), meaningless(task, method)
+    old = inherited.get("task", task)
+    lacking = meaningless(task, method)
     dropped = set(lacking)
     if old.name != task.name or "task" not in inherited:
         dropped |= {*own_defaults(old), *own_defaults(task)}
@@ -74,9 +75,9 @@ def fill_in(given: Values, inherited: Values, defaults: Values) -> dict[str, Any
     of_task = {"gamma": task.gamma, "cap": getattr(task, "cap", None)}
     usual = {**USUAL, **defaults, **of_task, **own_defaults(task)}
     values: dict[str, Any] = dict.fromkeys(RUN_OPTIONS)
-    values |= {name: each for name, each in usual.items() if name not in lacking}
-    values |= {n: each for n, each in inherited.items() if n in values and n not in dropped}
-    values |= {name: each for name, each in given.items() if name in values}
+    values |= {name: value for name, value in usual.items() if name not in lacking}
+    values |= {n: value for n, value in inherited.items() if n in values and n not in dropped}
+    values |= {name: value for name, value in given.items() if name in values}
     values |= {"task": task, "method": method, "steer": values["steer"] or None}
     if values["states"] is not None:
         values["task"] = load_chain("walk19", values["states"])
@@ -122,10 +123,8 @@ def _fit_features_and_trace(values: dict[str, Any], given: Values, lacking: Valu
     car, method = isinstance(values["task"], Car), values["method"]
     features, trace = values["features"] or "", values["trace"]
     kinds = [kind for kind in KINDS if (kind in TILINGS) == car]
-    if (
-        "features" not in lacking
-        and features.partition(":")[0] + ":K" * (":" in features) not in kinds
-    ):
+    given_kind = (features.partition(":")[0] + ":K") if ":" in features else features
+    if "features" not in lacking and given_kind not in kinds:
         if "features" in given:
             task, listed = quoted(values["task"].name), ", ".join(kinds)
             raise Refusal(

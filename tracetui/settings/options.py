@@ -83,7 +83,7 @@ OPTIONS = {
         choice(METHODS),
         ", ".join(METHODS),
         axis=True,
-        choices={name: f"{each.title}: {each.meaning}" for name, each in METHODS.items()},
+        choices={name: f"{method.title}: {method.meaning}" for name, method in METHODS.items()},
     ),
     "features": Option(
         "--features",
@@ -102,7 +102,7 @@ OPTIONS = {
         _read_trace,
         f"{', '.join(TRACES)}, or FILE.py:name, which is run with your rights",
         axis=True,
-        choices={name: each.meaning for name, each in TRACES.items()},
+        choices={name: trace.meaning for name, trace in TRACES.items()},
     ),
     "lam": Option("--lambda", "X", number(0, 1), "trace decay, 0 to 1", axis=True),
     "n": Option("--n", "N", whole(1, limits.STEP_CAP), "the n of n-step", axis=True),
@@ -149,12 +149,12 @@ def _read(name: str, value: Any, sweep: bool) -> Any:
     if name == "task" and not written:
         return read_named(Mention(name), lambda _: task_of_object(value), "")
     if name == "initial" and hasattr(value, "items"):
-        value = [f"{state}={each}" for state, each in value.items()]
+        value = [f"{state}={amount}" for state, amount in value.items()]
     single = written or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
     items = [value] if single else list(value)
     if name == "walks" and not single:
         return _walks_given(items)
-    if name == "trace" and any(callable(each) or isinstance(each, OwnTrace) for each in items):
+    if name == "trace" and any(callable(item) or isinstance(item, OwnTrace) for item in items):
         traces = told_apart(dict.fromkeys(map(_trace_given, items)))
         if sweep or len(traces) == 1:
             return traces if sweep else traces[0]
@@ -213,5 +213,5 @@ def can_be_typed(values: Values) -> bool:
     traces = values.get("trace", ())
     own = traces if isinstance(traces, tuple) else (traces,)
     names = (getattr(values.get(name), "name", "") for name in ("task", "walks"))
-    unsaved = any(isinstance(each, OwnTrace) and each.source is None for each in own)
+    unsaved = any(isinstance(trace, OwnTrace) and trace.source is None for trace in own)
     return not unsaved and not any(isinstance(name, FromPython) for name in names)

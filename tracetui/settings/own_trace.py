@@ -74,10 +74,10 @@ def told_apart(traces: Iterable[str]) -> tuple[str, ...]:
     given = list(traces)
     names = list(map(str, given))
     return tuple(
-        OwnTrace(f"{each} {index}", each.function)
-        if isinstance(each, OwnTrace) and names.count(str(each)) > 1
-        else each
-        for index, each in enumerate(given, 1)
+        OwnTrace(f"{trace} {index}", trace.function)
+        if isinstance(trace, OwnTrace) and names.count(str(trace)) > 1
+        else trace
+        for index, trace in enumerate(given, 1)
     )
 
 
@@ -101,7 +101,8 @@ def _from_source(label: str, source: str) -> OwnTrace:
         within(LOAD_SECONDS, exec, compile(source, file, "exec"), vars(module))
     except (Exception, SystemExit, OutOfTime) as error:
         raise Refusal(f"{quoted(file)}{_failure(error, file)}") from None
-    if not callable(function := getattr(module, name, None)):
+    function = getattr(module, name, None)
+    if not callable(function):
         raise Refusal(f"{quoted(file)} defines no function {quoted(name)}")
     return OwnTrace(label, function, source)
 
@@ -111,7 +112,7 @@ def _failure(error: BaseException, file: str) -> str:
     lines = [line for frame, line in frames if frame.f_code.co_filename == file]
     if isinstance(error, SyntaxError) and not lines:
         return f" line {error.lineno}: SyntaxError: {error.msg}"
-    kind = f"{type(error).__name__}: " * (not isinstance(error, OutOfTime))
+    kind = "" if isinstance(error, OutOfTime) else f"{type(error).__name__}: "
     cause = inert(f"{kind}{error}"[:200])
     return f" line {lines[-1]}: {cause}" if lines else f": {cause}"
 
@@ -119,17 +120,19 @@ def _failure(error: BaseException, file: str) -> str:
 @lru_cache(maxsize=32)
 def guarded(own: OwnTrace, features: int) -> Trace:
     """The function as a method calls it. It promises nothing, so it takes the plain path."""
-    batches, turns = _takes_batches(own, features), count()
+    batches = _takes_batches(own, features)
+    turns = count()
 
     def rule(z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
-        new, real = np.zeros_like(z), np.s_[..., :features]  # it never sees the spare features
+        new = np.zeros_like(z)
+        real = np.s_[..., :features]  # it never sees the spare features
         given = z[real], np.broadcast_to(x, z.shape)[real], decay, alpha
         if not batches or z[..., 0].size == 1:
             new[real] = _call_each(own, *given)
             return _without_nan(own, new, z, x)
         new[real] = _call(own, *given)
         one = np.unravel_index(next(turns) % z[..., 0].size, z.shape[:-1])
-        alone = (np.broadcast_to(each, (*z.shape[:-1], np.shape(each)[-1]))[one] for each in given)
+        alone = (np.broadcast_to(part, (*z.shape[:-1], np.shape(part)[-1]))[one] for part in given)
         if not _same(_call_each(own, *alone), new[real][one]):
             raise Refusal(
                 f"the trace {quoted(own)} mixes up learners that are side by side; "
@@ -141,8 +144,9 @@ def guarded(own: OwnTrace, features: int) -> Trace:
 
 
 def _without_nan(own: OwnTrace, new: Floats, z: Floats, x: Floats) -> Floats:
-    """A learner that has blown up, or has finished and has no features, is not its doing."""
-    if (lost := np.isnan(new)).any():
+    """`new`, refused if it has NaN, unless that learner has blown up or has no features left."""
+    lost = np.isnan(new)
+    if lost.any():
         sound = (np.abs(z) < 1e100).all(-1) & x.any(-1)
         if (lost.any(-1) & sound).any():
             raise _bad_result(own, "NaN, as 0/0 gives")
@@ -154,12 +158,13 @@ def _code(own: OwnTrace) -> CodeType | None:
 
 
 def _bad_result(own: OwnTrace, found: str) -> Refusal:
-    where = f" line {code.co_firstlineno}" if (code := _code(own)) else ""
+    code = _code(own)
+    where = f" line {code.co_firstlineno}" if code else ""
     return Refusal(f"the trace {quoted(own)}{where}: it returned {found}")
 
 
 def _same(one: Floats, other: Floats) -> bool:
-    """Overflow may differ with the order of a sum."""
+    """Whether they agree but for rounding. Overflow may differ with the order of a sum."""
     return not (np.abs(one - other) > 1e-9 * np.abs(other).max()).any()
 
 
@@ -169,7 +174,8 @@ def _call(own: OwnTrace, z: Floats, x: Floats, decay: Any, alpha: Any) -> Floats
         given = within(CALL_SECONDS, own.function, *copies)
         new: Floats = np.asarray(np.nan if given is None else given, float)
     except (Exception, SystemExit, OutOfTime) as error:
-        file = code.co_filename if (code := _code(own)) else ""
+        code = _code(own)
+        file = code.co_filename if code else ""
         raise Refusal(f"the trace {quoted(own)}{_failure(error, file)}") from None
     if new.shape != z.shape:
         found = "nothing" if given is None else f"the shape {new.shape}"
@@ -186,12 +192,14 @@ def _call_each(own: OwnTrace, z: Floats, x: Floats, decay: Any, alpha: Any) -> F
 
 
 def _takes_batches(own: OwnTrace, features: int) -> bool:
-    """One that was written for a single learner, with `z.max()` say, would mix learners up."""
-    luck, shape = np.random.default_rng(0), (7, 3, features)
-    one_hot = 1.0 * (luck.integers(features, size=(7, 3, 1)) == np.arange(features))
+    """Whether it keeps the learners of a batch apart, as one with `z.max()` would not."""
+    rng = np.random.default_rng(0)
+    shape = 7, 3, features
+    one_hot = 1.0 * (rng.integers(features, size=(7, 3, 1)) == np.arange(features))
     for sizes in (1, np.array([0, 1e-3, 0.1, 1, 3, 10, 1e3])[:, None, None]):
-        for x in (one_hot, np.maximum.accumulate(one_hot, -1) * luck.random((7, 3, 1))):
-            z, decay, alpha = luck.random(shape) * sizes, *luck.random((2, 7, 3, 1))
+        for x in (one_hot, np.maximum.accumulate(one_hot, -1) * rng.random((7, 3, 1))):
+            z = rng.random(shape) * sizes
+            decay, alpha = rng.random((2, 7, 3, 1))
             with suppress(Refusal), np.errstate(all="ignore"):
                 given = own, z, x, decay[:, :1], alpha
                 if np.allclose(_call(*given), _call_each(*given), 1e-12, 0, equal_nan=True):

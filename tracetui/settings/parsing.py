@@ -48,7 +48,8 @@ def whole(lowest: int, highest: int) -> Callable[[str], int]:
 
 def choice(names: Iterable[str]) -> Callable[[str], str]:
     def read(text: str) -> str:
-        if (name := text.strip().lower()) not in names:
+        name = text.strip().lower()
+        if name not in names:
             raise Refusal(f"{quoted(text)} is not one of {', '.join(names)}")
         return name
 
@@ -69,7 +70,8 @@ def several[Value](text: str, read: Callable[[str], Value], ranges: bool) -> tup
 
 
 def _expand(text: str, read: Callable[[str], object]) -> list[str]:
-    if len(parts := text.split(":")) != 3:
+    parts = text.split(":")
+    if len(parts) != 3:
         raise Refusal(f"the range {quoted(text)} is not FROM:TO:STEP")
     # Decimal arithmetic keeps 0.05:1:0.05 on the numbers that were meant.
     first, last, step = map(_decimal, parts)
@@ -103,7 +105,8 @@ def read_steering(text: str) -> Steering:
     """RRL forces the first three moves, and 40:LR,90:R those after 40 and 90 steps."""
     moves: dict[int, str] = {}
     for item in text.upper().replace(" ", "").split(","):
-        if not (match := re.fullmatch(r"(?:([0-9]{1,9}):)?([URDLN]+)", item)):
+        match = re.fullmatch(r"(?:([0-9]{1,9}):)?([URDLN]+)", item)
+        if not match:
             raise Refusal(f"{quoted(item)} is not moves such as RRL, or STEP:RRL")
         for step, letter in enumerate(match[2], int(match[1] or 0)):
             if moves.setdefault(step, letter) != letter:

@@ -54,7 +54,7 @@ class Settings(Shared):
     steer: Steering | None
 
     def __repr__(self) -> str:
-        written = (f"{name}={write_option(name, each)}" for name, each in self.values().items())
+        written = (f"{name}={write_option(name, value)}" for name, value in self.values().items())
         return f"Settings({', '.join(written)})"
 
     @property
@@ -129,7 +129,7 @@ class Settings(Shared):
 
     @property
     def initial_values(self) -> Floats:
-        """By state, or in control one for all."""
+        """The value of each state before learning, or in control one for all."""
         size = 1 if self.control else self.process.states
         if not isinstance(self.initial, ValuesByName):
             return np.full(size, self.initial)
@@ -144,7 +144,9 @@ class Settings(Shared):
         initial = float(np.abs(self.initial_values).max())
         if not self.control:
             return 10 * max(self.process.scale(self.gamma), initial) or np.inf
-        cap = max(self.cap or 0, Car.cap * isinstance(self.task, Car))  # values outlast a cut
+        cap = self.cap or 0
+        if isinstance(self.task, Car):
+            cap = max(cap, Car.cap)  # values outlast a cut
         horizon = min(cap, 1 / max(1 - self.gamma, 1e-9))
         return 10 * (self.env.largest_reward * horizon + initial)
 
@@ -161,7 +163,7 @@ class Settings(Shared):
 
     @property
     def expected_steps(self) -> float:
-        """In one run. For control it is a guess, which only sizes the work."""
+        """The steps of one run. For control it is a guess, which only sizes the work."""
         if self.control:
             return self.episodes * min(self.cap or 0, self.env.usual_steps)
         if self.walks:
@@ -191,7 +193,9 @@ class Settings(Shared):
     def change(self, defaults: Values | None = None, /, **given: Any) -> Settings:
         """Other settings stay where they still have a meaning. None restores a default."""
         kept = {
-            name: each for name, each in self.values().items() if given.get(name, each) is not None
+            name: value
+            for name, value in self.values().items()
+            if given.get(name, value) is not None
         }
         if "task" not in kept:  # it says which of the other settings were those of the old task
             kept["task"], given["task"] = self.task, load_task("walk19")
@@ -253,7 +257,8 @@ def _check(settings: Settings) -> None:
     if limit is None:
         return
     if settings.walks and not settings.steer:
-        steps, limit, kind = float(settings.walks.longest), 10 * limit, "a recorded episode"
+        steps, kind = float(settings.walks.longest), "a recorded episode"
+        limit *= 10
     else:
         steps, kind = settings.process.longest_expected, "the average episode"
     if steps > limit:

@@ -25,7 +25,8 @@ def within(seconds: float, function: Callable[..., Any], *arguments: object) -> 
     def tick(_: int, frame: FrameType | None) -> None:
         nonlocal left
         left -= TICK_SECONDS
-        if any(each.f_globals.get("__name__") == "bdb" for each, _ in traceback.walk_stack(frame)):
+        modules = (caller.f_globals.get("__name__") for caller, _ in traceback.walk_stack(frame))
+        if "bdb" in modules:
             left = inf  # it is waiting in a debugger
         if left <= 0 and frame and frame.f_code is not within.__code__:
             raise OutOfTime(f"it was still running after {seconds:g} seconds")

@@ -15,9 +15,10 @@ from tracetui.tasks.process import Episodes
 
 
 def weights_updated(series: Sequence[Settings], walks: Episodes) -> Floats:
-    """Shaped (series, episodes), and summed over the runs."""
+    """The weights updated, shaped (series, episodes) and summed over the runs."""
     settings, features = series[0], series[0].feature_set
-    length, state = walks.lengths.ravel(), settings.process.origin.take(walks.moves)
+    length = walks.lengths.ravel()
+    state = settings.process.origin.take(walks.moves)
     stop = length.cumsum()
     left = np.repeat(stop, length) - np.arange(len(state))  # steps to the end, this one included
 
@@ -26,8 +27,10 @@ def weights_updated(series: Sequence[Settings], walks: Episodes) -> Floats:
     redone = settings.algorithm.redoes
     plain = np.add.reduceat(active * left if redone else active, stop - length)
     traced = _traced(features, state, left, length) if settings.trace else plain
-    plain, traced = (each.reshape(walks.lengths.shape).sum(0) for each in (plain, traced))
-    return np.array([traced if each.lam and each.gamma else plain for each in series], float)
+    plain, traced = (counts.reshape(walks.lengths.shape).sum(0) for counts in (plain, traced))
+    return np.array(
+        [traced if learner.lam and learner.gamma else plain for learner in series], float
+    )
 
 
 def _traced(features: Features, state: Ints, left: Ints, length: Ints) -> Ints:
@@ -35,7 +38,8 @@ def _traced(features: Features, state: Ints, left: Ints, length: Ints) -> Ints:
     states = len(features.home)
     totals, first = [], 0
     for lengths in np.array_split(length, len(length) * states // 2**20 + 1):
-        steps = np.s_[first : (first := first + int(lengths.sum()))]
+        steps = slice(first, first + int(lengths.sum()))
+        first = steps.stop
         episode = np.repeat(np.arange(len(lengths)), lengths)
         since = np.zeros((states + 1) * len(lengths), int)
         np.maximum.at(since, state[steps].astype(int) * len(lengths) + episode, left[steps])

@@ -14,7 +14,8 @@ UNASKED_UPDATES = 2e8
 def grid_options(settings: Settings) -> dict[str, Any]:
     """What a sweep takes over from a learner: all that is not usual, but for its λ, α and walk."""
     own = ("lam", "n", "alpha", "episodes", "walks", "steer")
-    given = {name: each for name, each in settings.non_default_options().items() if name not in own}
+    chosen = settings.non_default_options()
+    given = {name: value for name, value in chosen.items() if name not in own}
     # A control method implies one world to a learner, and another to a sweep.
     return as_axes(given | {"task": settings.task} if settings.control else given)
 
@@ -33,6 +34,7 @@ def sweeps_around(settings: Settings) -> tuple[Sweep, ...]:
     runs = 1 if one_run.base.walks else runs  # a task of episodes has no others
     grid = make_sweep("classic", given | {"runs": runs})
     name = "lam" if settings.n is None else "n"
-    if (value := getattr(settings, name)) in grid.values()[name]:
+    value = getattr(settings, name)
+    if value in grid.values()[name]:
         return (grid,)
     return grid, make_sweep("classic", given | {"runs": runs, name: (value,)})

@@ -37,7 +37,7 @@ class Sweep:
     @property
     def groups(self) -> list[range]:
         """Rows that differ in λ or n alone."""
-        sizes = (len(list(rows)) for _, rows in groupby(self.series, lambda each: each.kind))
+        sizes = (len(list(rows)) for _, rows in groupby(self.series, lambda learner: learner.kind))
         return list(starmap(range, pairwise(accumulate(sizes, initial=0))))
 
     @property
@@ -61,7 +61,7 @@ class Sweep:
         kinds = [self.series[rows.start].values() for rows in self.groups]
         values = dict(ChainMap(*kinds), runs=self.runs, score=self.score)
         for name in set(AXES) & set(values):
-            given = dict.fromkeys(getattr(each, name) for each in self.series)
+            given = dict.fromkeys(getattr(learner, name) for learner in self.series)
             values[name] = self.alphas if name == "alpha" else tuple(filter(_is_set, given))
         return {name: values[name] for name in OPTIONS if name in values}
 
@@ -75,7 +75,7 @@ class Sweep:
     def updates(self, cells: int | None = None) -> float:
         """About how much work it is, in units of one cell's step on walk19."""
         cells = cells or len(self.series) * len(self.alphas)
-        weight = max(map(_step_cost, {each.kind: each for each in self.series}.values()))
+        weight = max(map(_step_cost, {learner.kind: learner for learner in self.series}.values()))
         return (cells + 4) * self.runs * self.base.expected_steps * weight
 
 
@@ -113,7 +113,7 @@ def make_sweep(preset: str | None, given: Values) -> Sweep:
         task = resolve(_first(named)).task
         preset = usual_preset(task)
         # The task's own defaults hold, even if the preset is of that task and has others.
-        own = {name: each for name, each in own_defaults(task).items() if name not in AXES}
+        own = {name: value for name, value in own_defaults(task).items() if name not in AXES}
         given = {**own, **given}
     if preset not in PRESETS:
         raise Refusal(f"{quoted(preset)} is not a preset; there are {', '.join(PRESETS)}")
@@ -139,12 +139,12 @@ def _grid(preset: str, given: Values) -> Sweep:
         resolve({n: v for n, v in shared.items() if n != "tau"} | m, _first(inherited))
         for m in chosen
     ]
-    if len({each.control for each in bare}) > 1:
+    if len({learner.control for learner in bare}) > 1:
         raise Refusal(Mention("method"), ": prediction and control cannot share a sweep")
-    unused = [name for name in given if not any(each.applies(name) for each in bare)]
+    unused = [name for name in given if not any(learner.applies(name) for learner in bare)]
     grids = []
-    for method, each in zip(chosen, bare, strict=True):
-        own = {name: given[name] for name in given if each.applies(name) or name in unused}
+    for method, learner in zip(chosen, bare, strict=True):
+        own = {name: given[name] for name in given if learner.applies(name) or name in unused}
         base = resolve(_first(own) | method, _first(inherited))
         grids.append((base, _axes(base, own, inherited)))
     stepped = [axes.pop("alpha") for _, axes in grids if "alpha" in axes]
@@ -162,7 +162,7 @@ def _grid(preset: str, given: Values) -> Sweep:
 
 
 def _axes(base: Settings, given: Values, inherited: Values) -> dict[str, Any]:
-    """One method's. Of a preset's features and traces, it takes those that it can."""
+    """One method's axes. Of a preset's features and traces, it takes those that it can."""
     axes = {
         name: given.get(name) or inherited.get(name) or (getattr(base, name),)
         for name in AXES
@@ -200,9 +200,11 @@ def _runs(base: Settings, given: int | None, usual: int) -> int:
 
 def _check_size(sweep: Sweep) -> None:
     cells = len(sweep.series) * len(sweep.alphas)
-    if (points := cells * sweep.base.episodes) > limits.CURVE_POINTS:
+    points = cells * sweep.base.episodes
+    if points > limits.CURVE_POINTS:
         raise Refusal(f"cells x episodes is {points:,}; the limit is {limits.CURVE_POINTS:,}")
-    if (work := sweep.updates()) > limits.UPDATES:
+    work = sweep.updates()
+    if work > limits.UPDATES:
         raise Refusal(
             f"cells x runs x steps, weighted by a step's cost, is about {work:.0e}; "
             f"the limit is {limits.UPDATES:.0e}"

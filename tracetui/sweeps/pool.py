@@ -63,5 +63,6 @@ def _take_pieces(partition: Partition, connection: Connection) -> None:
     pieces, passed = iter(partition), 0
     while True:
         number = connection.recv()
-        piece, passed = next(islice(pieces, number - passed, None)), number + 1
+        piece = next(islice(pieces, number - passed, None))
+        passed = number + 1
         connection.send(run_piece(piece, connection.send))

@@ -54,7 +54,8 @@ class SweepResult:
 
         with np.errstate(all="ignore"):
             stderr = np.where(runs > 1, np.sqrt(mean(tally.spread) / (runs - 1)), np.nan)
-            curves, diverged = mean(sums.pop("curves")), sums.pop("diverged").astype(int)
+            curves = mean(sums.pop("curves"))
+            diverged = sums.pop("diverged").astype(int)
             variance = (mean(sums.pop("squares")) - curves**2).clip(0)
             curve_stderr = np.sqrt(variance / np.where(runs > 1, runs - 1, np.nan)[..., None])
             cost = mean(sums.pop("cost")).cumsum(-1) if "cost" in sums else None
@@ -123,7 +124,7 @@ class SweepResult:
 
     @cached_property
     def lead(self) -> float:
-        """Of the best series over the next, in standard errors. NaN where that cannot be told.
+        """The best series' lead over the next, in standard errors. NaN if it cannot be told.
 
         Cells share their walks, so it is judged on their differences, run by run.
         """

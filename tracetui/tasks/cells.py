@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
 
-type Row = tuple[int, list[str]]
+type NumberedRow = tuple[int, list[str]]
 """A line's number, and its cells."""
 
 DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
@@ -18,8 +18,8 @@ GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?"
 SIGNS = str.maketrans("−–－⁄’．％", "---/'.%")
 
 
-def read_rows(text: str, delimiter: str) -> Iterator[Row]:
-    """Those that are not empty."""
+def read_rows(text: str, delimiter: str) -> Iterator[NumberedRow]:
+    """The rows that are not empty, with their cells tidied."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
@@ -58,7 +58,8 @@ def read_number(cell: str, mark: str = ".") -> float:
         return unicodedata.numeric(text)
     parts = [part.strip() for part in text.removesuffix("%").split("/")]
     for index, part in enumerate(parts):
-        if _two_readings(part) and (other := ",.".replace(mark, "")) in part:
+        other = ",.".replace(mark, "")
+        if _two_readings(part) and other in part:
             raise Refusal(
                 f"in {quoted(cell)}, {other} may mark thousands or decimals; write it plainly"
             )
@@ -68,7 +69,7 @@ def read_number(cell: str, mark: str = ".") -> float:
         parts[index] = part.replace(",", ".")
     if len(parts) > 2 or not all(map(DECIMAL.fullmatch, parts)) or not all(map(float, parts[1:])):
         date = re.fullmatch(r"\d+[-/. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d+|\d+[-/.]\d+[-/.]\d+", cell)
-        hint = "; did a spreadsheet turn a fraction into a date?" * bool(date)
+        hint = "; did a spreadsheet turn a fraction into a date?" if date else ""
         raise Refusal(
             f"{quoted(cell)} is not a number{hint}"
             if cell

@@ -47,7 +47,10 @@ class Chain(Process):
         move: Any = last
         if len(last) == 1:  # Python's own numbers are far quicker than arrays of one
             first, jumps, move = first.data, jumps.ravel().tolist(), int(last[0])
-        moves = [move := first[move] + jump for jump in jumps]
+        moves = []
+        for jump in jumps:
+            move = first[move] + jump
+            moves.append(move)
         return np.array(moves, self.move_type).reshape(draws.shape)
 
     @cached_property

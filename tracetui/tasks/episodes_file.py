@@ -12,7 +12,7 @@ import numpy as np
 
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
-from tracetui.tasks.cells import Row, decimal_mark, read_name, read_number, read_rows
+from tracetui.tasks.cells import NumberedRow, decimal_mark, read_name, read_number, read_rows
 from tracetui.tasks.named import NamedMove, build_process
 from tracetui.tasks.process import Process
 from tracetui.tasks.walks_file import Recording
@@ -38,8 +38,8 @@ def parse_episodes(text: str, name: str) -> ImpliedProcess:
         raise Refusal(f"{quoted(name.removeprefix(PREFIX))} {refusal}") from None
 
 
-def _rows(text: str) -> list[Row]:
-    """Without comments, the episodes' numbers, the brackets of printed lists, and a heading."""
+def _rows(text: str) -> list[NumberedRow]:
+    """The rows, less comments, episode numbers, the brackets of printed lists, and a heading."""
     text = re.sub(r"(?m)^[ \t\ufeff\"]*#.*|[ \t]#\s.*|[ \t,;]+$", "", text)
     text = re.sub(
         r"(?im)^[ \t]*(episode[ \t]*\d+[ \t]*[:.)]|\d+(:|[.)][ \t]+(?!-?[\d.])))", "", text
@@ -47,7 +47,7 @@ def _rows(text: str) -> list[Row]:
     if re.search(r"(?m)^\s*[\[(]", text):
         text = re.sub(r"[\[\]()']", "", text)
     lines = text.split("\n")
-    delimiter = max("\t;|,", key=lambda each: sum(each in line.strip() for line in lines))
+    delimiter = max("\t;|,", key=lambda sign: sum(sign in line.strip() for line in lines))
     if 2 * sum(delimiter in line for line in lines) < sum(" " in line.strip() for line in lines):
         delimiter = " "
     delimiter = delimiter if delimiter in text else " "
@@ -73,8 +73,8 @@ def _is_number(cell: str) -> bool:
     return False
 
 
-def _episodes(rows: list[Row]) -> dict[int, list[NamedStep]]:
-    """By line. One may also name the terminal state that it ends in."""
+def _episodes(rows: list[NumberedRow]) -> dict[int, list[NamedStep]]:
+    """Each episode's steps, by line number. A line may also name its terminal state."""
     mark = decimal_mark({cell for _, cells in rows for cell in cells[1::2]})
     name_of, number_of = lru_cache(None)(read_name), lru_cache(None)(read_number)
     left = {cell for _, cells in rows for cell in cells[:-1:2]}
@@ -108,7 +108,8 @@ def _imply(name: str, episodes: dict[int, list[NamedStep]]) -> ImpliedProcess:
         raise Refusal(f"is over the limit of {limits.MOVES:,} different steps")
     spellings = {state.casefold(): state for state in reversed(visits)}
     for (state, _, _), line in lines.items():
-        if state != (twin := spellings[state.casefold()]):
+        twin = spellings[state.casefold()]
+        if state != twin:
             raise Refusal(f"line {line}: {quoted(state)} and {quoted(twin)} differ in case alone")
     process = build_process(name, moves)
     names = np.array(process.names, object)

@@ -40,13 +40,13 @@ class Features(Shared):
         return [one_hot(self.size, index) for index in [-1, *self.home.tolist()]]
 
     def state_values(self, w: Floats) -> Floats:
-        """Those of the non-terminal states. Features are on the last axis of w."""
+        """The non-terminal states' values. Features are on the last axis of w."""
         if self.matrix is not None:
             return np.asarray(w @ self.matrix[1:].T)
         return w.take(self.home, -1)
 
     def of(self, states: Ints) -> Floats:
-        """Their vectors, with the spare feature, on a new last axis."""
+        """These states' vectors, with the spare feature, on a new last axis."""
         if self.index is None or self.size <= 128:
             return self._vectors.take(states, 0)
         return self._one_hot(self.index[states])

@@ -59,7 +59,8 @@ def map_lines(layout: Layout) -> list[str]:
 @lru_cache(maxsize=8)
 def parse_map(text: str, name: str) -> World:
     """Spaces and commas between cells, blank lines and lower case are all accepted."""
-    filled = (each for each in enumerate(text.split("\n"), 1) if CELL.search(each[1]))
+    numbered = enumerate(text.split("\n"), 1)
+    filled = ((number, line) for number, line in numbered if CELL.search(line))
     lines = list(islice(filled, limits.MAP_CELLS + 2))
     last = lines.pop() if lines and WIND.match(lines[-1][1]) else None
     rows, places = _read_rows(lines, name)
@@ -103,10 +104,12 @@ def _read_rows(
             )
         margin = sum(map(line[: cells[0].start()].count, ",;\t" if "\t" in line.strip() else ",;"))
         first_margin = first_margin if rows else margin
-        if (empty := EMPTY_CELL.search(line)) or margin != first_margin:
+        empty = EMPTY_CELL.search(line)
+        if empty or margin != first_margin:
             where = _place(name, number, empty.end() if empty else 1)
             raise Refusal(f"{where}: an empty cell, or a row out of line; write . for floor")
-        if rows and len(cells) != (width := len(rows[0])):
+        if rows and len(cells) != len(rows[0]):
+            width = len(rows[0])
             column = cells[width].end() if len(cells) > width else cells[-1].end() + 1
             raise Refusal(
                 f"{_place(name, number, column)}: ragged row of {len(cells)} cells, "
@@ -141,8 +144,10 @@ def _moves(layout: Layout) -> Ints:
 
 def _explore(layout: Layout, moves: Ints) -> dict[int, int]:
     """Each cell that can be reached, also past a goal, nearest first, with the one before it."""
-    symbols, onward = "".join(layout.rows), moves.tolist()
-    queue = [start := symbols.index(START)]
+    symbols = "".join(layout.rows)
+    onward = moves.tolist()
+    start = symbols.index(START)
+    queue = [start]
     before = {start: start}
     for here in queue:
         for there in onward[here]:
@@ -153,7 +158,7 @@ def _explore(layout: Layout, moves: Ints) -> dict[int, int]:
 
 
 def walled_off(layout: Layout) -> list[int]:
-    """Floor and goals. Those only behind a goal or upwind do no harm, and people draw them."""
+    """The floor and goal cells out of reach. One only behind a goal or upwind does no harm."""
     reached = _explore(layout, np.hstack([_moves(layout), _moves(Layout(layout.rows))]))
     cells = enumerate("".join(layout.rows))
     return [cell for cell, symbol in cells if symbol in (FLOOR, GOAL) and cell not in reached]
@@ -161,7 +166,8 @@ def walled_off(layout: Layout) -> list[int]:
 
 def shortest_path(layout: Layout) -> list[int]:
     """The cells from the start to the nearest goal, or none if there is no way."""
-    symbols, before = "".join(layout.rows), _explore(layout, _moves(layout))
+    symbols = "".join(layout.rows)
+    before = _explore(layout, _moves(layout))
     path = [cell for cell in before if symbols[cell] == GOAL][:1]
     while path and before[path[-1]] != path[-1]:
         path.append(before[path[-1]])
@@ -174,7 +180,8 @@ def is_costly(layout: Layout) -> bool:
 
 
 def _build(name: str, layout: Layout) -> World:
-    symbols, arrival = np.array(list("".join(layout.rows))), _moves(layout)[..., None]
+    symbols = np.array(list("".join(layout.rows)))
+    arrival = _moves(layout)[..., None]
     fell, ends = symbols[arrival] == CLIFF, symbols[arrival] == GOAL
     costly = is_costly(layout)
     outcomes = Outcomes(

@@ -65,7 +65,7 @@ def _make(name: str, module: str, env_id: str, pairs: tuple[str, ...]) -> World:
         cause = str(error).partition(" was raised from")[0]
         kind = "" if isinstance(error, gymnasium.error.Error) else f"{type(error).__name__}: "
         raise Refusal(f"{quoted(name)}: {inert(kind + cause)[:200]}") from None
-    tables = [getattr(each.unwrapped, "P", None) for each in (env, again)]
+    tables = [getattr(made.unwrapped, "P", None) for made in (env, again)]
     if isinstance(tables[0], dict) and tables[0] != tables[1]:
         raise Refusal(f"{quoted(name)} is another world each time that it is made; fix its map")
     return _world(World, name, env, tried=bool(pairs or module) or not env_id.startswith(KNOWN_IDS))
@@ -93,7 +93,7 @@ def _world(kind: type[World], name: str, wrapped: Any, tried: bool) -> World:
         raise Refusal(f"{quoted(name)} is over the limit of {most}")
     try:
         listed = [[env.P[s][a] for a in range(len(env.P[0]))] for s in range(len(env.P))]
-        outcomes = max(len(each) for actions in listed for each in actions)
+        outcomes = max(len(entries) for actions in listed for entries in actions)
         table = np.zeros((len(listed), len(listed[0]), outcomes, 4))
         for state, action in np.ndindex(table.shape[:2]):
             table[state, action, : len(listed[state][action])] = listed[state][action]
@@ -137,7 +137,7 @@ def _picture(env: Any) -> tuple[str, Layout | None]:
 
 
 def _under_random_policy(world: World) -> Process:
-    """Its states are those that can be reached, named by their numbers."""
+    """The process that random actions make. It has the reachable states, named by number."""
     reached = set(np.flatnonzero(world.starts).tolist())
     frontier = list(reached)
     moves = []

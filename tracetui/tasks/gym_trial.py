@@ -22,13 +22,13 @@ def _layers(env: Any) -> Iterator[Any]:
 
 
 def time_limit(env: Any) -> int | None:
-    """The least of its limits, since that one cuts first."""
+    """The least of the environment's step limits, since that one cuts first."""
     limiters = (layer for layer in _layers(env) if isinstance(layer, wrappers.TimeLimit))
     return min((int(limiter._max_episode_steps) for limiter in limiters), default=None)
 
 
 def _silent_copy(env: Any) -> Any:
-    """One that draws nothing and records nothing."""
+    """A copy of the environment that draws nothing and records nothing."""
     drawing = wrappers.HumanRendering, wrappers.RecordVideo, wrappers.RenderCollection
     # deepcopy takes what it finds in here for a copy that it has already made.
     copies: dict[int, Any] = {

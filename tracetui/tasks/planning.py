@@ -29,7 +29,7 @@ class Performance(NamedTuple):
 
 
 def greedy_actions(q: Floats) -> Bools:
-    """A learner picks among these at random. Where values are NaN, that is all of them."""
+    """A mask of the best actions, which a learner picks among. With NaN values, all are best."""
     return np.asarray(~(q < q.max(-1, keepdims=True)))
 
 
@@ -51,10 +51,8 @@ def _double_paths(world: World, greedy: Bools, cap: int) -> Floats:
     policies, size = len(greedy), world.states + 1
     if not world.deterministic:
         return np.full((3, policies), np.nan)
-    taken, first = (
-        (np.arange(world.states), greedy.argmax(2), 0),
-        np.arange(policies)[:, None] * size,
-    )
+    taken = np.arange(world.states), greedy.argmax(2), 0
+    first = np.arange(policies)[:, None] * size
     onward = (
         np.pad(world.onward[taken], ((0, 0), (0, 1)), constant_values=size - 1) + first
     ).ravel()
@@ -78,7 +76,8 @@ def _square_chances(world: World, greedy: Bools, cap: int) -> Floats:
 
     After the states come three more: the end, and two that add up the steps and the reward.
     """
-    end, steps, reward = range(world.states, size := world.states + 3)
+    size = world.states + 3
+    end, steps, reward = range(world.states, size)
     chance = (greedy / greedy.sum(2, keepdims=True))[..., None] * world.outcomes.probability
     rows = np.arange(len(greedy))[:, None] * size + np.arange(world.states)
     places = rows[..., None, None] * size + world.onward
@@ -98,9 +97,10 @@ def _square_chances(world: World, greedy: Bools, cap: int) -> Floats:
 
 def _play(world: World, greedy: Bools, cap: int, patience: int) -> Floats:
     """Means over episodes with a fixed seed. NaN for a policy that outlasts the patience."""
-    rng, each = np.random.default_rng(0), -(-EPISODES_PLAYED // len(greedy))
+    rng = np.random.default_rng(0)
+    episodes_a_policy = -(-EPISODES_PLAYED // len(greedy))
     totals = np.zeros((3, len(greedy)))
-    policy = np.arange(len(greedy)).repeat(each)
+    policy = np.arange(len(greedy)).repeat(episodes_a_policy)
     state = share_out(world.starts).searchsorted(rng.random(len(policy)), side="right")
     earned = np.zeros(len(policy))
     bounds = world.bounds.reshape(world.states * world.actions, -1)
@@ -121,11 +121,11 @@ def _play(world: World, greedy: Bools, cap: int, patience: int) -> Floats:
     np.add.at(totals[2], policy, earned)
     if patience < cap:
         totals[:, policy] = np.nan
-    return totals / each
+    return totals / episodes_a_policy
 
 
 def performance(world: World, q: Floats, cap: int) -> Performance:
-    """Of the greedy policy, and quickly enough for the live view."""
+    """How the greedy policy fares, found quickly enough for the live view."""
     return _performance(world, greedy_actions(q).tobytes(), cap)
 
 
@@ -143,18 +143,19 @@ def _summary(world: World, finished: float, steps: float, reward: float) -> Perf
 @lru_cache(maxsize=8)
 def optimum(world: World, cap: int) -> Performance:
     """The best `score` of any policy, even one that counts the steps left before the cap."""
-    if (shortest := _shortest_path(world)) is not None:
-        toll, prize = (
-            world.outcomes.reward[~world.outcomes.ends].max(initial=-np.inf),
-            world.outcomes.reward[world.outcomes.ends].max(),
-        )
+    shortest = _shortest_path(world)
+    if shortest is not None:
+        toll = world.outcomes.reward[~world.outcomes.ends].max(initial=-np.inf)
+        prize = world.outcomes.reward[world.outcomes.ends].max()
         if shortest > cap:
             return _summary(world, 0.0, cap, float(toll * cap))
         tolls = toll * (shortest - 1) if shortest > 1 else 0
         return _summary(world, 1.0, shortest, float(prize + tolls))
     # By state, with one more step left each time round: the chance of finishing, the steps, and
     # the reward.
-    totals, states, merit = np.zeros((3, world.states + 1)), np.arange(world.states), np.zeros(1)
+    states = np.arange(world.states)
+    merit = np.zeros(1)
+    totals = np.zeros((3, world.states + 1))
     totals[0, -1] = 1
     for left in range(1, cap + 1):
         ahead = totals.take(world.onward, 1)
@@ -163,7 +164,8 @@ def optimum(world: World, cap: int) -> Performance:
         finished, steps, reward = q = np.einsum("ksao,sao->ksa", ahead, world.outcomes.probability)
         # Between equals, it is better to finish, and to finish sooner.
         worth = (-steps if world.measure == "steps" else reward) + 1e-12 * (finished - steps)
-        totals[:, :-1], before, merit = q[:, states, worth.argmax(1)], merit, worth.max(1)
+        totals[:, :-1] = q[:, states, worth.argmax(1)]
+        before, merit = merit, worth.max(1)
         if np.abs(merit - before).max() < 1e-11 < totals[0, :-1].max():
             totals[1] += (1 - totals[0]) * (cap - left)  # what is still under way will be cut
             break
@@ -171,7 +173,7 @@ def optimum(world: World, cap: int) -> Performance:
 
 
 def _shortest_path(world: World) -> int | None:
-    """Its steps, on a map where only the goals end an episode. Falls never help there."""
+    """The fewest steps to a goal, on a map where only goals end an episode. Falls never help."""
     if not (
         world.layout
         and world.deterministic
@@ -181,10 +183,12 @@ def _shortest_path(world: World) -> int | None:
     safe = world.outcomes.ends | (
         world.outcomes.reward == world.outcomes.reward[~world.outcomes.ends].max(initial=-np.inf)
     )
-    onward, start = np.where(safe, world.onward, -1)[..., 0].tolist(), world.start
-    steps, frontier = {start: 0, -1: 0}, deque([start])
+    onward = np.where(safe, world.onward, -1)[..., 0].tolist()
+    steps = {world.start: 0, -1: 0}
+    frontier = deque([world.start])
     while frontier and world.states not in steps:
-        for there in onward[here := frontier.popleft()]:
+        here = frontier.popleft()
+        for there in onward[here]:
             if there not in steps:
                 steps[there] = steps[here] + 1
                 frontier.append(there)

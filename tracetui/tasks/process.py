@@ -108,7 +108,7 @@ def _solve(process: Process, gamma: float) -> Floats:
     system = np.bincount(places, -gamma * chance, size * size).reshape(size, size)[1:, 1:]
     system[np.diag_indices(size - 1)] += 1
     amounts = process.reward, np.abs(process.reward), 1.0
-    per_step = [np.bincount(process.origin, chance * each)[1:] for each in amounts]
+    per_step = [np.bincount(process.origin, chance * amount)[1:] for amount in amounts]
     solution: Floats = np.linalg.solve(system, np.transpose(per_step)).T.copy()
     solution.flags.writeable = False
     return solution

@@ -9,7 +9,7 @@ from typing import Any
 from tracetui import limits
 from tracetui.errors import Refusal, quoted
 from tracetui.files import FromPython
-from tracetui.tasks.cells import Row, decimal_mark, read_name, read_number, read_rows
+from tracetui.tasks.cells import NumberedRow, decimal_mark, read_name, read_number, read_rows
 from tracetui.tasks.named import NamedMove, build_process
 from tracetui.tasks.process import Process
 
@@ -28,7 +28,7 @@ def _key(title: str) -> str:
 
 
 def _columns_named(cells: list[str]) -> int:
-    """By a row that may be the header, which has no numbers."""
+    """How many of the columns this row names, or 0 if it does not look like a header."""
     keys = set(map(_key, cells))
     found = sum(bool(keys & set(usual)) for usual in COLUMNS.values())
     numbers = any(re.fullmatch(r"[-+]?[\d.,/]*\d%?", cell.strip()) for cell in cells)
@@ -63,19 +63,20 @@ def process_of_rows(rows: Any) -> Process:
     return _process(FromPython("rows"), (row for row in enumerate(cells) if any(row[1])), "row")
 
 
-def _process(name: str, rows: Iterator[Row], line: str) -> Process:
+def _process(name: str, rows: Iterator[NumberedRow], line: str) -> Process:
     try:
         return build_process(name, _moves(rows, line))
     except Refusal as refusal:
         raise Refusal(f"{quoted(name)} {refusal}") from None
 
 
-def _moves(rows: Iterator[Row], line: str) -> Iterable[NamedMove]:
+def _moves(rows: Iterator[NumberedRow], line: str) -> Iterable[NamedMove]:
     number, header = next(rows)
     keys = list(map(_key, header))
     places = []
     for column, usual in COLUMNS.items():
-        if (key := next((each for each in usual if each in keys), "")) == "" or keys.count(key) > 1:
+        key = next((spelling for spelling in usual if spelling in keys), "")
+        if not key or keys.count(key) > 1:
             raise Refusal(f"{line} {number}: it needs one column called {column}")
         places.append(keys.index(key))
     body = list(islice(rows, limits.MOVES + 1))
@@ -93,7 +94,8 @@ def _moves(rows: Iterator[Row], line: str) -> Iterable[NamedMove]:
         if remark or cells == header or not "".join(written).strip("-: "):
             continue
         origin, arrival, chance, reward = (cells[at] if at < len(cells) else "" for at in places)
-        chance += "%" * ("%" in header[places[2]] and "%" not in chance)
+        if "%" in header[places[2]] and "%" not in chance:
+            chance += "%"
         try:
             if any(re.fullmatch(r"[-+\d.]+", cell) for cell in cells[width:]):
                 raise Refusal("it has more numbers than columns; put a decimal comma in quotes")

@@ -32,7 +32,8 @@ class RandomWalks:
         blocks: list[Ints] = []
         last, length = np.zeros((2, runs), int)
         wanted = np.full(runs, episodes)
-        while len(walking := np.flatnonzero(wanted > 0)):
+        walking = np.flatnonzero(wanted > 0)
+        while len(walking):
             draws = np.empty((len(walking), size))
             for row, run in zip(draws, walking.tolist(), strict=True):
                 self._streams[run].random(out=row)
@@ -45,6 +46,7 @@ class RandomWalks:
             last[walking] = moves[-1]
             blocks.append(np.zeros((runs, size), moves.dtype))
             blocks[-1][walking] = moves.T
+            walking = np.flatnonzero(wanted > 0)
         every: Ints = np.concatenate(blocks, 1)
         moves = every[np.arange(every.shape[1]) < length[:, None]]
         lengths = np.diff(np.flatnonzero(process.ends[moves]), prepend=-1)

@@ -53,7 +53,7 @@ class Table(Shared):
 
     @cached_property
     def start(self) -> int:
-        """The likeliest."""
+        """The likeliest first state."""
         return int(self.starts.argmax())
 
     @cached_property

@@ -63,14 +63,16 @@ class RecordedWalks:
 @lru_cache(maxsize=2)
 def parse_walks(text: str, process: Process, name: str) -> Recording:
     moves: list[int] = []
-    ends, between = [0], _moves_between(process)
-    numbers = {each: state for state, each in enumerate(process.names) if each}
+    ends = [0]
+    between = _moves_between(process)
+    numbers = {label: state for state, label in enumerate(process.names) if label}
     # Names with spaces or signs in them are looked for whole, the longest first.
-    unusual = sorted((each for each in numbers if not PLAIN_NAME.fullmatch(each)), key=len)[::-1]
-    whole = "".join(f"{re.escape(each)}(?!{IN_A_CELL})|" for each in unusual)
+    unusual = sorted((label for label in numbers if not PLAIN_NAME.fullmatch(label)), key=len)[::-1]
+    whole = "".join(f"{re.escape(label)}(?!{IN_A_CELL})|" for label in unusual)
     cell = re.compile(f"({whole}(?:(?!{COMMENT}){IN_A_CELL})+)|{COMMENT}.*")
     for number, line in enumerate(text.split("\n"), 1):
-        cells = [each if each in numbers else _tidied(each) for each in cell.findall(line) if each]
+        words = [word for word in cell.findall(line) if word]
+        cells = [word if word in numbers else _tidied(word) for word in words]
         if not cells or (not moves and _is_heading(cells, numbers, between)):
             continue
         try:
@@ -91,12 +93,11 @@ def format_walks(process: Process, episodes: Iterable[Ints]) -> Iterator[str]:
 
 def _moves_between(process: Process) -> dict[tuple[int, int], int]:
     between: dict[tuple[int, int], int] = {}
-    rewards, pairs = (
-        process.reward.tolist(),
-        np.stack([process.origin, process.arrival], 1).tolist(),
-    )
+    rewards = process.reward.tolist()
+    pairs = np.stack([process.origin, process.arrival], 1).tolist()
     for move in np.flatnonzero(process.probability).tolist():
-        first = between.setdefault(pair := tuple(pairs[move]), move)
+        pair = tuple(pairs[move])
+        first = between.setdefault(pair, move)
         if first != AMBIGUOUS and rewards[first] != rewards[move]:
             between[pair] = AMBIGUOUS
     return between
@@ -110,7 +111,7 @@ def _tidied(cell: str) -> str:
 def _is_heading(
     cells: list[str], numbers: dict[str, int], between: dict[tuple[int, int], int]
 ) -> bool:
-    """Words, as opposed to an episode with a label or a slip in it, which must not be skipped."""
+    """Whether the line is only words. An episode with a label or a slip must not be skipped."""
     words = [cell for cell in cells if WORD.search(cell) and cell not in numbers]
     states = [numbers[cell] for cell in cells if cell in numbers]
     moves = sum(pair in between for pair in pairwise(states))
@@ -132,8 +133,11 @@ def _episode(
     moves = [between.get(pair, 0) for pair in pairwise(states)]
     if min(moves, default=1) <= 0:
         at = next(index for index, move in enumerate(moves) if move <= 0)
-        why = "is impossible" + f", since {cells[at]} ends the episode" * bool(terminal[states[at]])
-        why = "has several rewards, so its states do not tell what it paid" if moves[at] else why
+        why = "is impossible"
+        if moves[at] == AMBIGUOUS:
+            why = "has several rewards, so its states do not tell what it paid"
+        elif terminal[states[at]]:
+            why += f", since {cells[at]} ends the episode"
         raise Refusal(f"the move {cells[at]} -> {cells[at + 1]} {why}")
     if not terminal[states[-1]]:
         ends = np.unique(process.arrival[process.ends & (process.probability > 0)])[:5]

@@ -70,5 +70,5 @@ class World(Table):
 
     @property
     def usual_steps(self) -> float:
-        """Of an episode. It is a guess, which only sizes the work."""
+        """A guess at an episode's length, which only sizes the work."""
         return 2.0 * self.states

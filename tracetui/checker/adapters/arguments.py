@@ -87,7 +87,8 @@ class Arguments:
             if name not in self.tables:
                 self.tables[name] = self.starting_table(name, role)
             return self.tables[name]
-        if (value := supply(self.script, role)) is not None:
+        value = supply(self.script, role)
+        if value is not None:
             return value
         if has_default:
             raise KeepDefault

@@ -95,7 +95,7 @@ class Call:
         return np.roll(found, 1, 0) if style.states_from_one and found is not None else found
 
     def tables(self) -> dict[Route, Floats]:
-        """Every variable that reads as one."""
+        """Every variable that reads as a table."""
         found = {}
         for route, value in self.scopes.everything(self.entry.uses):
             table = read_table(value, self.case, self.script.style.states_are_cells)

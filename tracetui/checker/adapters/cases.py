@@ -111,13 +111,14 @@ def _paying(paths: str, actions: int, unit: float = 1.0) -> PlayedEpisodes:
     """Most rewards are costs, so that even a greedy learner tries several actions."""
     turns, episodes = count(), []
     for path in map(str.split, paths.split(",")):
-        states, steps, late = [int(word.rstrip("!")) for word in path], [], False
+        states = [int(word.rstrip("!")) for word in path]
+        steps, late = [], False
         for index, turn in zip(range(1, len(path)), turns, strict=False):
             late |= path[index].endswith("!")
-            reward, done = unit * (turn * 5 % 11 - 7.5) / 4, index == len(path) - 1
+            reward = unit * (turn * 5 % 11 - 7.5) / 4
+            done = index == len(path) - 1
             action = (turn * turn // 3 + turn // 12) % actions
-            steps.append(
-                Transition(states[index - 1], action, reward, states[index], done, late > done)
-            )
+            cut = late and not done
+            steps.append(Transition(states[index - 1], action, reward, states[index], done, cut))
         episodes.append(tuple(steps))
     return tuple(episodes)

@@ -46,16 +46,18 @@ class Caveats:
         script, scripts = self.trial.script, [call.script for call in self._calls]
         if script.steppers and "env" not in script.given:
             evidence.provisos.append(own_world.PROVISO)
-        if script.unpacked and not any(_in_order(script.unpacked, each) for each in USUAL_LAYOUTS):
+        if script.unpacked and not any(
+            _in_order(script.unpacked, usual) for usual in USUAL_LAYOUTS
+        ):
             order = ", ".join(script.unpacked)
             if "template" in script.given:
                 evidence.oddities.append(f"it takes a step as ({order})")
             evidence.provisos.append(f"a step comes as ({order})")
-        evidence.oddities += [each.policy_misuse for each in scripts if each.policy_misuse][:1]
-        steppers = sorted({name for each in scripts for name in each.steppers})
+        evidence.oddities += [run.policy_misuse for run in scripts if run.policy_misuse][:1]
+        steppers = sorted({name for run in scripts for name in run.steppers})
         if len(steppers) > 1:
             evidence.guesses.append(f"both {steppers[0]} and {steppers[1]} step the env")
-        for name in [name for each in scripts for name in each.stand_ins_used][:1]:
+        for name in [name for run in scripts for name in run.stand_ins_used][:1]:
             evidence.provisos.append(f"{name}, which is missing here, leaves the learning alone")
             evidence.guesses.append(f"it uses {name}, which is missing")
 
@@ -112,7 +114,8 @@ class Caveats:
             evidence.other_gammas = sorted(
                 {n for n in numbers if type(n) is float and 0.5 <= n < 1}
             )
-        if unseen and (option := name_option(entry)):
+        option = name_option(entry) if unseen else ""
+        if option:
             evidence.notes.append(f"{option[0].upper()}{option[1:]}.")
         if entry.owner and not entry.uses_lambda_itself:
             unused = f"{entry.name}() uses no λ and no trace by name"
@@ -130,7 +133,7 @@ class Caveats:
 
     def _of_their_lengths(self, evidence: Evidence) -> None:
         episodes = [episode for record in evidence.records for episode in record.case.episodes]
-        left = {len(each) for each in episodes if not (each[-1].done or each[-1].truncated)}
+        left = {len(steps) for steps in episodes if not (steps[-1].done or steps[-1].truncated)}
         longest = max(map(len, episodes))
         if left == {longest} and longest >= USUAL_CAP:
             evidence.notes.append(f"It cuts an episode at {longest} steps.")

@@ -16,7 +16,7 @@ NEEDED = ("lambda", "alpha", "gamma", "episodes", "env")
 
 
 def explain(error: BaseException, folder: str) -> str:
-    """With the last line of the user's own that it passed through."""
+    """The error in words, with the last line of the user's code that it passed through."""
     places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
     places = [(file, line) for file, line in places if file.startswith(folder)]
     what = f"{error!r:.200}"
@@ -37,10 +37,11 @@ def explain(error: BaseException, folder: str) -> str:
 
 
 def why_uncallable(failure: Uncallable, folder: str) -> tuple[str, bool]:
-    """Also returns whether the fault is surely the program's own."""
+    """Why the call failed, and whether the fault is surely the program's own."""
     call, cause = failure.call, failure.__cause__
     assert cause is not None
-    program, option = call.program, name_option(call.entry, required_only=True)
+    program = call.program
+    option = name_option(call.entry, required_only=True)
     missing = sorted(set(program.missing)) if program else []
     was_left_out = False
     if program:
@@ -52,7 +53,8 @@ def why_uncallable(failure: Uncallable, folder: str) -> tuple[str, bool]:
     parts = [f"called as {'.'.join(call.arguments.calls)}: {explain(cause, folder)}"]
     if missing:
         parts.append(f"{', '.join(missing)} could not be imported")
-    if option or (option := name_option(call.entry)):
+    option = option or name_option(call.entry)
+    if option:
         parts.append(option)
     return "; ".join(parts), False
 

@@ -23,11 +23,11 @@ EPISODES = {"episodes", "recordings", "recording"}
 def parameters(
     function: Callable[..., Any], inherited: bool = True
 ) -> dict[str, inspect.Parameter]:
-    """With those that a class's `**kwargs` hands on to its parent."""
+    """The parameters by name, with those that a class's `**kwargs` hands on to its parent."""
     found: dict[str, inspect.Parameter] = {}
     with suppress(TypeError, ValueError):
         found |= inspect.signature(function, annotation_format=Format.STRING).parameters
-    hands_on = any(each.kind == each.VAR_KEYWORD for each in found.values())
+    hands_on = any(parameter.kind == parameter.VAR_KEYWORD for parameter in found.values())
     if inherited and hands_on and isinstance(function, type):
         found = parameters(function.__mro__[1]) | found
     found.pop("self", None)
@@ -108,19 +108,19 @@ class Entry:
 
     @cached_property
     def uses(self) -> set[str]:
-        """Globals and attributes."""
+        """The globals and attributes that its code names."""
         return {name for code in self.reach for name in code.co_names}
 
     @cached_property
     def all_parameters(self) -> dict[str, inspect.Parameter]:
-        """Its own, and its owner's."""
+        """Its own parameters, and its owner's."""
         return (parameters(self.owner) if self.owner else {}) | parameters(self.function)
 
     @cached_property
     def roles(self) -> set[str | None]:
-        """Of its parameters, and of its owner's."""
+        """The roles of its parameters, and of its owner's."""
         callables: list[Any] = [self.function, self.owner] if self.owner else [self.function]
-        return {role for each in callables for role in roles_of(list(parameters(each))).values()}
+        return {role for taker in callables for role in roles_of(list(parameters(taker))).values()}
 
     @cached_property
     def has_lambda(self) -> bool:
@@ -165,7 +165,7 @@ class Entry:
 
     @cached_property
     def is_told_next_action(self) -> bool:
-        """As a parameter, or within a transition that it unpacks to five or more."""
+        """Whether it takes the next action, as a parameter or in a transition of five or more."""
         names = list(parameters(self.function))
         if "transition" not in map(role_of, names):
             return "next_action" in fields_of(names)
@@ -214,7 +214,7 @@ def _is_agent(owner: type) -> bool:
 
 
 def find_learners(program: Program) -> list[Learner]:
-    """With a λ or without."""
+    """The program's learners, with a λ or without."""
     things = {name: program.namespace.get(name) for name in (*program.defined, *DOCUMENTED)}
     things = {name: thing for name, thing in things.items() if callable(thing)}
     found = []

@@ -54,7 +54,8 @@ class LogLine(NamedTuple):
             raise self.refuse(f"the {column} {quoted(text, 20)} is not a number") from None
 
     def finite(self, column: str) -> float:
-        if not ((number := self.decimal(column)).is_finite() and isfinite(number)):
+        number = self.decimal(column)
+        if not (number.is_finite() and isfinite(number)):
             raise self.refuse(f"the {column} is not a finite number")
         return float(number)
 
@@ -68,7 +69,7 @@ def _lines(file: str, required: tuple[str, ...]) -> list[LogLine]:
                 headings = list(map(_heading, next(csv.reader([line], delimiter=separator), [])))
                 if not set(headings) >= set(required):
                     continue
-                if twice := [each for each in required if headings.count(each) > 1]:
+                if twice := [column for column in required if headings.count(column) > 1]:
                     raise Refusal(f"{quoted(file)} has two columns for the {twice[0]}")
                 reader = csv.reader(text[start + 1 :], delimiter=separator, skipinitialspace=True)
                 rows = [(start + 1 + reader.line_num, list(map(str.strip, row))) for row in reader]
@@ -76,9 +77,11 @@ def _lines(file: str, required: tuple[str, ...]) -> list[LogLine]:
                 raise Refusal(f"{quoted(file)} is not CSV: {error}") from None
             rows = [row for row in rows if any(row[1]) and list(map(_heading, row[1])) != headings]
             lines = [LogLine(file, n, dict(zip(headings, row, strict=False))) for n, row in rows]
-            for each, (_, row) in zip(lines, rows, strict=True):
+            for log_line, (_, row) in zip(lines, rows, strict=True):
                 if any(row[len(headings) :]):
-                    raise each.refuse("it has more cells than the header; quote any with a comma")
+                    raise log_line.refuse(
+                        "it has more cells than the header; quote any with a comma"
+                    )
             if not lines:
                 raise Refusal(f"{quoted(file)} has no rows under its header")
             return lines
@@ -114,7 +117,7 @@ def _episode(
 ) -> Iterator[Transition]:
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         end = _end(line) if following or "end" in line.cells else "terminal"
-        for column in ("state", "action")[: 1 + control]:
+        for column in ("state", "action") if control else ("state",):
             if not line.name(column):
                 raise line.refuse(f"the {column} is empty")
         if following and end:
@@ -136,10 +139,12 @@ def _episode(
 
 def _rounding(numbers: list[Decimal]) -> list[float]:
     """Half a unit of each last digit. As zeros may be left off, the longest numbers set it."""
-    finite = [each for each in numbers if each.is_finite()]
-    places = max([0, *(-int(each.as_tuple().exponent) for each in finite)])
-    digits = max([1, *(len(each.as_tuple().digits) for each in finite)])
-    last = (max(-places, each.adjusted() - digits + 1) if each else -places for each in numbers)
+    finite = [number for number in numbers if number.is_finite()]
+    places = max([0, *(-int(number.as_tuple().exponent) for number in finite)])
+    digits = max([1, *(len(number.as_tuple().digits) for number in finite)])
+    last = (
+        max(-places, number.adjusted() - digits + 1) if number else -places for number in numbers
+    )
     return [0.5 * 10.0 ** min(exponent, 300) for exponent in last]
 
 
@@ -168,7 +173,8 @@ def read_log(
     """`numbers` are α, γ and λ. `initial` is one starting value, or a file of them."""
     value_lines = _lines(values, ("state", "value"))
     control = "action" in value_lines[0].cells
-    lines = _lines(log, ("episode", "state", *["action"] * control, "reward", "next_state"))
+    entry_columns = ("state", "action") if control else ("state",)
+    lines = _lines(log, ("episode", *entry_columns, "reward", "next_state"))
     if len(lines) > MOST_STEPS:
         raise Refusal(
             f"{quoted(log)} is over the limit of {MOST_STEPS:,} steps; log fewer episodes"
@@ -177,7 +183,7 @@ def read_log(
     given = _entries(value_lines, states, actions, control)
     by_episode = groupby(lines, lambda line: line.name("episode"))
     episodes: PlayedEpisodes = tuple(
-        tuple(_episode(list(each), states, actions, control)) for _, each in by_episode
+        tuple(_episode(list(rows), states, actions, control)) for _, rows in by_episode
     )
     starts = {}
     if isinstance(initial, str):

@@ -15,7 +15,7 @@ SHELL_OR_MAGIC = re.compile(r"(\s*)(?:[%!?]|\w+\s*=\s*[%!]|pip |[\w.]+\?+\s*$)")
 
 
 def code_cells(text: str, file: str) -> Iterator[tuple[int, str]]:
-    """Each that is run, with its number among all the cells."""
+    """The source of each cell that is run, with its number among all the cells."""
     try:
         cells = [
             (number, "".join(cell["source"]))

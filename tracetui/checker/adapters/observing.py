@@ -29,7 +29,7 @@ MOSTLY = 0.75
 
 
 def observe(learner: Learner, program: Program | None) -> Evidence:
-    """By the first way of calling it under which it learns."""
+    """The learner's records, from the first way of calling it under which it learns."""
     failures: list[Uncallable] = []
     idle: list[Observer] = []
     for entry in learner.entries:
@@ -61,7 +61,7 @@ def _noting_failures(evidence: Evidence, entry: Entry, failures: list[Uncallable
 
 
 def _styles(entry: Entry) -> Iterator[Style]:
-    """Those that are worth trying, the plainest first."""
+    """The styles of calling that are worth trying, the plainest first."""
 
     def either(applies: bool) -> tuple[bool, ...]:
         return (False, True) if applies else (False,)
@@ -102,7 +102,8 @@ class Observer:
         last = np.nan_to_num(tables[self.route])
         first = np.nan_to_num(widened(trial.first_tables.get(self.route), last))
         moved = np.flatnonzero((last != first).any(1))
-        self.control, self.learns = last.shape[1] > 1, len(moved) > 0
+        self.control = last.shape[1] > 1
+        self.learns = len(moved) > 0
         self.style = style._replace(
             terminals_hold_values=entry.shape == "loop" and "done" in trial.script.unpacked,
             states_from_one=set(moved + 1) == {step.state for step in trial.case.steps},
@@ -119,7 +120,9 @@ class Observer:
         finishing = self._see_it_end()
         records = []
         for seed, case in enumerate(cases(self.control)):
-            if self._has_room_for(case) and (record := self._record(self._call(case, seed), seed)):
+            if not self._has_room_for(case):
+                continue
+            if record := self._record(self._call(case, seed), seed):
                 records.append(record)
         records.sort(key=lambda record: (not record.case.options, record.case.length))
         records += finishing
@@ -143,13 +146,14 @@ class Observer:
             return []
         with call.blamed():
             self.returned = returned_table(call, self.route)
-            if self.returned is None and (proviso := proviso_without_a_table(call, self.route)):
+            proviso = proviso_without_a_table(call, self.route) if self.returned is None else None
+            if proviso:
                 self.caveats.provisos.append(proviso)
         record = None if call is self.trial else self._record(call, 0)
         return [record] if record else []
 
     def _has_room_for(self, case: Case) -> bool:
-        """A table of a fixed size cannot take the larger cases."""
+        """Whether its table can take this case. One of a fixed size may be too small."""
         assert self.route
         if case.states <= self.trial.case.states:
             return True
@@ -195,7 +199,7 @@ class Observer:
         )
 
     def _final_values(self, call: Call) -> tuple[Floats, Floats]:
-        """Those that are judged, and those of the table that it keeps."""
+        """The values that are judged, and those of the table that it keeps."""
         assert self.route
         kept = call.read(call.scopes.at(self.route))
         if kept is None:
@@ -234,7 +238,7 @@ class Observer:
         )
 
     def _first_values(self, call: Call, seed: int, like: Floats) -> Floats:
-        """Those of a table that is filled as it goes, from a run in which nothing should move."""
+        """The starting values of a table that is filled as it goes, from a run that moves none."""
         case = call.case
         unpaid = tuple(
             tuple(step._replace(reward=0.0) for step in steps) for steps in case.episodes

@@ -32,7 +32,7 @@ def _has_a_row_a_state(call: Call, route: Route, kept: Route) -> bool:
 
 
 def proviso_without_a_table(call: Call, kept: Route) -> str | None:
-    """For a learner that returns none. It raises Hopeless where its table seems to be lost."""
+    """What to assume of a learner that returns no table. Raises Hopeless if that seems lost."""
     result, table = call.scopes.at(RESULT), call.scopes.at(kept)
     was_passed_in = any(table is given for given in call.arguments.tables.values())
     is_local = len(kept) == 2 and kept[0] != "<globals>" and not was_passed_in
@@ -65,6 +65,6 @@ def _described(result: Any) -> str:
 
 
 def _wanted(call: Call, kept: Route) -> str:
-    each = "action of" if call.tables()[kept].shape[1] > 1 else "of"
+    entry_of = "action of" if call.tables()[kept].shape[1] > 1 else "of"
     states = f"{call.case.states} states, terminal ones included"
-    return f"{kept[-1]}: a number for each {each} the {states}"
+    return f"{kept[-1]}: a number for each {entry_of} the {states}"

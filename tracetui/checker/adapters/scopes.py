@@ -48,7 +48,7 @@ class Scopes:
         return found
 
     def everything(self, used: set[str]) -> Iterator[tuple[Route, Any]]:
-        """Of the globals, only those that are `used`."""
+        """Every variable and its members, with routes. Of the globals, only those `used`."""
         for scope in ("", *self._frames, "<globals>"):
             for name, value in list(self._scope(scope).items()):
                 if scope != "<globals>" or name in used:
@@ -76,7 +76,7 @@ def _within(route: Route, value: Any) -> Iterator[tuple[Route, Any]]:
 
 
 def choose_table(first: dict[Route, Floats], last: dict[Route, Floats]) -> Route | None:
-    """From all that read as tables, before and after a case whose rewards are mostly costs."""
+    """The likeliest table of values, of those read before and after a case of mostly costs."""
     returned = [table for route, table in last.items() if route[:2] == RESULT]
 
     def merits(route: Route) -> tuple[Any, ...]:
@@ -84,7 +84,7 @@ def choose_table(first: dict[Route, Floats], last: dict[Route, Floats]) -> Route
         before = first.get(route, np.zeros(0))
         before = np.nan_to_num(before) if before.shape == table.shape else 0 * table
         named = role_of(str(route[-1])) in TABLES
-        given_back = any(np.array_equal(last[route], each, equal_nan=True) for each in returned)
+        given_back = any(np.array_equal(last[route], result, equal_nan=True) for result in returned)
         moved, fell = (table != before).any(), (table < before).any()
         wide = table.shape[1] > 1
         return named or given_back, moved, named, fell, wide, given_back, route in first

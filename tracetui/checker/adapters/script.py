@@ -119,7 +119,7 @@ class Script:
         return episode
 
     def action(self, state: object = None) -> int:
-        """The scripted one. Asked twice, a real policy may give two answers, and so does this."""
+        """The scripted action. Asked twice, a real policy may answer differently, as this does."""
         self.policy_was_asked = True
         if not self._ahead:
             return 0
@@ -140,7 +140,7 @@ class Script:
             self.policy_misuse = "it takes another action than its policy gave"
 
     def features(self, state: Any, *action: int) -> Floats:
-        """One for each state, or for each pair. A terminal state has none."""
+        """A one-hot vector over the states, or the pairs. A terminal state has all zeros."""
         x, row = np.zeros(self.n_features), number_of(state)
         x.reshape(self.case.states, -1)[row, *action] = row not in self.case.terminals
         return x

@@ -57,7 +57,7 @@ class Program:
 
     @property
     def loops(self) -> dict[str, FunctionType]:
-        """Those at the top level that step an env, each by its place."""
+        """The loops at the top level that step an env, each by its place."""
         found = {}
         for statement in self.statements:
             if statement.steps_an_env:
@@ -107,7 +107,9 @@ class Program:
         self.statements += statements_of(tree.body, file)
 
     def _needed(self, wanted: set[str], whole: bool) -> list[Statement]:
-        skipped = [each for each in experiments(self.statements) if not each.binds & wanted]
+        skipped = [
+            statement for statement in experiments(self.statements) if not statement.binds & wanted
+        ]
         safe = [statement for statement in self.statements if statement not in skipped]
         needed = wanted | {ALWAYS}
         for statement in self.statements:
@@ -116,7 +118,8 @@ class Program:
             if statement.steps_an_env:
                 needed |= statement.uses
         # A call such as `np.savetxt(...)` is no part of defining np.
-        imported = {n for each in safe if isinstance(each.node, IMPORTS) for n in each.binds}
+        imports = [statement for statement in safe if isinstance(statement.node, IMPORTS)]
+        imported = {name for statement in imports for name in statement.binds}
         safe = [s for s in safe if not (isinstance(s.node, ast.Expr) and s.binds & imported)]
         while more := {name for s in safe if s.binds & needed for name in s.uses} - needed:
             needed |= more

@@ -106,7 +106,7 @@ def use_names(names: Mapping[str, str]) -> None:
 
 
 def is_features(name: str) -> bool:
-    """Of a state's name in a step."""
+    """Whether a step's name for a state asks for its features."""
     return re.search(FEATURES, name.lower().replace("next", "").replace("nxt", "")) is not None
 
 

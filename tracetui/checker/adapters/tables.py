@@ -16,7 +16,7 @@ from tracetui.checker.record import Case
 def read_table(table: Any, case: Case, cells: bool) -> Floats | None:
     """Shaped (states, actions), with NaN for what a dict lacks."""
     first = table[:1] if type(table) is list else []
-    if any(isinstance(each, GivenEpisode | Space) for each in (table, *first)):
+    if any(isinstance(part, GivenEpisode | Space) for part in (table, *first)):
         return None
     with suppress(TypeError, ValueError, LookupError, OverflowError):
         if type(table).__name__ == "DataFrame":

@@ -81,7 +81,7 @@ class Fields(tuple[Any, ...]):
 
 @cache
 def _unpackings(file: str) -> list[ast.Tuple | ast.List]:
-    """There are none where the source is not to be had."""
+    """The file's unpacking targets, or none where its source is not to be had."""
     try:
         tree = ast.parse("".join(linecache.getlines(file)))
     except SyntaxError:

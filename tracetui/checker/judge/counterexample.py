@@ -13,7 +13,8 @@ from tracetui.checker.verdict import Counterexample, WrongStep
 
 def counterexample(record: Record, right: Hypothesis) -> Counterexample:
     algorithm, rules, trace = right.algorithm, right.rules, right.trace
-    first, is_stepwise = None, not issubclass(rules, StoredReturns)
+    first = None
+    is_stepwise = not issubclass(rules, StoredReturns)
     watched = bool(record.after_each_step or record.deltas) and is_stepwise
     watched &= not issubclass(rules, OffLine)
     last_moves = np.zeros(record.initial.size, int)

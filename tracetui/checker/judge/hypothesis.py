@@ -32,7 +32,7 @@ def hypotheses(
     mistakes: tuple[type[Mistake], ...] = (),
     variants: Variants = (),
 ) -> Iterator[Hypothesis]:
-    """With each trace, wherever these departures can go together."""
+    """One hypothesis for each algorithm and trace that these mistakes and variants go with."""
     for one, other in combinations((*mistakes, *variants), 2):
         if issubclass(one, other) or issubclass(other, one):
             return

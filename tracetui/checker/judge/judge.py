@@ -63,7 +63,7 @@ class Judge:
         return self._mistaken(fits) if fits[0].mistakes else self._known(fits)
 
     def _known(self, fits: list[Hypothesis]) -> Verdict:
-        """It is a right algorithm, though perhaps not the one demanded."""
+        """The verdict on a right algorithm, though perhaps not the one demanded."""
         exact = [fit for fit in fits if self.search.fits(fit, may_prune=False)]
         fits = exact or fits
         by_name = self.method == "sarsa" and not self.demands.method
@@ -143,7 +143,8 @@ class Judge:
         """The right algorithms that it may be held against."""
         search, algorithms = self.search, self.search.algorithms
         if self.method:
-            algorithms = [each for each in algorithms if each.method == self.method] or algorithms
+            demanded = [algorithm for algorithm in algorithms if algorithm.method == self.method]
+            algorithms = demanded or algorithms
         elif self.case.control and self.case.epsilon:
             algorithms = [*algorithms, EXPECTED]
         return [
@@ -154,17 +155,16 @@ class Judge:
         ]
 
     def _left_open(self) -> list[Hypothesis]:
-        """Those that no record bears out or refutes."""
+        """The candidates that no record bears out or refutes."""
         return [right for right in self._candidates() if not self.search.first_failure(right)]
 
     def _nearest(self) -> Counterexample | None:
-        """Against the right algorithm that it follows longest, and then misses by least."""
+        """A counterexample to the right algorithm that it follows longest, then misses least."""
         search, left_open = self.search, self._left_open()
-        places = {
-            right: search.records.index(failure)
-            for right in self._candidates()
-            if (failure := search.first_failure(right))
-        }
+        places = {}
+        for right in self._candidates():
+            if failure := search.first_failure(right):
+                places[right] = search.records.index(failure)
         if not places or any(right.algorithm.is_main for right in left_open):
             return None
         last = max(places.values())
@@ -175,10 +175,10 @@ class Judge:
         return counterexample(search.records[last], nearest)
 
     def _example(self, found: Hypothesis) -> Counterexample | None:
-        """Against the right algorithm that is demanded, or else against the one that was found."""
+        """A counterexample to the algorithm that is demanded, or else to the one found."""
         algorithm = found.algorithm
         if self.method and not (found.mistakes and algorithm is EXPECTED):
-            demanded = (each for each in self.search.algorithms if each.method == self.method)
+            demanded = (known for known in self.search.algorithms if known.method == self.method)
             algorithm = next(demanded, algorithm)
         traces = self.demands.trace, found.trace, algorithm.traces[0]
         trace = next(trace for trace in traces if trace in algorithm.traces)

@@ -23,7 +23,8 @@ MOST_NAMES = 5
 @np.errstate(all="ignore")
 def judge_log(record: Record, start_is_known: bool, demands: Demands) -> Verdict:
     judge = _judge(record, demands) if start_is_known else _with_likeliest_start(record, demands)
-    verdict, [record] = judge.verdict(), judge.search.records
+    verdict = judge.verdict()
+    [record] = judge.search.records
     if verdict.status == "right" and not record.differs(record.initial, record.values).any():
         return _unusable(
             "its values cannot tell a right learner from one by which nothing is learned; "
@@ -41,13 +42,15 @@ def judge_log(record: Record, start_is_known: bool, demands: Demands) -> Verdict
         if start.any() or verdict.status != "right":
             verdict = verdict.provided_that(f"values start at {np.median(start):g}")
             notes.append("--initial gives other starting values.")
-    if (rounding := np.max(record.rounding)) > 10 * TOLERANCE:
+    rounding = np.max(record.rounding)
+    if rounding > 10 * TOLERANCE:
         verdict = verdict.provided_that(
             f"{rounding:g} is near enough, as the values have few digits"
         )
     if missing := _missing_values(record):
         verdict = verdict.provided_that(f"the values that were not given agree: {missing}")
-    if verdict.status == "right" and (hidden := _hidden_mistakes(judge.search, verdict)):
+    hidden = _hidden_mistakes(judge.search, verdict) if verdict.status == "right" else []
+    if hidden:
         notes += ["This log would look the same with any of these mistakes:", *hidden]
     if verdict.status == "differs" and judge.search.spent >= BUDGET:
         notes.append("The log is too long to try every mistake on. A few episodes may name it.")
@@ -80,7 +83,7 @@ def _missing_values(record: Record) -> str:
 
 
 def _with_likeliest_start(record: Record, demands: Demands) -> Judge:
-    """The first from which the log is some right algorithm, or else the very first."""
+    """A judge with the first start from which some right algorithm fits, or else the likeliest."""
     # What was never visited still holds its first value.
     idle = _known(record) & record.settled.get(0, False)
     level = np.median(record.values[idle]) if idle.any() else 0.0
@@ -102,10 +105,10 @@ def _known(record: Record) -> Bools:
 
 
 def _other_starts(search: Search) -> Iterator[float]:
-    """Final values are linear in a common starting value. Only a round one is believed."""
+    """Round starting values that may explain the final ones, which are linear in the start."""
     [record] = search.records
     raised = replace(record, initial=record.initial + 1)
-    linear = [each for each in search.algorithms if each.rules is Replay and not each.is_alias]
+    linear = [known for known in search.algorithms if known.rules is Replay and not known.is_alias]
     is_short = record.case.length < SHORT
     for right in islice(hypotheses(linear), None if is_short else 2):
         low, high = search.endings(right, record)[:1], search.endings(right, raised)[:1]
@@ -125,7 +128,7 @@ def _other_starts(search: Search) -> Iterator[float]:
 
 
 def _hidden_mistakes(search: Search, verdict: Verdict) -> list[str]:
-    """Those that would have left the same values, as far as the budget lets them be tried."""
+    """The mistakes that would have left the same values, of those that the budget covers."""
     [record] = search.records
     found = next(fit for fit in search.best() if fit.algorithm.method == verdict.method)
     algorithm = replace(found.algorithm, traces=(verdict.trace or found.trace,))

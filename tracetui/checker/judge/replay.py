@@ -27,7 +27,7 @@ class Undecided(Exception):
 
 @cache
 def place(width: int, state: int, action: int | None) -> slice:
-    """In a flat table. Without an action, that of all the state's actions."""
+    """An entry's place in a flat table. Without an action, that of the state's whole row."""
     if action is None or width == 1:
         return slice(state * width, (state + 1) * width)
     return slice(state * width + action, state * width + action + 1)
@@ -132,11 +132,11 @@ class Replay:
         return trace.rule(z, x, decay, alpha)
 
     def features(self, state: int, action: int | None = None) -> Floats:
-        """Without an action, those of all the state's actions."""
+        """The entry's one-hot vector. Without an action, it marks all the state's actions."""
         return _one_hot(self.w.size, self.width, state, action)
 
     def value(self, state: int, action: int | None = None) -> Floats:
-        """Without an action, that of each."""
+        """The entry's value. Without an action, the values of all the state's actions."""
         return self.w[place(self.width, state, action)]
 
     def next_value(self) -> Floats:
@@ -175,7 +175,7 @@ class Replay:
 
     @classmethod
     def fit_together(cls, endings: list[Replay]) -> bool:
-        """The same question, of what was fitted to all the records."""
+        """Whether what was fitted to all the records is credible when taken together."""
         return True
 
     def agrees(self, values: Floats, may_prune: bool = True) -> bool:
@@ -183,7 +183,7 @@ class Replay:
         return self.is_credible() and not self.record.differs(self.table, values, slack).any()
 
     def agrees_so_far(self) -> bool:
-        """With what the record has of the latest step."""
+        """Whether it agrees with what the record has of the latest step."""
         watched = self.record.after_each_step
         if self.record.deltas:
             return isclose(self.delta.item(0), self.record.deltas[self.steps - 1], abs_tol=1e-3)
@@ -203,7 +203,8 @@ def replay(rules: type[Replay], record: Record, trace: str | None) -> list[Repla
     settled = record.settled if is_long and rules.keeps_to_its_episode else {}
     for step, last in record.case.turns:
         branches = _branches(branches, step, last)
-        if last and (entries := settled.get(branches[0].episodes)) is not None:
+        entries = settled.get(branches[0].episodes) if last else None
+        if entries is not None:
             misses = (record.differs(b.table, record.values, 10 * b.slack) for b in branches)
             if all((miss & entries).any() for miss in misses):
                 break
@@ -212,16 +213,20 @@ def replay(rules: type[Replay], record: Record, trace: str | None) -> list[Repla
 
 def follow(rules: type[Replay], record: Record, trace: str | None) -> Iterator[Replay]:
     """The learner before the first step and after each, by the likeliest reading of it."""
-    yield (learner := rules(record, trace))
+    learner = rules(record, trace)
+    yield learner
     for step, last in record.case.turns:
-        yield (learner := _branches([learner.branch()], step, last)[0])
+        learner = _branches([learner.branch()], step, last)[0]
+        yield learner
 
 
 def _branches(learners: list[Replay], step: Transition, last: bool) -> list[Replay]:
-    if len(learners) == 1 and len(readings := learners[0].readings(step, last)) == 1:
-        return [learners[0].take(readings[0], last)]
-    forks = [each.branch().take(r, last) for each in learners for r in each.readings(step, last)]
-    return _thinned(forks)
+    if len(learners) == 1:
+        readings = learners[0].readings(step, last)
+        if len(readings) == 1:
+            return [learners[0].take(readings[0], last)]
+    forks = [(learner, reading) for learner in learners for reading in learner.readings(step, last)]
+    return _thinned([learner.branch().take(reading, last) for learner, reading in forks])
 
 
 def _thinned(branches: list[Replay]) -> list[Replay]:
@@ -234,7 +239,7 @@ def _thinned(branches: list[Replay]) -> list[Replay]:
         likely = [
             b for b, miss in zip(likely, misses, strict=True) if not miss > min(misses) + 1e-6
         ]
-    distinct = {(each.w.round(10).tobytes(), each.z.tobytes()): each for each in reversed(likely)}
+    distinct = {(fork.w.round(10).tobytes(), fork.z.tobytes()): fork for fork in reversed(likely)}
     if len(distinct) > MOST_BRANCHES:
         raise Undecided
     return list(reversed(distinct.values()))

@@ -49,9 +49,13 @@ class Search:
         self._order = list(self.records)
 
     def _algorithms(self) -> list[Algorithm]:
-        """The demanded one first."""
+        """The right algorithms to try, the demanded one first."""
         known = CONTROL if self.control else PREDICTION
-        known = tuple(each for each in known if each.method == self.method or not each.is_alias)
+        known = tuple(
+            algorithm
+            for algorithm in known
+            if algorithm.method == self.method or not algorithm.is_alias
+        )
         if self.method:  # naive Q(λ) is then a faulty Sarsa(λ), or a faulty Watkins's Q(λ)
             known = tuple(algorithm for algorithm in known if algorithm.method != "naive")
         return sorted(known, key=lambda algorithm: algorithm.method != self.method)
@@ -67,14 +71,14 @@ class Search:
         return [some for count in range(3) for some in combinations(granted, count)]
 
     def best(self) -> list[Hypothesis]:
-        """All that fit, from the first round in which any does."""
+        """The hypotheses that fit, from the first round in which any does."""
         for round in self._rounds():
             if fits := self.fitting(round):
                 return fits
         return []
 
     def _rounds(self) -> Iterator[Iterable[Hypothesis]]:
-        """From the plainest accounts to those with the most freedom."""
+        """Rounds of hypotheses, from the plainest to those with the most freedom."""
         plain = self.allowances
         counted = [(*variants, rate) for rate in COUNTED for variants in plain]
         falling = [(*variants, FallingAlpha) for variants in plain if self.watched]
@@ -100,7 +104,7 @@ class Search:
         yield from self._pairs(mains, plain if self.records[0].case.alpha else counted)
 
     def _epsilons(self) -> list[Variants]:
-        """Those that Expected Sarsa(λ) may have."""
+        """The variants of ε that Expected Sarsa(λ) may have."""
         given: list[Variants] = [()] if self.records[0].case.epsilon else []
         if self.watched:
             return [*given, (FallingEpsilon,)]

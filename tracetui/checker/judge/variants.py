@@ -86,7 +86,7 @@ class Schedule(Replay):
         self.history = (*self.history[-200:], (time, found))
 
     def _level_that_gives(self, seen: Floats, guess: float) -> float | None:
-        """By the secant method, since α is also inside a dutch trace."""
+        """The level that gives `seen`, by the secant method: α is also inside a dutch trace."""
         low, high = 0.0, guess
         at_low = self._outcome_from(self.w, low)
         for _ in range(8 if self.kind == "dutch" else 1):

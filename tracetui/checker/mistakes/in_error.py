@@ -43,7 +43,7 @@ class LastRewardOnly(Mistake):
     name = "rewards before the last ignored"
 
     def reward(self) -> float:
-        return super().reward() * self.step.done
+        return super().reward() if self.step.done else 0.0
 
 
 class Brackets(Mistake):
@@ -61,7 +61,7 @@ class BareReward(Mistake):
     name = "the last δ is the bare reward"
 
     def error(self, value: Floats, next_value: Floats) -> Floats:
-        return super().error(value * (not self.step.done), next_value)
+        return super().error(np.zeros_like(value) if self.step.done else value, next_value)
 
 
 class StaleValue(Mistake):

@@ -103,7 +103,7 @@ class WipedEarly(Mistake):
     name = "traces wiped before the last reward"
 
     def trace(self, z: Floats, x: Floats, decay: Number, alpha: Number) -> Floats:
-        return super().trace(z * (not self.step.done), x, decay, alpha)
+        return super().trace(np.zeros_like(z) if self.step.done else z, x, decay, alpha)
 
 
 class WipedAfterBump(Mistake):
@@ -111,11 +111,11 @@ class WipedAfterBump(Mistake):
     name = "traces wiped before the last reward, or the last update skipped"
 
     def readings(self, step: Transition, last: bool) -> list[Transition]:
-        either = [step._replace(done=True)] * (last and step.truncated)
+        either = [step._replace(done=True)] if last and step.truncated else []
         return super().readings(step, last) + either
 
     def alpha(self) -> Number:
-        return super().alpha() * (not self.step.done)
+        return 0.0 if self.step.done else super().alpha()
 
 
 class StateTrace(Mistake):

@@ -72,7 +72,7 @@ class FirstEpisodeOnly(Mistake):
     name = "only the first episode learned"
 
     def alpha(self) -> Number:
-        return super().alpha() * (self.episodes == 0)
+        return super().alpha() if self.episodes == 0 else 0.0
 
 
 class FirstStepSkipped(Mistake):
