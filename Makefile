@@ -4,7 +4,7 @@ NEEDED := $(shell cat .python-version)
 
 .PHONY: run test check bench screenshots venv
 
-run: .venv/has-plot
+run: .venv/has-plot .venv/tried-fast
 	@$(BIN)/tracetui $(ARGS)
 
 test: .venv/has-dev
@@ -15,7 +15,7 @@ check: .venv/has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/has-dev .venv/has-bench
+bench: .venv/has-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 screenshots: .venv/has-screenshots
@@ -40,4 +40,10 @@ wanted = $(if $(filter file,$(origin PYTHON)),$(BIN)/python,$(PYTHON))
 # Each stamp stands for an extra of pyproject.toml.
 .venv/has-%: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[$*]'
+	@touch $@
+
+# Numba has no wheel for some machines, and everything works without it.
+.venv/tried-fast: pyproject.toml .venv/has-plot
+	@$(BIN)/pip install --quiet --disable-pip-version-check --only-binary numba,llvmlite \
+		-e '.[fast]' 2>/dev/null || echo "Going on without Numba, so control sweeps are slower." >&2
 	@touch $@

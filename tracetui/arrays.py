@@ -19,9 +19,7 @@ def dot(one: Floats, other: Floats) -> Any:
     """Over the features. For several learners it is a column, with a row for each."""
     if one.ndim == 1:
         return one.dot(other)
-    if other.ndim == 1:
-        return (one @ other)[..., None]
-    return one @ other.mT
+    return np.einsum("...f,...f->...", one, other)[..., None]
 
 
 def as_lists[Parts: tuple[Any, ...]](parts: Parts) -> Parts:

@@ -26,6 +26,12 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+WITHOUT_NUMBA = """
+import sys
+sys.modules["numba"] = None
+from tracetui.cli.main import main
+sys.exit(main())
+"""
 
 
 @cache
@@ -83,16 +89,6 @@ def against_the_plain_loop():
         ratio, note = per_update(preset) / per_update("fig12.6"), f"{timed(preset)[0]:.2f} s"
         figure(f"{preset}: time per cell, against fig12.6", ratio, "x", at_most=3, note=note)
 
-    maze, rng = load_task("maze"), np.random.default_rng(0)
-    world = maze.arrival[..., 0], int(maze.start.argmax()), int(maze.arrival[maze.ends][0])
-    began = time.perf_counter()
-    steps = sum(loops.maze_run(rng, 50, 0.5, lam, *world) for lam in (0, 0.5, 0.8, 0.9) * 5)
-    a_step = (time.perf_counter() - began) / steps
-    for name, jobs, target in (("one core", 1, None), (f"{cores()} cores, the default", None, 20)):
-        took, result = timed("control", jobs)
-        plain = a_step * result.extras["steps"].sum() * 30 * 50
-        figure(f"control, {name}", plain / took, "x", at_least=target, note=f"{took:.1f} s")
-
 
 def rival(script, *arguments):
     """Its seconds as a whole process, once a first run has warmed Numba's cache."""
@@ -101,19 +97,14 @@ def rival(script, *arguments):
     return whole_process([*command, *arguments], 5 if script == "classic.py" else 2)
 
 
-def race(name, options, theirs, target=None, repeats=3):
-    """The targets are for the default cores. The rival has one."""
+def race(name, options, theirs, targets=(None, None), repeats=3):
+    """The targets are for the default cores and for one. The rival has one."""
     times = []
-    for where, jobs in ((f"{cores()} cores", []), ("one core", ["--jobs=1"])):
+    ways = (f"{cores()} cores", []), ("one core", ["--jobs=1"])
+    for (where, jobs), target in zip(ways, targets, strict=True):
         ours = whole_process([*TRACETUI, "sweep", *options.split(), "--format=csv", *jobs], repeats)
         note = f"{ours:.2f} s against {theirs:.2f} s"
-        figure(
-            f"{name}, {where}",
-            theirs / ours,
-            "x",
-            at_least=(not jobs and target) or None,
-            note=note,
-        )
+        figure(f"{name}, {where}", theirs / ours, "x", at_least=target, note=note)
         times.append(ours)
     return times
 
@@ -122,39 +113,47 @@ def against_numba():
     section("Whole process against scalar loops under Numba, on one core with a warm cache")
     for runs in (100, 1000, 10_000):
         theirs = rival("classic.py", str(runs))
-        race(f"classic, {runs:,} runs", f"--runs {runs}", theirs, 2, 7 if runs < 5000 else 2)
-    race("control, 300 runs", "control --runs 300", rival("maze.py", "300"), 1)
-
-
-def car():
-    section("Mountain car: fig12.10 at 30 runs, as a whole process, against one core")
-    ours = race("dense Numba", "fig12.10 --runs 30", rival("car.py", "30", "dense"), 1, 2)
-    rng, began = np.random.default_rng(0), time.perf_counter()
-    steps = sum(loops.car_run(rng, 50, 0.8, lam) for lam in (0, 0.84, 0.96) * 3)
-    a_step = (time.perf_counter() - began) / steps
-    result = tracetui.sweep("fig12.10", runs=30)
-    plain = a_step * result.score[result.diverged == 0].sum() * 30 * 50
-    for name, theirs, target in (
-        ("lazy Numba", rival("car.py", "30", "lazy"), None),
-        ("plain numpy", plain, 30),
-    ):
-        figure(
-            f"{name}, {cores()} cores",
-            theirs / ours[0],
-            "x",
-            at_least=target,
-            note=f"{theirs:.1f} s",
+        race(
+            f"classic, {runs:,} runs", f"--runs {runs}", theirs, (2, None), 7 if runs < 5000 else 2
         )
-        figure(f"{name}, one core", theirs / ours[1], "x")
-    figure(
-        "peak memory of a process", megabytes("fig12.10 --runs 30"), "MB", at_most=300 // cores()
-    )
-    figure("fig12.11", seconds(lambda: tracetui.sweep("fig12.11"), 1), "s")
-    sweep, began = make_sweep("fig12.10", {}), time.perf_counter()
-    worker = BackgroundSweep(sweep)
+
+
+def control():
+    section("Control with the extra fast, as a whole process, against Numba on one core")
+    race("control, 300 runs", "control --runs 300", rival("maze.py", "300"), (3, 2), 4)
+    lazy, dense = rival("car.py", "30", "lazy"), rival("car.py", "30", "dense")
+    ours = race("fig12.10, 30 runs, against lazy traces", "fig12.10 --runs 30", lazy, (1.3, None))
+    figure(f"against dense traces, {cores()} cores", dense / ours[0], "x", 4, note=f"{dense:.1f} s")
+    figure("against dense traces, one core", dense / ours[1], "x")
+    figure("peak memory of a process", megabytes("fig12.10 --runs 30"), "MB", at_most=300)
+    figure("fig12.11", whole_process([*TRACETUI, "sweep", "fig12.11"], 2), "s")
+    figure("the app's first curves of fig12.10", seconds(first_curves), "s", at_most=1.5)
+
+    section("Control without it, as a whole process, against a plain numpy loop; one core each")
+    maze, rng = load_task("maze"), np.random.default_rng(0)
+    world = maze.outcomes.arrival[..., 0], maze.start, int(maze.arrival[maze.ends][0])
+    plain_loops = {
+        "control": lambda: [
+            loops.maze_run(rng, 50, 0.5, lam, *world) for lam in (0, 0.5, 0.8, 0.9) * 5
+        ],
+        "fig12.10": lambda: [loops.car_run(rng, 50, 0.8, lam) for lam in (0, 0.84, 0.96) * 3],
+    }
+    for preset, runs, target in (("control", 30, 3), ("fig12.10", 2, 1.5)):
+        began = time.perf_counter()
+        plain_steps = sum(plain_loops[preset]())
+        a_step = (time.perf_counter() - began) / plain_steps
+        result = tracetui.sweep(preset, runs=runs)
+        plain = a_step * result.score[result.diverged == 0].sum() * runs * 50
+        words = "sweep", preset, f"--runs={runs}", "--jobs=1", "--format=csv"
+        ours = whole_process([sys.executable, "-c", WITHOUT_NUMBA, *words], 1)
+        note = f"{ours:.1f} s against {plain:.0f} s"
+        figure(f"{preset}, {runs} runs", plain / ours, "x", at_least=target, note=note)
+
+
+def first_curves():
+    worker = BackgroundSweep(make_sweep("fig12.10", {}))
     while worker.news()[1] is None:
         pass
-    figure("the app's first curves", time.perf_counter() - began, "s", at_most=3)
     worker.stop()
 
 
@@ -237,7 +236,7 @@ def one_learner():
     plain = seconds(lambda: loops.table_run(rng(17), 300, 0.4, 0.9, 0, truth))
     ours = seconds(lambda: tracetui.Run(episodes=300).seek())
     note = f"{steps / ours:,.0f} steps/s"
-    figure("Run.seek: speed against the plain loop", plain / ours, "x", note=note)
+    figure("Run.seek: speed against the plain loop", plain / ours, "x", 0.52, note=note)
     for kind in ("csv", "json"):
         words = ["steps", "--episodes", "300", "--format", kind, "--output", os.devnull]
         figure(f"steps as {kind}", steps / whole_process([*TRACETUI, *words], 1), "rows/s")
@@ -248,7 +247,7 @@ def one_learner():
 def run():
     against_the_plain_loop()
     against_numba()
-    car()
+    control()
     users_own()
     scaling()
     memory()

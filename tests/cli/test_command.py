@@ -198,7 +198,7 @@ def test_the_terminal_s_real_width_beats_a_stale_variable(monkeypatch):
 
 
 def test_a_csv_sweep_works_out_neither_the_command_nor_the_lead(command, monkeypatch):
-    monkeypatch.setattr(Sweep, "departures", pytest.fail)
+    monkeypatch.setattr(Sweep, "non_default_options", pytest.fail)
     monkeypatch.setattr(SweepResult, "lead", property(pytest.fail))
     assert command("sweep --runs 2 --format csv")[0] == 0
 

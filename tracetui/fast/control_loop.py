@@ -109,9 +109,11 @@ def settle(arrays: Arrays, count: int, scale: float, pending: float, faint: floa
     w, z, traced = arrays.w, arrays.z, arrays.traced
     kept = 0
     for i in traced[:count]:
-        w[i] += z[i] * pending
-        z[i] *= scale
-        if abs(z[i]) > NEGLIGIBLE + faint * abs(w[i]):
+        weight = w[i] + z[i] * pending
+        trace = z[i] * scale
+        w[i] = weight
+        if abs(trace) > NEGLIGIBLE + faint * abs(weight):
+            z[i] = trace
             traced[kept] = i
             kept += 1
         else:

@@ -25,6 +25,8 @@ class WholeTD(Lockstep):
                 self.method.drop_faint_traces()
             moves = self.episodes.moves_by_learner(t, t + 1).T
             x, next_x = features.of(process.origin[moves]), features.of(process.onward[moves])
+            # Laid out as the weights are, with the step sizes innermost, or numpy is half as fast.
+            x = x.mT.repeat(self.alpha.shape[1], 2).mT
             self.method.learn(Step(x, process.reward[moves][..., None], next_x))
 
     def finish(self, learners: Ints) -> Floats:

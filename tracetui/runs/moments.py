@@ -40,7 +40,8 @@ def moments(
         goal = read_named(Mention("step"), whole(0, limits.STEPS), step)
     else:
         goal = _usual_step(learners)
-    if goal > 2 * (expected := learners[0].expected_steps) + STEPS_ON_TRUST:
+    expected = learners[0].expected_steps
+    if goal > 2 * expected + STEPS_ON_TRUST:
         raise Refusal(Mention("step"), f": the run ends near step {expected:,.0f}")
     if goal * len(learners) > limits.STEPS:
         raise Refusal(

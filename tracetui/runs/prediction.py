@@ -148,15 +148,20 @@ class Prediction:
         settings, method = self.settings, self._method
         if self.finished == self.episode:
             self._begin_episode()
-        count = int(min(most, steps_a_moment(settings)))
-        for step in steps_of(settings, self._moves[self.age : self.age + count]):
-            self.step += 1
-            self.age += 1
-            if self.step % STEPS_BETWEEN_PRUNINGS == 0 and settings.trace_in_use.decays_unused:
-                method.drop_faint_traces()
-            self._weights_before, self._waiting_before = method.w, len(method.waiting)
+        since_pruning = self.step % STEPS_BETWEEN_PRUNINGS
+        if since_pruning == 0 and settings.trace_in_use.decays_unused:
+            method.drop_faint_traces()
+        count = int(min(most, steps_a_moment(settings), STEPS_BETWEEN_PRUNINGS - since_pruning))
+        steps = steps_of(settings, self._moves[self.age : self.age + count])
+
+        for step in steps[:-1]:
             method.learn(step)
-            self._last = step
+        self._weights_before, self._waiting_before = method.w, len(method.waiting)
+        self._last = steps[-1]
+        method.learn(self._last)
+
+        self.step += len(steps)
+        self.age += len(steps)
         if self.age == len(self._moves):
             self.finished += 1
             self.history.record(self.finished, _rms(settings, method.w))

@@ -68,7 +68,7 @@ class SeekableRun:
         episode = min(episode, self.settings.episodes)
         self._frame = None
         here = self._stepper
-        ahead = any(here.step < each.step <= step for each in self._before(episode))
+        ahead = any(here.step < saved.step <= step for saved in self._before(episode))
         if ahead or step < here.step or here.episode > episode:
             self._stepper = here = self._restore(step, episode)
         with np.errstate(all="ignore"):
@@ -91,17 +91,18 @@ class SeekableRun:
             # An episode's walk is laid out when it begins, so go back to before that episode.
             first = min(steered)[0]
             self._stepper = self._restore(first - 1)
-            self._checkpoints = {each.step: each for each in self._before(self._stepper.finished)}
+            earlier = self._before(self._stepper.finished)
+            self._checkpoints = {saved.step: saved for saved in earlier}
             self._stepper = self._restore(first - 1)
         else:
             self._stepper.adopt(settings)
 
     def _before(self, episode: float) -> list[Stepper]:
         """The checkpoints up to the end of this episode."""
-        return [each for each in self._checkpoints.values() if each.episode <= episode]
+        return [saved for saved in self._checkpoints.values() if saved.episode <= episode]
 
     def _restore(self, step: float, episode: float = inf) -> Stepper:
-        usable = [each.step for each in self._before(episode) if each.step <= step]
+        usable = [saved.step for saved in self._before(episode) if saved.step <= step]
         if not usable:
             return _start(self.settings)
         stepper = deepcopy(self._checkpoints[max(usable)])
@@ -109,12 +110,11 @@ class SeekableRun:
         return stepper
 
     def _save(self) -> None:
-        now = self.step // self.SPACING
-        self._checkpoints = {
-            step: checkpoint
-            for step, checkpoint in self._checkpoints.items()
-            if (index := step // self.SPACING) % (1 << (abs(now - index) // 4).bit_length()) == 0
-        }
+        for step in list(self._checkpoints):
+            distance = abs(self.step - step) // self.SPACING
+            gap = self.SPACING * 2 ** (distance // 4).bit_length()
+            if step % gap != 0:
+                del self._checkpoints[step]
         self._checkpoints[self.step] = deepcopy(self._stepper)
 
 
@@ -122,4 +122,5 @@ def share_done(frame: Frame) -> float:
     """Of the frame's run. Within a control episode, whose length is unknown, it is of the cap."""
     settings = frame.settings
     length = settings.cap or walk_of(settings).length(frame.episode - 1)
-    return (frame.finished + frame.age / length * (not frame.end)) / settings.episodes
+    under_way = 0.0 if frame.end else frame.age / length
+    return (frame.finished + under_way) / settings.episodes

@@ -11,9 +11,12 @@ from tracetui.learning.method import Step
 from tracetui.settings.parsing import Steering
 from tracetui.settings.settings import Settings
 from tracetui.tasks.chain import Chain
+from tracetui.tasks.features import Features
 from tracetui.tasks.process import Process
 from tracetui.tasks.sampling import stream
 from tracetui.tasks.walks_file import Recording, format_walks
+
+MOST_STEPS_KEPT = 10_000
 
 
 class Walk(Shared):
@@ -69,14 +72,28 @@ def walks_text(settings: Settings, episodes: int) -> Iterator[str]:
     return format_walks(settings.process, [walk.episode(index) for index in range(episodes)])
 
 
-def steps_of(settings: Settings, moves: Ints) -> Iterator[Step]:
-    """These moves, as a method sees them."""
-    process, x = settings.process, settings.feature_set.x
-    states = process.origin[moves].tolist()
-    rewards = process.reward[moves].tolist()
-    next_states = process.onward[moves].tolist()  # 0 for every terminal one
-    for state, reward, next_state in zip(states, rewards, next_states, strict=True):
-        yield Step(x[state], reward, x[next_state], "" if next_state else "terminal")
+class StepsByMove(dict[int, Step]):
+    """Each move of a process, as a method sees it."""
+
+    def __init__(self, process: Process, features: Features) -> None:
+        self._process, self._x = process, features.x
+
+    def __missing__(self, move: int) -> Step:
+        process, x = self._process, self._x
+        state, next_state = process.origin.item(move), process.onward.item(move)
+        end = "terminal" if next_state == 0 else ""
+        step = Step(x[state], process.reward.item(move), x[next_state], end)
+        if len(self) < MOST_STEPS_KEPT:
+            self[move] = step
+        return step
+
+
+_shared_steps = lru_cache(maxsize=4)(StepsByMove)
+
+
+def steps_of(settings: Settings, moves: Ints) -> list[Step]:
+    steps = _shared_steps(settings.process, settings.feature_set)
+    return [steps[move] for move in moves.tolist()]
 
 
 def steps_a_moment(settings: Settings) -> int:

@@ -38,7 +38,7 @@ class PlainPrediction:
         errors = np.empty((count, runs, *self._alpha.shape[:2]))
         episodes: Iterator[Ints] = iter(np.split(walks.moves, walks.lengths.cumsum()))
         for run, episode in np.ndindex(runs, count):
-            steps = list(steps_of(settings, next(episodes)))
+            steps = steps_of(settings, next(episodes))
             for row, method in enumerate(self._methods[run]):
                 method.alpha = step_size(self._alpha[row], first + episode, settings.tau)
                 method.begin_episode()

@@ -51,7 +51,7 @@ def run_sweep(
     if not sweep.tuning_episodes or len(sweep.alphas) == 1:
         return run(sweep, alpha, progress)
     episodes = min(sweep.tuning_episodes, sweep.base.episodes)
-    tuning = replace(sweep, series=tuple(replace(each, episodes=episodes) for each in sweep.series))
+    tuning = replace(sweep, series=tuple(replace(row, episodes=episodes) for row in sweep.series))
     if sweep.base.walks:  # a file is cut into runs by their length, so that must not change
         tuning = sweep
     tuned = run(tuning, alpha, lambda share, _: progress(share / 2, None))
