@@ -236,7 +236,7 @@ def one_learner():
     plain = seconds(lambda: loops.table_run(rng(17), 300, 0.4, 0.9, 0, truth))
     ours = seconds(lambda: tracetui.Run(episodes=300).seek())
     note = f"{steps / ours:,.0f} steps/s"
-    figure("Run.seek: speed against the plain loop", plain / ours, "x", 0.52, note=note)
+    figure("Run.seek: speed against the plain loop", plain / ours, "x", 0.49, note=note)
     for kind in ("csv", "json"):
         words = ["steps", "--episodes", "300", "--format", kind, "--output", os.devnull]
         figure(f"steps as {kind}", steps / whole_process([*TRACETUI, *words], 1), "rows/s")

@@ -32,13 +32,16 @@ class Sarsa(Method):
     meaning = "learns about the actions that it takes"
     control = True
     target_shown = "Q({state},{action})"
+    """How the screen writes the target."""
 
     @staticmethod
     def target(q: Sequence[float], action: int, epsilon: float) -> float:
+        """What it bootstraps from. `q` and `action` are those of the next state."""
         return q[action]
 
     @staticmethod
     def trace_factor(q: Sequence[float], action: int, epsilon: float) -> float:
+        """Besides γλ. At 0 the traces are cut."""
         return 1.0
 
     def begin_episode(self) -> None:
@@ -48,7 +51,7 @@ class Sarsa(Method):
     def learn(self, step: Step) -> None:
         if self.factor != 1:  # the last step's, applied only now so that its traces could be seen
             self.z = self.factor * self.z
-        if step.state_x is not None:
+        if step.state_x is not None:  # clearing traces
             self.z = np.where(step.state_x, 0.0, self.z)
 
         next_value = self.target(step.next_q, step.next_action, self.epsilon)

@@ -6,7 +6,7 @@ from tracetui.learning.traces import dutch
 
 
 class TD(Method):
-    """TD(λ), section 12.2."""
+    """TD(λ), section 12.2. The weights are w, the traces z, and a state's features x."""
 
     title = "TD(λ)"
     meaning = "learns at every step, along its traces"

@@ -12,7 +12,6 @@ from tracetui.runs.draws import RandomNumbers
 from tracetui.settings.settings import Settings
 from tracetui.tasks.car import Car
 from tracetui.tasks.table import Dynamics
-from tracetui.tasks.tiles import one_hot
 from tracetui.tasks.world import World
 
 
@@ -25,6 +24,7 @@ class Agent:
     _under: Sequence[int]
     """The state's tiles."""
     _x: Floats
+    """The features of the state and the action."""
 
     def __init__(self, settings: Settings, run: int = 0) -> None:
         self.run = run
@@ -49,30 +49,33 @@ class Agent:
         self.method.alpha = step_size(settings.alpha / self._tiles.tilings, episode, settings.tau)
         self.method.begin_episode()
         self.age = 0
+        """Steps in this episode."""
         self.earned = 0.0
         self._draws = self._random.at(self.steps)
         self._arrive_and_choose(self._env.first_state(self._env.constants, self._draws.start))
 
     def take_step(self) -> Step:
-        env, x = self._env, self._x
-        state_x = self._tiles.state_x(self._under) if self._clears else None
-        state, reward, terminal = env.step(
-            env.constants, self.state, self.action, self._draws.outcome
-        )
+        """Act, choose the next action, and learn."""
+        env, tiles = self._env, self._tiles
+        x = self._x
+        state_x = tiles.state_x(self._under) if self._clears else None
+        chance = self._draws.outcome
+        state, reward, terminal = env.step(env.constants, self.state, self.action, chance)
         self.steps += 1
         self.age += 1
         self.earned += reward
         self._draws = self._random.at(self.steps)
 
         if terminal:
+            end = "terminal"
             self.state = state
-            no_values = [0.0] * self._tiles.actions
-            no_features = one_hot(self._tiles.size, -1)
-            step = Step(x, reward, no_features, "terminal", next_q=no_values, state_x=state_x)
+            next_q: Sequence[float] = [0.0] * tiles.actions
+            next_x = tiles.no_features
         else:
-            q = self._arrive_and_choose(state)
             end = "cut" if self.age == self.settings.cap else ""
-            step = Step(x, reward, self._x, end, 1.0, q, self.action, state_x)
+            next_q = self._arrive_and_choose(state)
+            next_x = self._x
+        step = Step(x, reward, next_x, end, next_q=next_q, next_action=self.action, state_x=state_x)
 
         if self._prunes and self.steps % STEPS_BETWEEN_PRUNINGS == 0:
             self.method.drop_faint_traces()
@@ -92,4 +95,5 @@ class Agent:
 
 @lru_cache(maxsize=8)
 def _plain_dynamics(env: World | Car) -> Dynamics:
+    """In lists, so that states and rewards are Python's own numbers."""
     return env.dynamics._replace(constants=as_lists(env.dynamics.constants))

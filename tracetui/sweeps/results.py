@@ -143,5 +143,5 @@ class SweepResult:
             return float(abs(gaps.mean()) / gaps.std(ddof=1) * len(gaps) ** 0.5)
 
     def settings(self, cell: Cell) -> Settings:
-        """The learner of one cell. A single run with these settings is the sweep's first run."""
+        """The learner of one cell. A run of it has the random numbers of the sweep's first run."""
         return replace(self.series[cell[0]], alpha=float(self.alpha[cell]))

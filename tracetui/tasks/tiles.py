@@ -41,6 +41,11 @@ class Tiles(Shared):
         """The number of features. That of a tile and an action is tile · actions + action."""
         return self.count * self.actions
 
+    @property
+    def no_features(self) -> Floats:
+        """Those of a terminal state."""
+        return one_hot(self.size, -1)
+
     def x(self, tiles: Sequence[int], action: int) -> Floats:
         if self.tilings == 1:
             return one_hot(self.size, int(tiles[0]) * self.actions + action)
