@@ -88,3 +88,23 @@ def test_the_first_frame_loads_only_what_it_shows():
     later += "tracetui.app.tour", "tracetui.app.dialogs", "tracetui.export.f", "tracetui.checker"
     assert [name for name in loaded if name.startswith(later)] == []
     assert 50 < sum(name.startswith("tracetui") for name in loaded) <= 102
+
+
+APP_S_SWEEP = """
+import sys
+from tracetui.sweeps.background import BackgroundSweep
+from tracetui.sweeps.grid import make_sweep
+
+worker, share = BackgroundSweep(make_sweep("control", {"runs": 3})), 0
+while share < 1:
+    share, result, _ = worker.news()
+worker.stop()
+print(result.complete, "numba" in sys.modules)
+"""
+
+
+def test_the_app_s_own_process_never_imports_numba():
+    assert subprocess.check_output([sys.executable, "-c", APP_S_SWEEP]).split() == [
+        b"True",
+        b"False",
+    ]

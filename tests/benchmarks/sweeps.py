@@ -91,40 +91,43 @@ def against_the_plain_loop():
 
 
 def rival(script, *arguments):
-    """Its seconds as a whole process, once a first run has warmed Numba's cache."""
+    """Its command, once a first run has warmed Numba's cache."""
     command = [sys.executable, Path(__file__).with_name("rivals") / script]
     whole_process([*command, "1", *arguments[1:]], 1)
-    return whole_process([*command, *arguments], 5 if script == "classic.py" else 2)
+    return [*command, *arguments]
 
 
-def race(name, options, theirs, targets=(None, None), repeats=3):
-    """The targets are for the default cores and for one. The rival has one."""
-    times = []
-    ways = (f"{cores()} cores", []), ("one core", ["--jobs=1"])
-    for (where, jobs), target in zip(ways, targets, strict=True):
-        ours = whole_process([*TRACETUI, "sweep", *options.split(), "--format=csv", *jobs], repeats)
-        note = f"{ours:.2f} s against {theirs:.2f} s"
-        figure(f"{name}, {where}", theirs / ours, "x", at_least=target, note=note)
-        times.append(ours)
-    return times
+def race(name, options, rivals, repeats):
+    """`rivals` has each one's command, with our targets on the default cores and on one.
+
+    All take turns, so that a slow spell of the machine falls on every side.
+    """
+    ours = [*TRACETUI, "sweep", *options.split(), "--format=csv"]
+    commands = [ours, [*ours, "--jobs=1"], *(command for command, *_ in rivals.values())]
+    rounds = [[whole_process(command, 1) for command in commands] for _ in range(repeats)]
+    on_all, on_one, *theirs = np.min(rounds, 0)
+    for (against, (_, *targets)), took in zip(rivals.items(), theirs, strict=True):
+        ways = (f"{cores()} cores", on_all), ("one core", on_one)
+        for (where, own), target in zip(ways, targets, strict=True):
+            note = f"{own:.2f} s against {took:.2f} s"
+            figure(f"{name}{against}, {where}", took / own, "x", at_least=target, note=note)
 
 
 def against_numba():
     section("Whole process against scalar loops under Numba, on one core with a warm cache")
     for runs in (100, 1000, 10_000):
-        theirs = rival("classic.py", str(runs))
-        race(
-            f"classic, {runs:,} runs", f"--runs {runs}", theirs, (2, None), 7 if runs < 5000 else 2
-        )
+        rivals = {"": (rival("classic.py", str(runs)), 2, None)}
+        race(f"classic, {runs:,} runs", f"--runs {runs}", rivals, 7 if runs < 5000 else 2)
 
 
 def control():
     section("Control with the extra fast, as a whole process, against Numba on one core")
-    race("control, 300 runs", "control --runs 300", rival("maze.py", "300"), (3, 2), 4)
-    lazy, dense = rival("car.py", "30", "lazy"), rival("car.py", "30", "dense")
-    ours = race("fig12.10, 30 runs, against lazy traces", "fig12.10 --runs 30", lazy, (1.3, None))
-    figure(f"against dense traces, {cores()} cores", dense / ours[0], "x", 4, note=f"{dense:.1f} s")
-    figure("against dense traces, one core", dense / ours[1], "x")
+    race("control, 300 runs", "control --runs 300", {"": (rival("maze.py", "300"), 3, 2)}, 3)
+    rivals = {
+        ", lazy rival": (rival("car.py", "30", "lazy"), 1.3, None),
+        ", dense rival": (rival("car.py", "30", "dense"), 4, None),
+    }
+    race("fig12.10, 30 runs", "fig12.10 --runs 30", rivals, 3)
     figure("peak memory of a process", megabytes("fig12.10 --runs 30"), "MB", at_most=300)
     figure("fig12.11", whole_process([*TRACETUI, "sweep", "fig12.11"], 2), "s")
     figure("the app's first curves of fig12.10", seconds(first_curves), "s", at_most=1.5)

@@ -19,6 +19,9 @@ from tracetui.fast.control import Learners
 from tracetui.fast.lazy import LazyTD
 from tracetui.fast.strides import StridedTD
 from tracetui.fast.whole import WholeTD
+from tracetui.learning.catalog import METHODS
+from tracetui.learning.sarsa import Sarsa
+from tracetui.learning.td import TD
 from tracetui.sweeps import notices, runner
 from tracetui.sweeps.grid import make_sweep
 from tracetui.sweeps.plain import PlainControl
@@ -174,3 +177,40 @@ def test_it_compiles_once_and_needs_no_cache(tmp_path):
         "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
     }
     assert printed(**nowhere) == [notice, score]
+
+
+class Averaged(TD):
+    """A method with a second vector, and no quick form."""
+
+    mean = 0.0
+
+    def learn(self, step):
+        before = self.w
+        super().learn(step)
+        self.mean = (self.mean + self.w - before) / 2
+        self.w = before + self.mean
+
+
+class Expected(Sarsa):
+    @staticmethod
+    def target(q, action, epsilon):
+        return (1 - epsilon) * max(q) + epsilon * sum(q) / len(q)
+
+
+def test_a_new_prediction_method_is_swept_and_sought_with_one_line_in_a_table(monkeypatch):
+    usual = tracetui.Run().seek().errors
+    monkeypatch.setitem(METHODS, "td", Averaged)
+    run = tracetui.Run()
+    errors = run.seek().errors
+    assert np.abs(errors - usual).max() > 1e-3
+    assert_allclose(tracetui.sweep(runs=1, lam=0.9, alpha=[0.2, 0.4]).curves[0, 1], errors[1:])
+    assert np.array_equal(run.seek(600).values, tracetui.Run().seek(600).values)
+
+
+def test_a_new_control_method_gets_the_quick_loop(monkeypatch):
+    options = {"epsilon": 1, **WORLDS[0]}
+    usual = outcomes(Learners, options, False)[-1].w
+    monkeypatch.setitem(METHODS, "sarsa", Expected)
+    quick, plain = outcomes(Learners, options, False)[-1], outcomes(PlainControl, options)[-1]
+    assert np.abs(quick.w - usual).max() > 0.01
+    assert_allclose(quick.w, plain.w, atol=1e-9)

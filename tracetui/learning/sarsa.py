@@ -15,12 +15,11 @@ from tracetui.learning.td import TrueOnlineTD
 
 def epsilon_greedy(q: Sequence[float], explores: bool, keys: Sequence[float]) -> int:
     """The best action, or any when it explores. The highest random key breaks a tie."""
-    chosen = 0
+    chosen, best = 0, q[0]
     for action in range(1, len(q)):
-        if not explores and q[action] < q[chosen]:
-            continue
-        is_better = not explores and q[action] > q[chosen]
-        if is_better or keys[action] > keys[chosen]:
+        if not explores and q[action] > best:
+            chosen, best = action, q[action]
+        elif (explores or not q[action] < best) and keys[action] > keys[chosen]:
             chosen = action
     return chosen
 
