@@ -92,3 +92,19 @@ def test_the_log_is_the_run_step_by_step():
     assert (log.end == "terminal").sum() == 2
     assert_array_equal(log.values[40], run.seek(41).values)
     assert [a is None for a in log.next_action] == (log.end == "terminal").tolist()
+
+
+@pytest.mark.parametrize("task", ["walk19", "maze"])
+def test_a_seek_that_was_interrupted_can_be_made_again(task):
+    calls_left = []
+
+    def trace(z, x, decay, alpha):
+        if calls_left and not calls_left.pop():
+            raise KeyboardInterrupt
+        return decay * z + x
+
+    run = tracetui.Run(task=task, trace=trace)
+    calls_left += range(20)
+    with pytest.raises(KeyboardInterrupt):
+        run.seek(40)
+    assert np.array_equal(run.seek(40).traces, tracetui.Run(task=task, trace=trace).seek(40).traces)

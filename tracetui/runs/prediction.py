@@ -153,15 +153,14 @@ class Prediction:
             method.drop_faint_traces()
         count = int(min(most, steps_a_moment(settings), STEPS_BETWEEN_PRUNINGS - since_pruning))
         steps = steps_of(settings, self._moves[self.age : self.age + count])
+        self.step += len(steps)
+        self.age += len(steps)
 
         for step in steps[:-1]:
             method.learn(step)
         self._weights_before, self._waiting_before = method.w, len(method.waiting)
         self._last = steps[-1]
         method.learn(self._last)
-
-        self.step += len(steps)
-        self.age += len(steps)
         if self.age == len(self._moves):
             self.finished += 1
             self.history.record(self.finished, _rms(settings, method.w))

@@ -39,6 +39,8 @@ class SeekableRun:
         self._checkpoints: dict[int, Stepper] = {}
         self._stepper = self._restore(0)
         self._frame: Frame | None = None
+        self._in_mid_step = False
+        """As a user's trace that fails, or Ctrl+C, leaves it."""
 
     @property
     def step(self) -> int:
@@ -69,8 +71,9 @@ class SeekableRun:
         self._frame = None
         here = self._stepper
         ahead = any(here.step < saved.step <= step for saved in self._before(episode))
-        if ahead or step < here.step or here.episode > episode:
+        if ahead or self._in_mid_step or step < here.step or here.episode > episode:
             self._stepper = here = self._restore(step, episode)
+        self._in_mid_step = True
         with np.errstate(all="ignore"):
             while here.step < step and here.finished < episode:
                 here.advance(min(step - here.step, self.SPACING - here.step % self.SPACING))
@@ -78,6 +81,7 @@ class SeekableRun:
                     self._save()
                 if perf_counter() > deadline:
                     break
+        self._in_mid_step = False
         return here.step >= step or here.finished >= episode
 
     def change(self, settings: Settings) -> None:
