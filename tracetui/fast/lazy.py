@@ -7,12 +7,11 @@ a feature's true trace is z·scale, and its true weight is w + z·pending.
 import numpy as np
 
 from tracetui.arrays import Floats, Ints
+from tracetui.fast.control_loop import FAINTEST
 from tracetui.fast.lockstep import Lockstep
 from tracetui.fast.vectors import OneHot, Vector
 from tracetui.learning.traces import NEGLIGIBLE
 
-FAINTEST = 1e-4
-"""Rounding grows as the scale falls, so the true values are stored when it has fallen to this."""
 SETTLED_AT_ONCE = 2**15
 """Numbers, so that they stay in the cache."""
 ACTIVE = np.ones(1)
