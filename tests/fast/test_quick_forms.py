@@ -24,6 +24,8 @@ from tracetui.learning.sarsa import Sarsa
 from tracetui.learning.td import TD
 from tracetui.sweeps import notices, runner
 from tracetui.sweeps.grid import make_sweep
+from tracetui.sweeps.measuring import run_piece
+from tracetui.sweeps.partition import Partition
 from tracetui.sweeps.plain import PlainControl
 
 needs_numba = pytest.mark.skipif(find_spec("numba") is None, reason="the extra `fast` is missing")
@@ -214,3 +216,12 @@ def test_a_new_control_method_gets_the_quick_loop(monkeypatch):
     quick, plain = outcomes(Learners, options, False)[-1], outcomes(PlainControl, options)[-1]
     assert np.abs(quick.w - usual).max() > 0.01
     assert_allclose(quick.w, plain.w, atol=1e-9)
+
+
+def test_a_worker_without_numba_runs_a_piece_that_was_to_be_compiled(monkeypatch):
+    sweep = make_sweep("control", {"runs": 1, "episodes": 2})
+    alpha = np.full((len(sweep.series), 1), 0.5)
+    [plain], [compiled] = Partition(sweep, alpha), Partition(sweep, alpha, compiled=True)
+    monkeypatch.setitem(sys.modules, "numba", None)
+    monkeypatch.setattr("tracetui.fast.control.compile_for", lambda *_: __import__("numba"))
+    assert np.array_equal(run_piece(compiled).scores, run_piece(plain).scores)

@@ -6,7 +6,7 @@ from time import monotonic
 import numpy as np
 
 from tracetui.arrays import Floats
-from tracetui.fast.control import Learners, has_loop
+from tracetui.fast.control import Learners, can_compile, has_loop
 from tracetui.fast.prediction import QUICK_FORMS, QuickPrediction
 from tracetui.sweeps.cost import weights_updated
 from tracetui.sweeps.partition import Piece
@@ -81,7 +81,8 @@ def _control(piece: Piece, report: Reporter) -> Tally:
     settings, runs = piece.series[0], len(piece.runs)
     learners: Learners | PlainControl
     if has_loop(settings):
-        learners = Learners(piece.series, piece.alpha, piece.compiled)
+        compiled = piece.compiled and can_compile()  # an executor's worker may lack Numba
+        learners = Learners(piece.series, piece.alpha, compiled)
     else:
         learners = PlainControl(piece.series, piece.alpha)
     episodes, diverged, policies = [], [], []
